@@ -1,0 +1,3 @@
+//! The only user of git2.
+
+pub mod remote;

@@ -1,0 +1,1 @@
+//! The App, end to end.

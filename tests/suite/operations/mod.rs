@@ -1,0 +1,1 @@
+//! Set-up, the dashboard and the clone cache.

@@ -1,0 +1,1 @@
+//! Runs `acs serve` against the fake GitHub.
