@@ -1,1 +1,4 @@
-//! Set-up, the dashboard and the clone cache.
+//! What an operator relies on: the clone cache, the pages, and the server under load.
+
+mod clones;
+mod fake;

@@ -1,0 +1,172 @@
+//! Failures, rate limits and delays that a test asks for.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde_json::json;
+
+use super::GitHub;
+use super::api::Reply;
+
+#[derive(Clone, Debug)]
+pub enum Fault {
+    /// Answers this status and does nothing.
+    Before(u16),
+    /// Does the work, then answers this status.
+    After(u16),
+    /// 403 with no requests remaining, for this installation, for this many seconds.
+    PrimaryLimit(i64),
+    /// 429 with `retry-after`, for this installation, for this many seconds.
+    SecondaryLimit(i64),
+    HoldBefore(Arc<Gate>),
+    HoldAfter(Arc<Gate>),
+}
+
+#[derive(Debug, Default)]
+pub struct Gate {
+    reached: AtomicBool,
+    open: AtomicBool,
+}
+
+impl Gate {
+    pub async fn pass(&self) {
+        self.reached.store(true, Ordering::SeqCst);
+        while !self.open.load(Ordering::SeqCst) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    }
+}
+
+/// A request is kept waiting until this is dropped.
+pub struct Hold(Arc<Gate>);
+
+impl Hold {
+    /// Blocks until the request has come.
+    pub fn wait(&self) {
+        let deadline = Instant::now() + Duration::from_secs(180);
+        while !self.0.reached.load(Ordering::SeqCst) {
+            assert!(Instant::now() < deadline, "the held request never came");
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.0.open.store(true, Ordering::SeqCst);
+    }
+}
+
+struct Planned {
+    method: String,
+    path_part: String,
+    times: usize,
+    fault: Fault,
+}
+
+#[derive(Default)]
+pub struct Faults {
+    planned: Vec<Planned>,
+    random_rate: f64,
+    random: Random,
+    /// By installation: the second at which the limit lifts, and whether it is the primary one.
+    limits: HashMap<Option<u64>, (i64, bool)>,
+}
+
+/// SplitMix64: the same seed gives the same numbers everywhere.
+#[derive(Default)]
+pub struct Random(pub u64);
+
+impl Random {
+    pub fn below(&mut self, bound: usize) -> usize {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        ((mixed ^ (mixed >> 31)) % bound as u64) as usize
+    }
+}
+
+impl Faults {
+    pub fn next(&mut self, method: &str, path: &str, installation: Option<u64>) -> Option<Fault> {
+        let planned = self.planned.iter_mut().find(|planned| {
+            planned.times > 0
+                && (planned.method == method || planned.method == "*")
+                && path.contains(&planned.path_part)
+        });
+        let Some(planned) = planned else {
+            let fails = (self.random.below(10_000) as f64) < self.random_rate * 10_000.0;
+            let kinds = [
+                Fault::Before(500),
+                Fault::Before(503),
+                Fault::After(502),
+                Fault::After(504),
+            ];
+            return fails.then(|| kinds[self.random.below(kinds.len())].clone());
+        };
+        planned.times -= 1;
+        if let Fault::PrimaryLimit(seconds) | Fault::SecondaryLimit(seconds) = planned.fault {
+            let is_primary = matches!(planned.fault, Fault::PrimaryLimit(_));
+            let lifts = jiff::Timestamp::now().as_second() + seconds;
+            self.limits.insert(installation, (lifts, is_primary));
+        }
+        Some(planned.fault.clone())
+    }
+
+    /// The refusal for an installation that is being limited.
+    pub fn limit(&self, installation: Option<u64>) -> Option<Reply> {
+        let (lifts, is_primary) = *self.limits.get(&installation)?;
+        let wait = lifts - jiff::Timestamp::now().as_second();
+        (wait > 0).then(|| match is_primary {
+            true => Reply::json(
+                403,
+                json!({"message": "API rate limit exceeded for installation"}),
+            )
+            .header("x-ratelimit-remaining", 0)
+            .header("x-ratelimit-reset", lifts),
+            false => Reply::error(429, "You have exceeded a secondary rate limit")
+                .header("retry-after", wait),
+        })
+    }
+}
+
+impl GitHub {
+    /// The next request with this method (or `*`) and this text in its path meets the fault.
+    pub fn fail(&self, method: &str, path_part: &str, fault: Fault) {
+        self.fail_times(method, path_part, fault, 1);
+    }
+
+    pub fn fail_times(&self, method: &str, path_part: &str, fault: Fault, times: usize) {
+        self.world.lock().faults.planned.push(Planned {
+            method: method.to_owned(),
+            path_part: path_part.to_owned(),
+            times,
+            fault,
+        });
+    }
+
+    /// This share of all requests gets a 5xx, half of them after the work is done.
+    pub fn fail_at_random(&self, rate: f64, seed: u64) {
+        let faults = &mut self.world.lock().faults;
+        (faults.random_rate, faults.random) = (rate, Random(seed));
+    }
+
+    pub fn stop_failing(&self) {
+        self.world.lock().faults = Faults::default();
+    }
+
+    /// Keeps the next matching request waiting before it has any effect.
+    pub fn hold(&self, method: &str, path_part: &str) -> Hold {
+        let gate = Arc::<Gate>::default();
+        self.fail(method, path_part, Fault::HoldBefore(gate.clone()));
+        Hold(gate)
+    }
+
+    /// Lets the next matching request have its effect, and keeps back the answer.
+    pub fn hold_answer(&self, method: &str, path_part: &str) -> Hold {
+        let gate = Arc::<Gate>::default();
+        self.fail(method, path_part, Fault::HoldAfter(gate.clone()));
+        Hold(gate)
+    }
+}
