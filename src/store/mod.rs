@@ -1,1 +1,169 @@
-//! store
+//! What the App keeps: deliveries, jobs, leases and records, on SQLite or PostgreSQL.
+
+mod database;
+mod intake;
+mod jobs;
+mod memory;
+mod records;
+mod tasks;
+mod worker;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tokio::sync::{Notify, mpsc};
+
+use database::{Database, args};
+pub use jobs::{JobRow, JobState, NewJob, QueueCounts, Urgency};
+pub use memory::Memory;
+pub use records::{
+    DriftPoint, FindingRecord, Observation, PullRequestLink, RepositoryRecord, RunRecord,
+};
+pub use worker::{Claim, Outcome, Worker};
+
+const DAY: i64 = 24 * 60 * 60;
+/// GitHub redelivers for at most seven days, so an older delivery cannot come again.
+const DELIVERY_LIFETIME: i64 = 8 * DAY;
+const FAILED_JOB_LIFETIME: i64 = 30 * DAY;
+const FAILED_JOBS_KEPT: i64 = 1000;
+
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("database: {0}")]
+pub struct Error(String);
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::other(error)
+    }
+}
+
+impl From<serde_json::Error> for Error {
+    fn from(error: serde_json::Error) -> Self {
+        Self(format!("unreadable record: {error}"))
+    }
+}
+
+impl Error {
+    fn other(error: impl std::fmt::Display) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// The current time in Unix seconds.
+pub fn now() -> i64 {
+    jiff::Timestamp::now().as_second()
+}
+
+/// Hexadecimal text that nobody can guess.
+pub fn random_id() -> String {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    hex::encode(bytes)
+}
+
+#[derive(Clone)]
+pub struct Store {
+    database: Database,
+    intake: mpsc::Sender<intake::Request>,
+    work_added: Arc<Notify>,
+}
+
+impl Store {
+    /// Opens the embedded database in this file, creating and migrating it as needed.
+    pub async fn sqlite(file: &Path) -> Result<Self> {
+        Ok(Self::over(Database::sqlite(file).await?))
+    }
+
+    /// Connects to a database that several servers may share, and migrates it.
+    pub async fn postgres(url: &str) -> Result<Self> {
+        Ok(Self::over(Database::postgres(url).await?))
+    }
+
+    fn over(database: Database) -> Self {
+        let work_added = Arc::new(Notify::new());
+        Self {
+            intake: intake::start(database.clone(), work_added.clone()),
+            database,
+            work_added,
+        }
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        self.database.read("SELECT 'up'", args![]).await.map(drop)
+    }
+
+    /// Drops what is too old to matter, so that the database stays bounded.
+    pub async fn prune(&self) -> Result<()> {
+        let mut tx = self.database.begin().await?;
+        tx.execute(
+            "DELETE FROM acs_deliveries WHERE received_at < $1",
+            args![now() - DELIVERY_LIFETIME],
+        )
+        .await?;
+        tx.execute(
+            "DELETE FROM acs_jobs WHERE state = 'failed' AND (due_at < $1 OR id NOT IN
+               (SELECT id FROM acs_jobs WHERE state = 'failed' ORDER BY due_at DESC LIMIT $2))",
+            args![now() - FAILED_JOB_LIFETIME, FAILED_JOBS_KEPT],
+        )
+        .await?;
+        tx.execute(
+            "DELETE FROM acs_uninstalled WHERE uninstalled_at < $1",
+            args![now() - DELIVERY_LIFETIME],
+        )
+        .await?;
+        tasks::forget_dead_workers(&mut tx).await?;
+        tx.commit().await
+    }
+
+    pub async fn mark_uninstalled(&self, installation: u64) -> Result<()> {
+        let sql = "INSERT INTO acs_uninstalled (installation_id, uninstalled_at) VALUES ($1, $2)
+                   ON CONFLICT DO NOTHING";
+        self.database
+            .write(sql, args![installation, now()])
+            .await
+            .map(drop)
+    }
+
+    /// The installations that were deleted in the last days.
+    pub async fn uninstalled(&self) -> Result<Vec<u64>> {
+        let sql = "SELECT installation_id FROM acs_uninstalled";
+        let rows = self.database.read(sql, args![]).await?;
+        Ok(rows
+            .iter()
+            .map(|row| row.integer(0).cast_unsigned())
+            .collect())
+    }
+
+    /// Deletes the records, and the failed and delayed jobs, of an installation or one repository.
+    pub async fn forget(&self, installation: u64, repository: Option<u64>) -> Result<()> {
+        let scope = "installation_id = $1 AND ($2 = 0 OR repository_id = $2)";
+        let ids = args![installation, repository.unwrap_or(0)];
+        let mut tx = self.database.begin().await?;
+        for table in [
+            "acs_values",
+            "acs_repositories",
+            "acs_drift",
+            "acs_observations",
+        ] {
+            tx.execute(&format!("DELETE FROM {table} WHERE {scope}"), ids)
+                .await?;
+        }
+        // A waiting job may be for an installation that has the repository again by now.
+        let jobs = format!(
+            "DELETE FROM acs_jobs WHERE {scope} AND state IN ('failed', 'delayed') RETURNING id"
+        );
+        for job in tx.query(&jobs, ids).await? {
+            tasks::remove(&mut tx, job.text(0)).await?;
+        }
+        if repository.is_none() {
+            tx.execute(
+                "DELETE FROM acs_openings WHERE installation_id = $1",
+                args![installation],
+            )
+            .await?;
+        }
+        tx.commit().await
+    }
+}

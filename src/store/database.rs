@@ -1,0 +1,238 @@
+//! Runs one SQL text on either database. Every column is a 64-bit integer or text.
+
+use std::path::Path;
+use std::str::FromStr;
+use std::time::Duration;
+
+use apalis_postgres::PostgresStorage;
+use apalis_sqlite::SqliteStorage;
+use sqlx::migrate::{Migration, MigrationType, Migrator};
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{
+    AssertSqlSafe, Connection, PgConnection, PgPool, Postgres, Row as _, SqlSafeStr, Sqlite,
+    SqlitePool,
+};
+
+use super::{Error, Result};
+
+const MIGRATIONS: &[(&str, &str)] = &[(
+    "jobs and records",
+    include_str!("migrations/0001_jobs_and_records.sql"),
+)];
+const PATIENCE: Duration = Duration::from_secs(8);
+
+#[derive(Debug, Clone)]
+pub enum Value {
+    Integer(Option<i64>),
+    Text(Option<String>),
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Self::Integer(Some(number))
+    }
+}
+
+impl From<u64> for Value {
+    fn from(id: u64) -> Self {
+        Some(id).into()
+    }
+}
+
+impl From<Option<u64>> for Value {
+    fn from(id: Option<u64>) -> Self {
+        Self::Integer(id.map(u64::cast_signed))
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Some(text).into()
+    }
+}
+
+impl From<Option<&str>> for Value {
+    fn from(text: Option<&str>) -> Self {
+        // PostgreSQL refuses a NUL in text.
+        Self::Text(text.map(|text| text.replace('\0', "\u{fffd}")))
+    }
+}
+
+macro_rules! args {
+    ($($value:expr),* $(,)?) => { &[$($crate::store::database::Value::from($value)),*] };
+}
+pub(super) use args;
+
+pub struct Row(Vec<Value>);
+
+impl Row {
+    pub fn optional_integer(&self, column: usize) -> Option<i64> {
+        match self.0.get(column)? {
+            Value::Integer(number) => *number,
+            Value::Text(_) => None,
+        }
+    }
+
+    pub fn integer(&self, column: usize) -> i64 {
+        self.optional_integer(column).unwrap_or(0)
+    }
+
+    pub fn optional_text(&self, column: usize) -> Option<&str> {
+        match self.0.get(column)? {
+            Value::Text(text) => text.as_deref(),
+            Value::Integer(_) => None,
+        }
+    }
+
+    pub fn text(&self, column: usize) -> &str {
+        self.optional_text(column).unwrap_or("")
+    }
+}
+
+macro_rules! bound {
+    ($sql:expr, $values:expr) => {
+        $values.iter().fold(
+            sqlx::query(AssertSqlSafe($sql)),
+            |query, value| match value {
+                Value::Integer(number) => query.bind(*number),
+                Value::Text(text) => query.bind(text.as_deref()),
+            },
+        )
+    };
+}
+
+macro_rules! fetch {
+    ($executor:expr, $sql:expr, $values:expr) => {
+        bound!($sql, $values)
+            .fetch_all($executor)
+            .await?
+            .iter()
+            .map(|row| {
+                let cell = |column| match row.try_get(column) {
+                    Ok(number) => Ok(Value::Integer(number)),
+                    Err(_) => Ok(Value::Text(row.try_get(column)?)),
+                };
+                (0..row.len()).map(cell).collect::<Result<_>>().map(Row)
+            })
+            .collect()
+    };
+}
+
+#[derive(Clone)]
+pub enum Database {
+    /// SQLite allows one writer. A pool of one lines writers up in order, without busy waiting.
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+    },
+    Postgres(PgPool),
+}
+
+pub enum Transaction {
+    Sqlite(sqlx::Transaction<'static, Sqlite>),
+    Postgres(sqlx::Transaction<'static, Postgres>),
+}
+
+fn migrator() -> Migrator {
+    let migrations = MIGRATIONS.iter().zip(1..).map(|((name, sql), version)| {
+        let sql = (*sql).into_sql_str();
+        Migration::new(version, (*name).into(), MigrationType::Simple, sql, false)
+    });
+    let mut migrator = Migrator::with_migrations(migrations.collect());
+    migrator.dangerous_set_table_name("acs_migrations");
+    migrator
+}
+
+impl Database {
+    pub async fn sqlite(file: &Path) -> Result<Self> {
+        let options = SqliteConnectOptions::new()
+            .filename(file)
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            .synchronous(SqliteSynchronous::Full)
+            .busy_timeout(PATIENCE);
+        let pool = |size| {
+            SqlitePoolOptions::new()
+                .max_connections(size)
+                .test_before_acquire(false)
+        };
+        let writer = pool(1).connect_with(options.clone()).await?;
+        // Not `SqliteStorage::setup`, which turns `synchronous` off.
+        for migrator in [SqliteStorage::migrations(), migrator()] {
+            migrator.run(&writer).await.map_err(Error::other)?;
+        }
+        let readers = pool(4).connect_lazy_with(options);
+        Ok(Self::Sqlite { writer, readers })
+    }
+
+    pub async fn postgres(url: &str) -> Result<Self> {
+        let options = PgConnectOptions::from_str(url)?;
+        // A pool would retry until its timeout and then hide the cause.
+        let mut first = tokio::time::timeout(PATIENCE, PgConnection::connect_with(&options))
+            .await
+            .map_err(|_| Error::other("no answer from the server"))??;
+        for migrator in [PostgresStorage::migrations(), migrator()] {
+            migrator.run(&mut first).await.map_err(Error::other)?;
+        }
+        first.close().await?;
+        let pool = PgPoolOptions::new().acquire_timeout(PATIENCE);
+        Ok(Self::Postgres(pool.connect_lazy_with(options)))
+    }
+
+    pub async fn begin(&self) -> Result<Transaction> {
+        Ok(match self {
+            Self::Sqlite { writer, .. } => {
+                Transaction::Sqlite(writer.begin_with("BEGIN IMMEDIATE").await?)
+            }
+            Self::Postgres(pool) => Transaction::Postgres(pool.begin().await?),
+        })
+    }
+
+    pub async fn read(&self, sql: &str, values: &[Value]) -> Result<Vec<Row>> {
+        match self {
+            Self::Sqlite { readers, .. } => fetch!(readers, sql, values),
+            Self::Postgres(pool) => fetch!(pool, sql, values),
+        }
+    }
+
+    /// Runs one statement by itself and returns the number of rows that it changed.
+    pub async fn write(&self, sql: &str, values: &[Value]) -> Result<u64> {
+        Ok(match self {
+            Self::Sqlite { writer, .. } => {
+                bound!(sql, values).execute(writer).await?.rows_affected()
+            }
+            Self::Postgres(pool) => bound!(sql, values).execute(pool).await?.rows_affected(),
+        })
+    }
+}
+
+impl Transaction {
+    /// Returns the number of rows changed.
+    pub async fn execute(&mut self, sql: &str, values: &[Value]) -> Result<u64> {
+        Ok(match self {
+            Self::Sqlite(tx) => bound!(sql, values)
+                .execute(&mut **tx)
+                .await?
+                .rows_affected(),
+            Self::Postgres(tx) => bound!(sql, values)
+                .execute(&mut **tx)
+                .await?
+                .rows_affected(),
+        })
+    }
+
+    pub async fn query(&mut self, sql: &str, values: &[Value]) -> Result<Vec<Row>> {
+        match self {
+            Self::Sqlite(tx) => fetch!(&mut **tx, sql, values),
+            Self::Postgres(tx) => fetch!(&mut **tx, sql, values),
+        }
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::Sqlite(tx) => Ok(tx.commit().await?),
+            Self::Postgres(tx) => Ok(tx.commit().await?),
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! Adding jobs in a fair order, and looking at the queue.
+
+use super::database::{Row, Transaction, args};
+use super::{Result, Store, now, random_id, tasks};
+
+/// apalis's priorities are 32-bit numbers, and each urgency has this many of them.
+const TURNS: i64 = 500_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Urgency {
+    /// Nobody waits for it.
+    Background = 1,
+    Normal = 2,
+    /// A person is watching a pull request.
+    Interactive = 3,
+}
+
+#[derive(Debug, Clone)]
+pub struct NewJob {
+    pub kind: &'static str,
+    pub payload: String,
+    /// Zero for work that belongs to the App as a whole.
+    pub installation: u64,
+    /// The id and name of the repository that the job needs to itself.
+    pub repository: Option<(u64, String)>,
+    /// While a job with this subject waits, another one is not added.
+    pub subject: Option<String>,
+    pub urgency: Urgency,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum JobState {
+    Waiting,
+    Running,
+    /// Waits for a retry, the end of a rate limit, or room under the cap on new pull requests.
+    Delayed,
+    Failed,
+}
+
+#[derive(Debug, Clone)]
+pub struct JobRow {
+    pub id: String,
+    pub delivery: String,
+    pub kind: String,
+    pub repository: Option<String>,
+    pub state: JobState,
+    pub failures: u32,
+    /// Why it failed last, or why it is delayed.
+    pub error: Option<String>,
+    pub queued_at: i64,
+    /// When a delayed job runs next, or when a failed one gave up.
+    pub due_at: i64,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct QueueCounts {
+    pub waiting: u64,
+    pub running: u64,
+    pub delayed: u64,
+    pub failed: u64,
+}
+
+impl JobState {
+    fn from_stored(state: &str) -> Self {
+        match state {
+            "running" => Self::Running,
+            "delayed" => Self::Delayed,
+            "failed" => Self::Failed,
+            _ => Self::Waiting,
+        }
+    }
+}
+
+pub(super) fn priority(urgency: i64, turn: i64) -> i64 {
+    urgency * TURNS - turn.min(TURNS - 1)
+}
+
+/// An installation's jobs take successive turns, starting from the turn now being served. So a
+/// newcomer's first job runs beside a busy installation's next one, not after its last.
+pub(super) async fn insert(tx: &mut Transaction, delivery: &str, job: &NewJob) -> Result<()> {
+    let id = random_id();
+    let urgency = job.urgency as i64;
+    let inserted = tx
+        .query(
+            "INSERT INTO acs_jobs (id, delivery, kind, payload, installation_id, repository_id,
+               repository, subject, urgency, turn, state, failures, interruptions, queued_at, due_at)
+             VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, COALESCE(
+               (SELECT MAX(turn) FROM acs_jobs
+                 WHERE installation_id = $5 AND state = 'waiting' AND urgency = $9) + 1,
+               (SELECT MIN(turn) FROM acs_jobs WHERE state = 'waiting' AND urgency = $9),
+               0), 'waiting', 0, 0, $10, $10)
+             ON CONFLICT (subject) DO NOTHING RETURNING turn",
+            args![
+                &*id,
+                delivery,
+                job.kind,
+                &*job.payload,
+                job.installation,
+                job.repository.as_ref().map(|(id, _)| *id),
+                job.repository.as_ref().map(|(_, name)| name.as_str()),
+                job.subject.as_deref(),
+                urgency,
+                now(),
+            ],
+        )
+        .await?;
+    match inserted.first() {
+        Some(row) => tasks::push(tx, &id, priority(urgency, row.integer(0)), None).await,
+        None => Ok(()),
+    }
+}
+
+/// Makes the job due now, if it is in the state given.
+pub(super) async fn release(tx: &mut Transaction, id: &str, from: &str) -> Result<bool> {
+    let sql = "UPDATE acs_jobs SET state = 'waiting', worker = NULL WHERE id = $1 AND state = $2
+               RETURNING urgency, turn";
+    let Some(job) = tx.query(sql, args![id, from]).await?.pop() else {
+        return Ok(false);
+    };
+    tasks::remove(tx, id).await?;
+    tasks::push(tx, id, priority(job.integer(0), job.integer(1)), None).await?;
+    Ok(true)
+}
+
+fn job_row(row: &Row) -> JobRow {
+    JobRow {
+        id: row.text(0).to_owned(),
+        delivery: row.text(1).to_owned(),
+        kind: row.text(2).to_owned(),
+        repository: row.optional_text(3).map(str::to_owned),
+        state: JobState::from_stored(row.text(4)),
+        failures: row.integer(5).try_into().unwrap_or(0),
+        error: row.optional_text(6).map(str::to_owned),
+        queued_at: row.integer(7),
+        due_at: row.integer(8),
+    }
+}
+
+impl Store {
+    /// Adds the jobs that a running job gives rise to.
+    pub async fn enqueue(&self, delivery: &str, jobs: &[NewJob]) -> Result<()> {
+        // Short transactions leave room for incoming deliveries.
+        for group in jobs.chunks(50) {
+            let mut tx = self.database.begin().await?;
+            for job in group {
+                insert(&mut tx, delivery, job).await?;
+            }
+            tx.commit().await?;
+            self.work_added.notify_one();
+        }
+        Ok(())
+    }
+
+    pub async fn queue_counts(&self) -> Result<QueueCounts> {
+        let mut counts = QueueCounts::default();
+        let sql = "SELECT state, COUNT(*) FROM acs_jobs GROUP BY state";
+        for row in self.database.read(sql, args![]).await? {
+            *match JobState::from_stored(row.text(0)) {
+                JobState::Waiting => &mut counts.waiting,
+                JobState::Running => &mut counts.running,
+                JobState::Delayed => &mut counts.delayed,
+                JobState::Failed => &mut counts.failed,
+            } += row.integer(1).cast_unsigned();
+        }
+        Ok(counts)
+    }
+
+    /// Unfinished jobs: the running ones, then the others by urgency.
+    pub async fn queued_jobs(&self, limit: u64) -> Result<Vec<JobRow>> {
+        let order = "state <> 'failed' ORDER BY state <> 'running', urgency DESC, turn";
+        self.jobs_where(order, limit).await
+    }
+
+    /// Jobs that gave up, newest first.
+    pub async fn failed_jobs(&self, limit: u64) -> Result<Vec<JobRow>> {
+        self.jobs_where("state = 'failed' ORDER BY due_at DESC", limit)
+            .await
+    }
+
+    async fn jobs_where(&self, clause: &str, limit: u64) -> Result<Vec<JobRow>> {
+        let sql = format!(
+            "SELECT id, delivery, kind, repository, state, failures, error, queued_at, due_at
+             FROM acs_jobs WHERE {clause} LIMIT $1"
+        );
+        let rows = self.database.read(&sql, args![limit]).await?;
+        Ok(rows.iter().map(job_row).collect())
+    }
+
+    /// Queues a failed job afresh. Returns `false` if no failed job has this id.
+    pub async fn retry_job(&self, id: &str) -> Result<bool> {
+        let mut tx = self.database.begin().await?;
+        let sql = "UPDATE acs_jobs SET failures = 0, interruptions = 0, error = NULL
+                   WHERE id = $1 AND state = 'failed'";
+        tx.execute(sql, args![id]).await?;
+        let released = release(&mut tx, id, "failed").await?;
+        tx.commit().await?;
+        self.work_added.notify_one();
+        Ok(released)
+    }
+}
