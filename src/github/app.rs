@@ -1,0 +1,363 @@
+//! Acting as the App: its JWT, its installations and their tokens.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use http::Method;
+use jsonwebtoken::EncodingKey;
+use secrecy::SecretString;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tokio::sync::OnceCell;
+
+use super::error::found;
+use super::limits::Limits;
+use super::repo::{RepoClient, segment};
+use super::transport::{Answer, Request, Transport};
+use super::types::{HookDelivery, Installation, Repository};
+use super::{ApiUrl, Error, RequestCounts, Result};
+
+/// A token must outlast the fetch that starts with it.
+const TOKEN_MARGIN: i64 = 10 * 60;
+/// GitHub may refuse a new token for a few seconds.
+const NEW_TOKEN_PAUSES: [Duration; 3] = [
+    Duration::ZERO,
+    Duration::from_secs(1),
+    Duration::from_secs(3),
+];
+
+#[derive(Clone)]
+pub struct PrivateKey(EncodingKey);
+
+impl PrivateKey {
+    pub fn from_pem(pem: &str) -> std::result::Result<Self, String> {
+        // Many secret stores can only hold one line.
+        let pem = pem.trim_start_matches('\u{feff}').replace("\\n", "\n");
+        let key = EncodingKey::from_rsa_pem(pem.trim().as_bytes());
+        // A public key parses too, and only fails to sign.
+        key.and_then(|key| octocrab::auth::create_jwt(1.into(), &key).map(|_| Self(key)))
+            .map_err(|_| "it is not an RSA private key in PEM form".to_owned())
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Identity {
+    pub id: u64,
+    pub slug: String,
+    pub html_url: Option<String>,
+}
+
+impl Identity {
+    /// The login under which the App's comments, commits and pull requests appear.
+    pub fn login(&self) -> String {
+        format!("{}[bot]", self.slug)
+    }
+}
+
+/// A new App, as the manifest flow returns it.
+#[derive(Deserialize)]
+pub struct Registration {
+    pub id: u64,
+    pub slug: Option<String>,
+    pub html_url: Option<String>,
+    pub pem: String,
+    pub webhook_secret: Option<String>,
+}
+
+/// Trades the one-time code of the manifest flow for the new App's credentials.
+pub async fn convert_manifest(api: &ApiUrl, code: &str) -> Result<Registration> {
+    let path = format!("/app-manifests/{}/conversions", segment(code));
+    let request = Request::write(Method::POST, &path, None);
+    let transport = Transport::new(api, false)?;
+    match transport.send(&request, None, &Limits::new(0)).await {
+        Ok(answer) => answer.json(),
+        // The code is as good as the key until it is spent, so errors must not repeat the path.
+        Err(Error::Unavailable { cause, .. }) => Err(Error::Unavailable {
+            request: "registering the App".to_owned(),
+            cause,
+        }),
+        Err(Error::Refused {
+            status, message, ..
+        }) => Err(Error::Refused {
+            request: "registering the App".to_owned(),
+            status,
+            message,
+        }),
+        Err(error) => Err(error),
+    }
+}
+
+/// What a token may reach.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub(super) enum Scope {
+    /// One repository, with all that the App was granted.
+    Repository(u64),
+    /// The files of one repository of the installation's owner, read-only.
+    FilesOf(String),
+    /// The names of the installation's repositories.
+    Listing,
+    /// Their branch heads, so that a sweep needs no token for each unchanged repository.
+    Heads,
+}
+
+#[derive(Clone)]
+pub(super) struct Token {
+    pub secret: SecretString,
+    pub permissions: Option<BTreeMap<String, String>>,
+    expires_at: i64,
+}
+
+struct Shared {
+    transport: Arc<Transport>,
+    id: u64,
+    key: PrivateKey,
+    writes_per_minute: u32,
+    identity: OnceCell<Identity>,
+    jwt: Mutex<Option<(Instant, SecretString)>>,
+    tokens: Mutex<HashMap<(u64, Scope), Token>>,
+    /// By installation, with zero for the App itself.
+    limits: Mutex<HashMap<u64, Arc<Limits>>>,
+}
+
+#[derive(Clone)]
+pub struct AppClient(Arc<Shared>);
+
+fn locked<T>(mutex: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl AppClient {
+    /// A `read_only` client refuses every write, whoever asks for it.
+    pub fn new(
+        api: &ApiUrl,
+        id: u64,
+        key: PrivateKey,
+        writes_per_minute: u32,
+        read_only: bool,
+    ) -> Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            transport: Arc::new(Transport::new(api, read_only)?),
+            id,
+            key,
+            writes_per_minute,
+            identity: OnceCell::new(),
+            jwt: Mutex::default(),
+            tokens: Mutex::default(),
+            limits: Mutex::default(),
+        })))
+    }
+
+    pub fn request_counts(&self) -> &RequestCounts {
+        &self.0.transport.counts
+    }
+
+    pub async fn identity(&self) -> Result<&Identity> {
+        let ask = || async { self.send(&Request::get("/app"), 0).await?.json() };
+        self.0.identity.get_or_try_init(ask).await
+    }
+
+    /// A client whose token covers this repository and no other.
+    pub fn repository(&self, installation: u64, id: u64, full_name: &str) -> RepoClient {
+        RepoClient::of_app(self.clone(), installation, Scope::Repository(id), full_name)
+    }
+
+    /// A client that can only read the files of this repository of the installation's owner.
+    pub fn reader(&self, installation: u64, full_name: &str) -> RepoClient {
+        let name = full_name.rsplit('/').next().unwrap_or_default();
+        let scope = Scope::FilesOf(name.to_owned());
+        RepoClient::of_app(self.clone(), installation, scope, full_name)
+    }
+
+    /// A branch's head, read with the narrowest token that costs no request of its own.
+    pub async fn branch_head(
+        &self,
+        installation: u64,
+        repository: &Repository,
+        branch: &str,
+    ) -> Result<Option<String>> {
+        let own = Scope::Repository(repository.id);
+        let scope = match self.cached_token(installation, &own) {
+            Some(_) => own,
+            None => Scope::Heads,
+        };
+        let client = RepoClient::of_app(self.clone(), installation, scope, &repository.full_name);
+        client.branch_head(branch).await
+    }
+
+    pub async fn installations(&self) -> Result<Vec<Installation>> {
+        let mut all = Vec::new();
+        let mut next = Some("/app/installations?per_page=100".to_owned());
+        while let Some(path) = next {
+            let answer = self.send(&Request::get(&path), 0).await?;
+            all.extend(answer.json::<Vec<Installation>>()?);
+            next = answer.next;
+        }
+        Ok(all)
+    }
+
+    pub async fn repositories(&self, installation: u64) -> Result<Vec<Repository>> {
+        // An older token may not cover a repository that was added since.
+        self.forget_token(installation, &Scope::Listing);
+        self.forget_token(installation, &Scope::Heads);
+        self.repositories_in(installation, Scope::Listing).await
+    }
+
+    async fn repositories_in(&self, installation: u64, scope: Scope) -> Result<Vec<Repository>> {
+        let client = RepoClient::of_app(self.clone(), installation, scope, "");
+        let path = "/installation/repositories?per_page=100".to_owned();
+        client.all_pages(path, Some("repositories")).await
+    }
+
+    /// The repository as it is now, whatever it was called when the event was sent.
+    pub async fn find_repository(
+        &self,
+        installation: u64,
+        id: u64,
+        last_name: &str,
+    ) -> Result<Repository> {
+        let by_name = found(self.repository(installation, id, last_name).details().await)?;
+        if let Some(repository) = by_name.filter(|repository| repository.id == id) {
+            return Ok(repository);
+        }
+        let listed = self
+            .repositories_in(installation, Scope::Repository(id))
+            .await?;
+        let repository = listed.into_iter().find(|repository| repository.id == id);
+        repository.ok_or_else(|| Error::NoAccess(format!("{last_name} is gone")))
+    }
+
+    /// Attempts to deliver our webhooks, newest first, in whole pages back to this time.
+    pub async fn hook_deliveries(&self, since: i64) -> Result<Vec<HookDelivery>> {
+        let mut all: Vec<HookDelivery> = Vec::new();
+        let mut next = Some("/app/hook/deliveries?per_page=100".to_owned());
+        while let Some(path) = next {
+            let answer = self.send(&Request::get(&path), 0).await?;
+            all.extend(answer.json::<Vec<HookDelivery>>()?);
+            let oldest = all.last().and_then(|delivery| delivery.delivered_at);
+            let far_enough = oldest.is_some_and(|at| at.as_second() < since);
+            next = answer.next.filter(|_| !far_enough);
+        }
+        Ok(all)
+    }
+
+    pub async fn redeliver(&self, attempt: u64) -> Result<()> {
+        let path = format!("/app/hook/deliveries/{attempt}/attempts");
+        let request = Request::write(Method::POST, &path, None);
+        self.send(&request, 0).await.map(drop)
+    }
+
+    pub(super) fn forget_token(&self, installation: u64, scope: &Scope) {
+        locked(&self.0.tokens).remove(&(installation, scope.clone()));
+    }
+
+    fn limits(&self, installation: u64) -> Arc<Limits> {
+        let mut all = locked(&self.0.limits);
+        let new = || Arc::new(Limits::new(self.0.writes_per_minute));
+        all.entry(installation).or_insert_with(new).clone()
+    }
+
+    fn jwt(&self) -> Result<SecretString> {
+        let mut cached = locked(&self.0.jwt);
+        if let Some((signed, jwt)) = &*cached
+            && signed.elapsed() < Duration::from_secs(60)
+        {
+            return Ok(jwt.clone());
+        }
+        let jwt = octocrab::auth::create_jwt(self.0.id.into(), &self.0.key.0)
+            .map_err(|error| Error::NoAccess(format!("the private key cannot sign: {error}")))?;
+        Ok(cached.insert((Instant::now(), jwt.into())).1.clone())
+    }
+
+    /// Sends a request with the JWT, within the limits of the installation that it is for.
+    async fn send(&self, request: &Request<'_>, installation: u64) -> Result<Answer> {
+        let limits = self.limits(installation);
+        self.0
+            .transport
+            .send(request, Some(&self.jwt()?), &limits)
+            .await
+    }
+
+    pub(super) async fn send_as(
+        &self,
+        installation: u64,
+        scope: &Scope,
+        request: &Request<'_>,
+    ) -> Result<Answer> {
+        let limits = self.limits(installation);
+        let mut pauses = NEW_TOKEN_PAUSES.iter();
+        loop {
+            let token = self.token(installation, scope).await?;
+            let result = self
+                .0
+                .transport
+                .send(request, Some(&token.secret), &limits)
+                .await;
+            let refusal = result.as_ref().err().and_then(Error::status);
+            // A 403 may mean a suspension or a permission granted since; a new token shows which.
+            if refusal == Some(403)
+                || (refusal == Some(401) && pauses.len() == NEW_TOKEN_PAUSES.len())
+            {
+                self.forget_token(installation, scope);
+            }
+            match (refusal, pauses.next()) {
+                (Some(401), Some(pause)) => tokio::time::sleep(*pause).await,
+                _ => return result,
+            }
+        }
+    }
+
+    fn cached_token(&self, installation: u64, scope: &Scope) -> Option<Token> {
+        let tokens = locked(&self.0.tokens);
+        let token = tokens.get(&(installation, scope.clone()))?;
+        let now = jiff::Timestamp::now().as_second();
+        (token.expires_at - TOKEN_MARGIN > now).then(|| token.clone())
+    }
+
+    pub(super) async fn token(&self, installation: u64, scope: &Scope) -> Result<Token> {
+        #[derive(Deserialize)]
+        struct Minted {
+            token: String,
+            expires_at: Option<jiff::Timestamp>,
+            permissions: Option<BTreeMap<String, String>>,
+        }
+
+        if let Some(token) = self.cached_token(installation, scope) {
+            return Ok(token);
+        }
+        let read_files = json!({"contents": "read", "metadata": "read"});
+        let body: Value = match scope {
+            Scope::Repository(id) => json!({"repository_ids": [id]}),
+            Scope::FilesOf(name) => json!({"repositories": [name], "permissions": read_files}),
+            Scope::Listing => json!({"permissions": {"metadata": "read"}}),
+            Scope::Heads => json!({"permissions": read_files}),
+        };
+        let request = Request {
+            method: Method::POST,
+            path: &format!("/app/installations/{installation}/access_tokens"),
+            body: Some(&body),
+            write: false,
+        };
+        let minted: Minted = match self.send(&request, installation).await {
+            Err(Error::Refused {
+                status: 403 | 404 | 422,
+                message,
+                ..
+            }) => return Err(Error::NoAccess(message)),
+            other => other?.json()?,
+        };
+        let now = jiff::Timestamp::now().as_second();
+        let token = Token {
+            secret: minted.token.into(),
+            permissions: minted.permissions,
+            expires_at: minted
+                .expires_at
+                .map_or(i64::MAX, |at| at.as_second())
+                .min(now + 3600),
+        };
+        let mut tokens = locked(&self.0.tokens);
+        tokens.retain(|_, token| token.expires_at > now);
+        tokens.insert((installation, scope.clone()), token.clone());
+        Ok(token)
+    }
+}

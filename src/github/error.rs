@@ -1,0 +1,72 @@
+use serde_json::Value;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    /// No answer, a server error or an unreadable answer. A write may have happened all the same.
+    #[error("{request}: {cause}")]
+    Unavailable { request: String, cause: String },
+    #[error("GitHub's rate limit is reached")]
+    RateLimited {
+        /// Unix seconds.
+        until: i64,
+    },
+    #[error("{request}: GitHub answered {status}: {message}")]
+    Refused {
+        request: String,
+        status: u16,
+        message: String,
+    },
+    /// The installation is suspended or deleted, or no longer covers the repository.
+    #[error("the installation gives no access: {0}")]
+    NoAccess(String),
+    #[error("{0} was held back, because the App only observes")]
+    Observing(String),
+}
+
+impl Error {
+    pub fn status(&self) -> Option<u16> {
+        match self {
+            Self::Refused { status, .. } => Some(*status),
+            _ => None,
+        }
+    }
+
+    /// Whether the same request may succeed later.
+    pub fn is_temporary(&self) -> bool {
+        matches!(self, Self::Unavailable { .. } | Self::RateLimited { .. })
+    }
+
+    /// Whether this is a refusal whose message has these lower-case words.
+    pub fn says(&self, words: &str) -> bool {
+        matches!(self, Self::Refused { message, .. } if message.to_lowercase().contains(words))
+    }
+}
+
+/// GitHub's own words for a refusal. Its `errors` are strings on some endpoints, objects on others.
+pub(super) fn message(body: &[u8]) -> String {
+    let body: Value = serde_json::from_slice(body).unwrap_or_default();
+    let details = body["errors"].as_array().into_iter().flatten();
+    let details = details.filter_map(|error| {
+        let text = error.as_str().or(error["message"].as_str());
+        text.or(error["code"].as_str())
+    });
+    let parts: Vec<&str> = body["message"]
+        .as_str()
+        .into_iter()
+        .chain(details)
+        .collect();
+    if parts.is_empty() {
+        return "no reason given".to_owned();
+    }
+    parts.join("; ").chars().take(500).collect()
+}
+
+/// Turns "not found" into `None`.
+pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.status(), Some(404 | 410)) => Ok(None),
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,189 @@
+//! Webhook payloads, reduced to what tells us where to look.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::types::{Id, User};
+
+/// The events that the App must subscribe to. Those about installations always arrive.
+pub const SUBSCRIBED: &[&str] = &[
+    "check_run",
+    "check_suite",
+    "issue_comment",
+    "merge_group",
+    "pull_request",
+    "push",
+    "repository",
+];
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct RepositoryName {
+    pub id: u64,
+    pub full_name: String,
+    pub default_branch: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Push {
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub after: Option<String>,
+    #[serde(default)]
+    pub deleted: bool,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct PullRequest {
+    pub pull_request: PullName,
+    pub changes: Option<PullChanges>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct PullName {
+    pub number: u64,
+    pub head: Option<Branch>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Branch {
+    #[serde(rename = "ref")]
+    pub name: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct PullChanges {
+    pub base: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct IssueComment {
+    pub issue: IssueName,
+    pub comment: super::types::Comment,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct IssueName {
+    pub number: u64,
+    pub pull_request: Option<IgnoredAny>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct CheckRun {
+    pub check_run: Check,
+    pub requested_action: Option<RequestedAction>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct CheckSuite {
+    pub check_suite: Check,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Check {
+    pub head_sha: String,
+    pub external_id: Option<String>,
+    pub app: Option<Id>,
+    /// Empty for a pull request from a fork.
+    #[serde(default)]
+    pub pull_requests: Vec<PullName>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct RequestedAction {
+    pub identifier: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct MergeGroup {
+    pub merge_group: MergeGroupCommits,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct MergeGroupCommits {
+    pub head_sha: String,
+    pub head_ref: Option<String>,
+    pub base_sha: String,
+    pub base_ref: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct InstallationRepositories {
+    #[serde(default)]
+    pub repositories_added: Vec<RepositoryName>,
+    #[serde(default)]
+    pub repositories_removed: Vec<RepositoryName>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct RepositoryChange {
+    pub changes: Option<RepositoryChanges>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct RepositoryChanges {
+    pub default_branch: Option<IgnoredAny>,
+}
+
+#[derive(Debug)]
+pub enum Kind {
+    Push(Push),
+    PullRequest(PullRequest),
+    IssueComment(IssueComment),
+    CheckRun(CheckRun),
+    CheckSuite(CheckSuite),
+    MergeGroup(MergeGroup),
+    Repository(RepositoryChange),
+    Installation,
+    InstallationRepositories(InstallationRepositories),
+    /// Not GitHub's: an outside cron asks for a sweep.
+    Schedule,
+}
+
+/// The fields that all events share.
+#[derive(Debug, Deserialize)]
+pub struct Envelope {
+    #[serde(default)]
+    pub action: String,
+    pub installation: Option<Id>,
+    pub repository: Option<RepositoryName>,
+    pub sender: Option<User>,
+}
+
+#[derive(Debug)]
+pub struct Event {
+    pub envelope: Envelope,
+    pub kind: Kind,
+}
+
+impl Event {
+    /// Returns `None` for an event that we do not handle, provided that it is JSON at all.
+    pub fn parse(name: &str, body: &[u8]) -> serde_json::Result<Option<Self>> {
+        use serde_json::from_slice;
+
+        let kind = match name {
+            "push" => Kind::Push(from_slice(body)?),
+            "pull_request" => Kind::PullRequest(from_slice(body)?),
+            "issue_comment" => Kind::IssueComment(from_slice(body)?),
+            "check_run" => Kind::CheckRun(from_slice(body)?),
+            "check_suite" => Kind::CheckSuite(from_slice(body)?),
+            "merge_group" => Kind::MergeGroup(from_slice(body)?),
+            "repository" => Kind::Repository(from_slice(body)?),
+            "installation" => Kind::Installation,
+            "installation_repositories" => Kind::InstallationRepositories(from_slice(body)?),
+            "schedule" => Kind::Schedule,
+            _ => return from_slice::<IgnoredAny>(body).map(|_| None),
+        };
+        let envelope: Envelope = from_slice(body)?;
+        let missing = match kind {
+            Kind::Schedule => envelope.action.is_empty().then_some("action"),
+            Kind::Installation | Kind::InstallationRepositories(_) => {
+                envelope.installation.is_none().then_some("installation")
+            }
+            _ => envelope.repository.is_none().then_some("repository"),
+        };
+        match missing {
+            Some(field) => Err(serde::de::Error::missing_field(field)),
+            None => Ok(Some(Self { envelope, kind })),
+        }
+    }
+}

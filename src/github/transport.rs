@@ -1,0 +1,255 @@
+//! Sends requests through octocrab, with our own policy for retries, limits and paging.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
+
+use http::header::{ACCEPT, AUTHORIZATION, LINK, USER_AGENT};
+use http::{HeaderMap, HeaderValue, Method};
+use http_body_util::BodyExt;
+use octocrab::Octocrab;
+use octocrab::service::middleware::retry::RetryConfig;
+use secrecy::{ExposeSecret, SecretString};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use url::Url;
+
+use super::error::message;
+use super::limits::Limits;
+use super::{Error, Result};
+
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+/// Pauses before a harmless request is sent again. Anything else is retried by its job.
+const QUICK_RETRIES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(500)];
+
+/// The root of a REST API: github.com's, an Enterprise Server's or a ghe.com one.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ApiUrl(Url);
+
+impl FromStr for ApiUrl {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        let url = Url::parse(text.trim()).map_err(|error| error.to_string())?;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err("it must start with https:// or http://".to_owned());
+        }
+        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+            return Err("it must hold no credentials and no query".to_owned());
+        }
+        Ok(Self(url))
+    }
+}
+
+impl fmt::Display for ApiUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_str().trim_end_matches('/'))
+    }
+}
+
+impl ApiUrl {
+    pub const GITHUB_COM: &str = "https://api.github.com";
+
+    /// The site that people use, without a final slash.
+    pub fn web_url(&self) -> String {
+        let origin = self.0.origin().ascii_serialization();
+        if self.0.path() == "/" {
+            origin.replacen("://api.", "://", 1)
+        } else {
+            origin
+        }
+    }
+}
+
+/// Requests sent since the start, by their result.
+#[derive(Debug, Default)]
+pub struct RequestCounts {
+    pub succeeded: AtomicU64,
+    pub refused: AtomicU64,
+    pub rate_limited: AtomicU64,
+    pub unavailable: AtomicU64,
+}
+
+pub struct Request<'a> {
+    pub method: Method,
+    pub path: &'a str,
+    pub body: Option<&'a Value>,
+    /// Changes something that people see, so it is paced and never simply sent again.
+    pub write: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn get(path: &'a str) -> Self {
+        Self {
+            method: Method::GET,
+            path,
+            body: None,
+            write: false,
+        }
+    }
+
+    pub fn write(method: Method, path: &'a str, body: Option<&'a Value>) -> Self {
+        Self {
+            method,
+            path,
+            body,
+            write: true,
+        }
+    }
+
+    fn name(&self) -> String {
+        let path = self.path.split('?').next().unwrap_or_default();
+        format!("{} {path}", self.method)
+    }
+
+    fn unavailable(&self, cause: impl fmt::Display) -> Error {
+        let cause = cause.to_string();
+        Error::Unavailable {
+            request: self.name(),
+            // octocrab appends a backtrace to its messages.
+            cause: cause.lines().next().unwrap_or_default().to_owned(),
+        }
+    }
+}
+
+pub struct Answer {
+    request: String,
+    body: Vec<u8>,
+    /// The path of the next page.
+    pub next: Option<String>,
+}
+
+impl Answer {
+    pub fn json<T: DeserializeOwned>(&self) -> Result<T> {
+        serde_json::from_slice(&self.body).map_err(|error| Error::Unavailable {
+            request: self.request.clone(),
+            cause: format!("unreadable answer: {error}"),
+        })
+    }
+}
+
+pub struct Transport {
+    client: Octocrab,
+    read_only: bool,
+    pub counts: RequestCounts,
+}
+
+impl Transport {
+    pub fn new(api: &ApiUrl, read_only: bool) -> Result<Self> {
+        let agent = concat!("agent-context-sync/", env!("CARGO_PKG_VERSION"));
+        let client = Octocrab::builder()
+            // The default sends a failed POST again at once, which doubles comments.
+            .add_retry_config(RetryConfig::None)
+            .set_connect_timeout(Some(Duration::from_secs(10)))
+            .add_header(USER_AGENT, agent.to_owned())
+            .base_uri(api.to_string())
+            .and_then(|builder| builder.build())
+            .map_err(|error| Request::get("/").unavailable(error))?;
+        Ok(Self {
+            client,
+            read_only,
+            counts: RequestCounts::default(),
+        })
+    }
+
+    pub async fn send(
+        &self,
+        request: &Request<'_>,
+        token: Option<&SecretString>,
+        limits: &Limits,
+    ) -> Result<Answer> {
+        if request.write && self.read_only {
+            return Err(Error::Observing(request.name()));
+        }
+        let mut pauses = QUICK_RETRIES.iter().filter(|_| !request.write);
+        loop {
+            limits.admit(request.write).await?;
+            let result = tokio::time::timeout(REQUEST_TIMEOUT, self.once(request, token, limits))
+                .await
+                .unwrap_or_else(|_| Err(request.unavailable("no answer in time")));
+            match &result {
+                Ok(_) => &self.counts.succeeded,
+                Err(Error::RateLimited { .. }) => &self.counts.rate_limited,
+                Err(Error::Unavailable { .. }) => &self.counts.unavailable,
+                Err(_) => &self.counts.refused,
+            }
+            .fetch_add(1, Relaxed);
+            match (&result, pauses.next()) {
+                (Err(Error::Unavailable { .. }), Some(pause)) => tokio::time::sleep(*pause).await,
+                _ => return result,
+            }
+        }
+    }
+
+    async fn once(
+        &self,
+        request: &Request<'_>,
+        token: Option<&SecretString>,
+        limits: &Limits,
+    ) -> Result<Answer> {
+        let mut builder = http::Request::builder()
+            .method(request.method.clone())
+            .uri(request.path)
+            .header(ACCEPT, "application/vnd.github+json");
+        if let Some(token) = token {
+            let mut value = HeaderValue::from_str(&format!("Bearer {}", token.expose_secret()))
+                .map_err(|_| Error::NoAccess("the token is not valid in a header".to_owned()))?;
+            value.set_sensitive(true);
+            builder = builder.header(AUTHORIZATION, value);
+        }
+        let failed = |error: octocrab::Error| request.unavailable(root_cause(&error));
+        let built = self.client.build_request(builder, request.body);
+        let response = self.client.execute(built.map_err(failed)?).await;
+        let (head, body) = response.map_err(failed)?.into_parts();
+        let body = Vec::from(body.collect().await.map_err(failed)?.to_bytes());
+
+        let status = head.status;
+        let mut message = match status.is_success() {
+            true => String::new(),
+            false => message(&body),
+        };
+        limits.observe(status, &head.headers, &message)?;
+        if status.is_success() {
+            return Ok(Answer {
+                request: request.name(),
+                body,
+                next: next_page(&head.headers),
+            });
+        }
+        // A redirected write means that the repository was renamed while the job ran.
+        if !status.is_client_error() {
+            let code = status.as_u16();
+            return Err(request.unavailable(format_args!("GitHub answered {code}: {message}")));
+        }
+        let needed = head.headers.get("x-accepted-github-permissions");
+        if let Some(needed) = needed.and_then(|value| value.to_str().ok())
+            && status == http::StatusCode::FORBIDDEN
+        {
+            message = format!("{message} (it needs the permission {needed})");
+        }
+        Err(Error::Refused {
+            request: request.name(),
+            status: status.as_u16(),
+            message,
+        })
+    }
+}
+
+fn root_cause(mut error: &dyn std::error::Error) -> String {
+    while let Some(source) = error.source() {
+        error = source;
+    }
+    error.to_string()
+}
+
+/// Only the path and query are kept, so that a token never goes to another host.
+fn next_page(headers: &HeaderMap) -> Option<String> {
+    let links = headers.get(LINK)?.to_str().ok()?;
+    let target = links.split('<').find_map(|link| {
+        let (target, parameters) = link.split_once('>')?;
+        parameters.contains("rel=\"next\"").then_some(target)
+    })?;
+    let target: http::Uri = target.parse().ok()?;
+    Some(target.path_and_query()?.to_string())
+}

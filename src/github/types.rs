@@ -1,0 +1,189 @@
+//! The few fields that we read of GitHub's objects. Whatever can be absent is optional.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct User {
+    pub id: Option<u64>,
+    pub login: String,
+    #[serde(rename = "type")]
+    pub kind: Option<String>,
+}
+
+impl User {
+    pub fn is_bot(&self) -> bool {
+        self.kind.as_deref() == Some("Bot") || self.login.ends_with("[bot]")
+    }
+}
+
+/// Whether this user has the login, which GitHub compares without regard to case.
+pub fn is_login(user: Option<&User>, login: &str) -> bool {
+    user.is_some_and(|user| user.login.eq_ignore_ascii_case(login))
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Repository {
+    pub id: u64,
+    pub full_name: String,
+    pub default_branch: Option<String>,
+    pub clone_url: Option<String>,
+    pub html_url: Option<String>,
+    /// Treated as private when GitHub does not say.
+    pub private: Option<bool>,
+    #[serde(default)]
+    pub fork: bool,
+    #[serde(default)]
+    pub archived: bool,
+    #[serde(default)]
+    pub disabled: bool,
+}
+
+impl Repository {
+    pub fn owner(&self) -> &str {
+        self.full_name.split('/').next().unwrap_or_default()
+    }
+
+    pub fn default_branch(&self) -> &str {
+        self.default_branch.as_deref().unwrap_or("main")
+    }
+
+    pub fn is_public(&self) -> bool {
+        self.private == Some(false)
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Installation {
+    pub id: u64,
+    pub suspended_at: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct HookDelivery {
+    pub id: u64,
+    pub guid: String,
+    pub status_code: Option<u16>,
+    pub event: Option<String>,
+    pub delivered_at: Option<jiff::Timestamp>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Id {
+    pub id: u64,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Sha {
+    pub sha: String,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct PullSide {
+    #[serde(rename = "ref")]
+    pub branch: String,
+    pub sha: String,
+    /// Absent once a fork is deleted.
+    pub repo: Option<Id>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Pull {
+    pub number: u64,
+    pub state: Option<String>,
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub html_url: Option<String>,
+    pub user: Option<User>,
+    pub head: PullSide,
+    pub base: PullSide,
+    pub merged: Option<bool>,
+    pub merged_at: Option<String>,
+    /// Unknown in lists, and until GitHub has tried the merge.
+    pub mergeable: Option<bool>,
+}
+
+impl Pull {
+    pub fn is_open(&self) -> bool {
+        self.state.as_deref() != Some("closed")
+    }
+
+    pub fn is_merged(&self) -> bool {
+        self.merged == Some(true) || self.merged_at.is_some()
+    }
+
+    /// Whether the head branch is in this repository, not in a fork.
+    pub fn comes_from(&self, repository: u64) -> bool {
+        self.head
+            .repo
+            .as_ref()
+            .is_some_and(|repo| repo.id == repository)
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct PullFile {
+    pub filename: String,
+    /// Absent for a binary or very large change.
+    pub patch: Option<String>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct PullCommit {
+    pub sha: String,
+    pub author: Option<User>,
+    pub committer: Option<User>,
+    #[serde(default)]
+    pub parents: Vec<Sha>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct Issue {
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub closed_by: Option<User>,
+}
+
+/// A comment in a conversation, a review, or a comment on a line.
+#[derive(Debug, Clone, Deserialize)]
+pub struct Comment {
+    pub id: u64,
+    pub body: Option<String>,
+    pub user: Option<User>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct CheckRun {
+    pub id: u64,
+    pub name: Option<String>,
+    pub status: Option<String>,
+    pub external_id: Option<String>,
+    pub app: Option<Id>,
+    pub output: Option<CheckRunOutput>,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct CheckRunOutput {
+    pub annotations_count: Option<usize>,
+}
+
+impl CheckRun {
+    pub fn is_completed(&self) -> bool {
+        self.status
+            .as_deref()
+            .is_none_or(|status| status == "completed")
+    }
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct TreeListing {
+    pub tree: Vec<TreePath>,
+    #[serde(default)]
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, Deserialize)]
+pub struct TreePath {
+    pub path: String,
+    pub mode: Option<String>,
+}
