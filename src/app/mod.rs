@@ -1,1 +1,35 @@
-//! app
+//! The GitHub App: verify and store each delivery, answer, and work afterwards.
+
+mod command;
+mod counters;
+mod credentials;
+mod job;
+mod jobs;
+mod pages;
+mod routing;
+mod runner;
+mod server;
+mod settings;
+mod timer;
+mod webhook;
+
+use secrecy::SecretString;
+
+use crate::git::remote::CloneCache;
+use crate::github::AppClient;
+use crate::store::Store;
+pub use counters::Counters;
+pub use credentials::Credentials;
+pub use server::serve;
+pub use settings::{Mode, Settings, start_logging};
+
+/// What the routes and the jobs share.
+pub struct App {
+    pub settings: Settings,
+    pub store: Store,
+    pub github: AppClient,
+    pub counters: Counters,
+    app_id: u64,
+    webhook_secret: SecretString,
+    clones: CloneCache,
+}

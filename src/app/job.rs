@@ -1,0 +1,154 @@
+//! The work that can be queued. This is a stored format: add variants and optional fields only.
+
+use serde::{Deserialize, Serialize};
+
+use super::command::Command;
+use crate::github::types::Repository;
+use crate::store::{NewJob, Urgency};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "job", rename_all = "kebab-case")]
+pub enum Job {
+    Sweep,
+    SweepInstallation { installation: u64 },
+    Uninstall { installation: u64 },
+    Redeliver,
+    Repository { target: Target, task: Task },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Target {
+    pub installation: u64,
+    pub id: u64,
+    /// The name when the job was queued.
+    pub full_name: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "task", rename_all = "kebab-case")]
+pub enum Task {
+    CheckDefaultBranch,
+    CheckPull {
+        number: u64,
+    },
+    CheckMergeGroup(MergeGroup),
+    /// `external_id` says what a single run had checked. For a suite, `pulls` is a hint.
+    Rerun {
+        commit: String,
+        external_id: Option<String>,
+        pulls: Vec<u64>,
+    },
+    Command(Request),
+    /// `listed` is the repository as the installation's sweep saw it.
+    Sweep {
+        listed: Option<Box<Listed>>,
+    },
+    Rename,
+    /// The repository was archived or deleted, or left the installation.
+    Leave,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct MergeGroup {
+    pub head: String,
+    pub head_ref: Option<String>,
+    pub base: String,
+    pub base_ref: Option<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Listed {
+    pub repository: Repository,
+    /// A digest of the owner's config, read once for the whole installation.
+    pub owner_config: String,
+}
+
+/// A command from a comment, or from the Fix button, which has no comment.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub command: Command,
+    pub author: String,
+    pub issue: u64,
+    pub on_pull: bool,
+    pub comment: Option<u64>,
+    /// The same for every delivery of this request, and marks its reply.
+    pub key: String,
+}
+
+impl Job {
+    pub fn installation(&self) -> u64 {
+        match self {
+            Self::Sweep | Self::Redeliver => 0,
+            Self::SweepInstallation { installation } | Self::Uninstall { installation } => {
+                *installation
+            }
+            Self::Repository { target, .. } => target.installation,
+        }
+    }
+
+    pub fn target(&self) -> Option<&Target> {
+        match self {
+            Self::Repository { target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Its name, its urgency, and what tells it from other jobs of that name.
+    fn traits(&self) -> (&'static str, Urgency, String) {
+        use Urgency::{Background, Interactive, Normal};
+
+        let none = String::new();
+        match self {
+            Self::Sweep => ("sweep", Normal, none),
+            Self::SweepInstallation { .. } => ("sweep-installation", Normal, none),
+            Self::Uninstall { .. } => ("uninstall", Normal, none),
+            Self::Redeliver => ("redeliver", Normal, none),
+            Self::Repository { task, .. } => match task {
+                Task::CheckDefaultBranch => ("check-branch", Normal, none),
+                Task::CheckPull { number } => ("check-pull", Interactive, number.to_string()),
+                Task::CheckMergeGroup(group) => {
+                    ("check-merge-group", Interactive, group.head.clone())
+                }
+                Task::Rerun {
+                    commit,
+                    external_id,
+                    ..
+                } => (
+                    "rerun",
+                    Interactive,
+                    format!("{commit}/{}", external_id.as_deref().unwrap_or("")),
+                ),
+                Task::Command(request) => ("command", Interactive, request.key.clone()),
+                Task::Sweep { listed } => {
+                    let config = listed.as_ref().map(|listed| listed.owner_config.clone());
+                    ("sweep-repository", Background, config.unwrap_or_default())
+                }
+                Task::Rename => ("rename", Normal, none),
+                Task::Leave => ("leave", Normal, none),
+            },
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        self.traits().0
+    }
+
+    pub fn queued(&self) -> NewJob {
+        let (kind, urgency, detail) = self.traits();
+        let (installation, repository) = (
+            self.installation(),
+            self.target().map_or(0, |target| target.id),
+        );
+        NewJob {
+            kind,
+            payload: serde_json::json!(self).to_string(),
+            installation,
+            repository: self
+                .target()
+                .map(|target| (target.id, target.full_name.clone())),
+            // A job reads the current state when it starts, so one can stand for many events.
+            subject: Some(format!("{kind}/{installation}/{repository}/{detail}")),
+            urgency,
+        }
+    }
+}

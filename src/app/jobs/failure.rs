@@ -1,0 +1,70 @@
+//! How a job can fail. Each message may be shown to the repository's people.
+
+use crate::git::remote::FetchError;
+use crate::{github, store};
+
+pub type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Failure {
+    #[error("{0}")]
+    Retry(String),
+    #[error("{0}")]
+    GiveUp(String),
+    #[error("GitHub's rate limit is reached")]
+    RateLimited { until: i64 },
+    #[error("{reason}")]
+    Postpone { until: i64, reason: String },
+    /// Suspended, uninstalled or removed: there is nothing to do and nobody to tell.
+    #[error("{0}")]
+    NoAccess(String),
+}
+
+impl Failure {
+    pub fn internal() -> Self {
+        Self::GiveUp("an internal error; the server's log has the details".to_owned())
+    }
+}
+
+impl From<github::Error> for Failure {
+    fn from(error: github::Error) -> Self {
+        use github::Error::{NoAccess, Observing, RateLimited, Refused, Unavailable};
+
+        match error {
+            RateLimited { until } => Self::RateLimited { until },
+            NoAccess(cause) => Self::NoAccess(cause),
+            Refused { .. } if error.says("suspended") => Self::NoAccess(error.to_string()),
+            // What was just created, a token included, can take a moment to exist everywhere.
+            Unavailable { .. }
+            | Refused {
+                status: 401 | 404 | 408 | 409,
+                ..
+            } => Self::Retry(error.to_string()),
+            Refused { .. } | Observing(_) => Self::GiveUp(error.to_string()),
+        }
+    }
+}
+
+impl From<store::Error> for Failure {
+    fn from(error: store::Error) -> Self {
+        tracing::error!(%error, "the database failed");
+        Self::Retry("the server's database failed".to_owned())
+    }
+}
+
+impl From<FetchError> for Failure {
+    fn from(error: FetchError) -> Self {
+        use FetchError::{Auth, Empty, Missing, Other, Sha256, TooLarge, TooSlow};
+
+        match error {
+            TooLarge { .. } | TooSlow { .. } | Sha256 => Self::GiveUp(error.to_string()),
+            Auth | Empty | Missing(_) | Other(_) => Self::Retry(error.to_string()),
+        }
+    }
+}
+
+impl From<tokio::task::JoinError> for Failure {
+    fn from(_: tokio::task::JoinError) -> Self {
+        Self::internal()
+    }
+}

@@ -1,0 +1,115 @@
+//! Work on whole installations: spreading a sweep over their repositories, and forgetting them.
+
+use std::collections::HashSet;
+
+use super::{Failure, Result, owner};
+use crate::app::App;
+use crate::app::job::{Job, Listed, Target, Task};
+use crate::delivery::digest;
+use crate::git::remote::CloneId;
+use crate::github::types::Repository;
+
+pub async fn sweep_all(app: &App, delivery: &str) -> Result<()> {
+    // Read first, so that an installation made during the listing is not taken for a lost one.
+    let on_record: HashSet<u64> = app
+        .store
+        .repository_ids()
+        .await?
+        .iter()
+        .map(|(installation, _)| *installation)
+        .collect();
+    let installations = app.github.installations().await?;
+    let active = installations
+        .iter()
+        .filter(|installation| installation.suspended_at.is_none());
+    let jobs: Vec<_> = active
+        .map(|active| {
+            Job::SweepInstallation {
+                installation: active.id,
+            }
+            .queued()
+        })
+        .collect();
+    app.store.enqueue(delivery, &jobs).await?;
+    for lost in on_record {
+        if !installations
+            .iter()
+            .any(|installation| installation.id == lost)
+        {
+            forget(app, lost, None).await?;
+        }
+    }
+    Ok(())
+}
+
+pub async fn sweep_one(app: &App, delivery: &str, installation: u64) -> Result<()> {
+    let on_record = app.store.repository_ids().await?;
+    let mut repositories = app.github.repositories(installation).await?;
+    let home = repositories
+        .iter()
+        .find(|repository| owner::holds_config(&repository.full_name));
+    owner::note_presence(app, installation, home.is_some()).await?;
+    let config = match home {
+        Some(home) => owner::config(app, installation, home.owner()).await?,
+        None => None,
+    };
+    let owner_config = digest(&[config.as_deref().unwrap_or_default()]);
+
+    repositories.retain(|repository| !repository.archived && !repository.disabled);
+    let present: HashSet<u64> = repositories
+        .iter()
+        .map(|repository| repository.id)
+        .collect();
+    let job = |id, full_name, task| {
+        Job::Repository {
+            target: Target {
+                installation,
+                id,
+                full_name,
+            },
+            task,
+        }
+        .queued()
+    };
+    let sweep = |repository: Repository| {
+        let (id, name) = (repository.id, repository.full_name.clone());
+        let listed = Listed {
+            repository,
+            owner_config: owner_config.clone(),
+        };
+        job(
+            id,
+            name,
+            Task::Sweep {
+                listed: Some(Box::new(listed)),
+            },
+        )
+    };
+    let mut jobs: Vec<_> = repositories
+        .into_iter()
+        .filter(|repository| !repository.fork)
+        .map(sweep)
+        .collect();
+    // GitHub does not tell an App that a repository was deleted.
+    let gone = on_record
+        .iter()
+        .filter(|(owner, id)| *owner == installation && !present.contains(id));
+    jobs.extend(gone.map(|(_, id)| job(*id, id.to_string(), Task::Leave)));
+    Ok(app.store.enqueue(delivery, &jobs).await?)
+}
+
+/// Deletes the records and this server's clones of an installation or of one repository.
+pub async fn forget(app: &App, installation: u64, repository: Option<u64>) -> Result<()> {
+    let clones = app.clones.clone();
+    let removal = tokio::task::spawn_blocking(move || match repository {
+        Some(repository) => clones.remove_repository(CloneId {
+            installation,
+            repository,
+        }),
+        None => clones.remove_installation(installation),
+    });
+    removal
+        .await?
+        .map_err(|error| Failure::Retry(format!("cannot delete a clone: {error}")))?;
+    Ok(app.store.forget(installation, repository).await?)
+}

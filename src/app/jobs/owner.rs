@@ -1,0 +1,72 @@
+//! The config that an owner keeps for all repositories, in its `.github` repository.
+
+use serde::{Deserialize, Serialize};
+
+use super::Result;
+use crate::app::App;
+use crate::github::Error;
+use crate::store::now;
+
+const REPOSITORY: &str = ".github";
+const FILE: &str = ".github/acs.yml";
+const LAST_READ: &str = "owner-config/1";
+/// Asking for a repository that is not there is an error, and GitHub minds repeated ones.
+const TRUST_ABSENCE_SECONDS: i64 = 10 * 60;
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct LastRead {
+    text: Option<String>,
+    /// When the installation was last seen to have no such repository.
+    absent_at: Option<i64>,
+}
+
+/// The config's text. If GitHub fails to give it, the last copy stands in.
+pub async fn config(app: &App, installation: u64, owner: &str) -> Result<Option<String>> {
+    let memory = app.store.installation_memory(installation);
+    let last: LastRead = memory.get(LAST_READ).await?.unwrap_or_default();
+    if last
+        .absent_at
+        .is_some_and(|at| now() - at < TRUST_ABSENCE_SECONDS)
+    {
+        return Ok(None);
+    }
+    let reader = app
+        .github
+        .reader(installation, &format!("{owner}/{REPOSITORY}"));
+    let read = match reader.file(FILE, None).await {
+        Ok(bytes) => LastRead {
+            text: bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+            absent_at: None,
+        },
+        Err(Error::NoAccess(_)) => LastRead {
+            text: None,
+            absent_at: Some(now()),
+        },
+        Err(error @ Error::RateLimited { .. }) => return Err(error.into()),
+        Err(error) => {
+            tracing::warn!(%error, "cannot read the owner's config");
+            return Ok(last.text);
+        }
+    };
+    if read != last {
+        memory.set(LAST_READ, &read).await?;
+    }
+    Ok(read.text)
+}
+
+/// Notes what a listing or an event has shown about the owner's `.github` repository.
+pub async fn note_presence(app: &App, installation: u64, present: bool) -> Result<()> {
+    let memory = app.store.installation_memory(installation);
+    let last: LastRead = memory.get(LAST_READ).await?.unwrap_or_default();
+    let noted = LastRead {
+        text: last.text.filter(|_| present),
+        absent_at: (!present).then(now),
+    };
+    Ok(memory.set(LAST_READ, &noted).await?)
+}
+
+pub fn holds_config(full_name: &str) -> bool {
+    full_name
+        .split_once('/')
+        .is_some_and(|(_, name)| name.eq_ignore_ascii_case(REPOSITORY))
+}

@@ -1,0 +1,160 @@
+//! Decides which jobs an event calls for, from its payload alone.
+
+use super::command::{self, Command, Verb};
+use super::job::{Job, MergeGroup, Request, Target, Task};
+use crate::delivery::check::{FIX_ACTION, Subject};
+use crate::github::events::{Check, Envelope, Event, IssueComment, Kind, RepositoryName};
+
+pub fn jobs_for(Event { envelope, kind }: Event, app: u64) -> Vec<Job> {
+    let action = envelope.action.as_str();
+    let Some(installation) = envelope
+        .installation
+        .as_ref()
+        .map(|installation| installation.id)
+    else {
+        return match (kind, action) {
+            (Kind::Schedule, "sweep") => vec![Job::Sweep],
+            _ => Vec::new(),
+        };
+    };
+    let job = |repository: &RepositoryName, task| Job::Repository {
+        target: Target {
+            installation,
+            id: repository.id,
+            full_name: repository.full_name.clone(),
+        },
+        task,
+    };
+    match (&kind, action, &envelope.repository) {
+        (Kind::Schedule, "sweep", _)
+        | (Kind::Installation, "created" | "unsuspend" | "new_permissions_accepted", _) => {
+            vec![Job::SweepInstallation { installation }]
+        }
+        (Kind::Installation, "deleted", _) => vec![Job::Uninstall { installation }],
+        // Choosing "all repositories" lists none of them.
+        (Kind::InstallationRepositories(change), ..)
+            if change.repositories_added.is_empty() && change.repositories_removed.is_empty() =>
+        {
+            vec![Job::SweepInstallation { installation }]
+        }
+        (Kind::InstallationRepositories(change), ..) => {
+            let added = change.repositories_added.iter();
+            let removed = change.repositories_removed.iter();
+            let added = added.map(|repository| job(repository, Task::Sweep { listed: None }));
+            added
+                .chain(removed.map(|repository| job(repository, Task::Leave)))
+                .collect()
+        }
+        (_, _, Some(repository)) => {
+            let tasks = tasks_for(kind, &envelope, repository, app);
+            tasks
+                .into_iter()
+                .map(|task| job(repository, task))
+                .collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+fn tasks_for(kind: Kind, envelope: &Envelope, repository: &RepositoryName, app: u64) -> Vec<Task> {
+    let is_ours = |check: &Check| check.app.as_ref().is_none_or(|owner| owner.id == app);
+    let sweep = Task::Sweep { listed: None };
+    let task = match (kind, envelope.action.as_str()) {
+        (Kind::Push(push), _) => {
+            let zeros = |id: &String| id.bytes().all(|digit| digit == b'0');
+            let deleted = push.deleted || push.after.as_ref().is_some_and(zeros);
+            let default = repository.default_branch.as_deref();
+            let branch = push.reference.strip_prefix("refs/heads/");
+            let on_default = branch.is_some_and(|branch| default.is_none_or(|name| name == branch));
+            (on_default && !deleted).then_some(Task::CheckDefaultBranch)
+        }
+        (Kind::PullRequest(event), action) => {
+            let matters = match action {
+                "opened" | "synchronize" | "reopened" | "ready_for_review" | "closed" => true,
+                "edited" => event.changes.is_some_and(|changes| changes.base.is_some()),
+                _ => false,
+            };
+            let number = event.pull_request.number;
+            matters.then_some(Task::CheckPull { number })
+        }
+        (Kind::IssueComment(event), "created") => return commands(event),
+        (Kind::CheckRun(event), "rerequested") if is_ours(&event.check_run) => {
+            Some(rerun(event.check_run))
+        }
+        (Kind::CheckSuite(event), "rerequested") if is_ours(&event.check_suite) => {
+            Some(rerun(event.check_suite))
+        }
+        (Kind::CheckRun(event), "requested_action") if is_ours(&event.check_run) => {
+            let button = event.requested_action.and_then(|action| action.identifier);
+            fix_button(&event.check_run, envelope).filter(|_| button.as_deref() == Some(FIX_ACTION))
+        }
+        (Kind::MergeGroup(event), "checks_requested") => Some(Task::CheckMergeGroup(MergeGroup {
+            head: event.merge_group.head_sha,
+            head_ref: event.merge_group.head_ref,
+            base: event.merge_group.base_sha,
+            base_ref: event.merge_group.base_ref,
+        })),
+        (Kind::Repository(event), "edited")
+            if event
+                .changes
+                .as_ref()
+                .is_some_and(|changes| changes.default_branch.is_some()) =>
+        {
+            return vec![Task::CheckDefaultBranch, sweep];
+        }
+        (Kind::Repository(_), "transferred" | "unarchived") => Some(sweep),
+        (Kind::Repository(_), "renamed") => Some(Task::Rename),
+        (Kind::Repository(_), "archived" | "deleted") => Some(Task::Leave),
+        _ => None,
+    };
+    task.into_iter().collect()
+}
+
+fn commands(IssueComment { issue, comment }: IssueComment) -> Vec<Task> {
+    let Some(author) = comment.user.filter(|user| !user.is_bot()) else {
+        return Vec::new();
+    };
+    let commands = command::parse(comment.body.as_deref().unwrap_or_default());
+    let task = |(index, command)| {
+        Task::Command(Request {
+            command,
+            author: author.login.clone(),
+            issue: issue.number,
+            on_pull: issue.pull_request.is_some(),
+            comment: Some(comment.id),
+            key: format!("reply-{}-{index}", comment.id),
+        })
+    };
+    commands.into_iter().enumerate().map(task).collect()
+}
+
+fn rerun(check: Check) -> Task {
+    Task::Rerun {
+        commit: check.head_sha,
+        external_id: check.external_id,
+        pulls: check.pull_requests.iter().map(|pull| pull.number).collect(),
+    }
+}
+
+fn fix_button(check: &Check, envelope: &Envelope) -> Option<Task> {
+    let number = match check.external_id.as_deref().and_then(Subject::parse) {
+        Some(Subject::Pull(number)) => number,
+        _ => check.pull_requests.first()?.number,
+    };
+    Some(Task::Command(Request {
+        command: Command {
+            verb: Verb::Fix,
+            arguments: String::new(),
+        },
+        author: envelope
+            .sender
+            .as_ref()
+            .filter(|user| !user.is_bot())?
+            .login
+            .clone(),
+        issue: number,
+        on_pull: true,
+        comment: None,
+        key: format!("fix-{}", crate::delivery::digest(&[&check.head_sha])),
+    }))
+}

@@ -1,0 +1,187 @@
+//! Runs jobs as workers come free, and decides what becomes of one that fails.
+
+use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::FutureExt;
+use tokio::sync::watch;
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{Instant, MissedTickBehavior};
+use tracing::Instrument;
+
+use super::App;
+use super::job::Job;
+use super::jobs::{self, Failure};
+use crate::store::{Claim, Outcome, Worker, now};
+
+/// How soon a delayed job, or one that another server queued, is noticed.
+const POLL: Duration = Duration::from_millis(500);
+/// Under the 30 seconds that Kubernetes allows by default.
+const DRAIN: Duration = Duration::from_secs(25);
+const LONGEST_BACK_OFF: i64 = 30 * 60;
+/// A job that keeps taking its server down with it must not do so for ever.
+const MOST_INTERRUPTIONS: u32 = 10;
+/// Further attempts while GitHub cannot even be told of the failure: about six hours' worth.
+const OUTAGE_ATTEMPTS: u32 = 16;
+const PAUSED_UNTIL: &str = "rate-limit/1";
+
+pub async fn run(app: Arc<App>, worker: Worker, mut stopping: watch::Receiver<bool>) {
+    let mut tasks = JoinSet::new();
+    let mut running: HashMap<String, AbortHandle> = HashMap::new();
+    let beat_every = app.settings.job_lease / 4;
+    let mut last_beat = Instant::now();
+    let mut poll = tokio::time::interval(POLL.min(beat_every));
+    poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut deadline = None;
+    loop {
+        while tasks.try_join_next().is_some() {}
+        running.retain(|_, task| !task.is_finished());
+        if *stopping.borrow_and_update() {
+            let deadline = *deadline.get_or_insert_with(|| Instant::now() + DRAIN);
+            if tasks.is_empty() || Instant::now() > deadline {
+                break;
+            }
+        }
+        if last_beat.elapsed() >= beat_every {
+            match worker
+                .heartbeat(&running.keys().cloned().collect::<Vec<_>>())
+                .await
+            {
+                Ok(lost) => {
+                    last_beat = Instant::now();
+                    lost.iter()
+                        .filter_map(|id| running.get(id))
+                        .for_each(AbortHandle::abort);
+                }
+                Err(error) => tracing::error!(%error, "the heartbeat failed"),
+            }
+            // By now another server may have these jobs, and two must never write at once.
+            if last_beat.elapsed() >= app.settings.job_lease {
+                tasks.abort_all();
+            }
+        }
+        if deadline.is_none() && tasks.len() < app.settings.workers {
+            match worker.claim().await {
+                Ok(Some(claim)) => {
+                    let id = claim.id.clone();
+                    let task = tasks.spawn(attempt(app.clone(), worker.clone(), claim));
+                    if let Some(earlier) = running.insert(id, task) {
+                        earlier.abort();
+                    }
+                    continue;
+                }
+                Ok(None) => {}
+                Err(error) => tracing::error!(%error, "cannot read the queue"),
+            }
+        }
+        tokio::select! {
+            _ = poll.tick() => {}
+            () = worker.work_added() => {}
+            Some(_) = tasks.join_next() => {}
+            Ok(()) = stopping.changed() => {}
+        }
+    }
+    tasks.shutdown().await;
+    // With nothing running, a heartbeat hands every unfinished job back at once.
+    if let Err(error) = worker.heartbeat(&[]).await {
+        tracing::warn!(%error, "unfinished jobs return to the queue when their lease ends");
+    }
+}
+
+async fn attempt(app: Arc<App>, worker: Worker, claim: Claim) {
+    let job = serde_json::from_str::<Job>(&claim.payload);
+    let kind = job.as_ref().map_or("unknown", Job::kind);
+    let target = job.as_ref().ok().and_then(Job::target);
+    let repository = target.map(|target| target.full_name.as_str());
+    let span = tracing::error_span!("job", delivery = claim.delivery, kind, repository);
+    let work = async {
+        let started = Instant::now();
+        let outcome = match &job {
+            Ok(job) => outcome(&app, &claim, job).await,
+            // During an upgrade, a newer server may queue what only it understands.
+            Err(error) if claim.failures < app.settings.job_attempts => {
+                back_off(&claim, error.to_string())
+            }
+            Err(error) => Outcome::GiveUp {
+                error: format!("unreadable job: {error}"),
+            },
+        };
+        let (result, cause) = match &outcome {
+            Outcome::Done => ("done", None),
+            Outcome::Retry { error, .. } => ("retried", Some(error)),
+            Outcome::Postpone { reason, .. } => ("postponed", Some(reason)),
+            Outcome::GiveUp { error } => ("failed", Some(error)),
+        };
+        let seconds = started.elapsed().as_secs_f64();
+        app.counters.count_job(kind, result, seconds);
+        match cause {
+            None => tracing::info!(result, seconds, "job ended"),
+            Some(cause) => tracing::warn!(result, seconds, cause, "job ended"),
+        }
+        if let Err(error) = worker.finish(&claim, &outcome).await {
+            tracing::error!(%error, "cannot record the job's end; it will run again");
+        }
+    };
+    work.instrument(span).await;
+}
+
+async fn outcome(app: &Arc<App>, claim: &Claim, job: &Job) -> Outcome {
+    let memory = app.store.installation_memory(job.installation());
+    let rate_limited = |until| Outcome::Postpone {
+        until,
+        reason: "waiting for GitHub's rate limit".to_owned(),
+    };
+    if let Ok(Some(until)) = memory.get::<i64>(PAUSED_UNTIL).await
+        && until > now()
+        && !matches!(job, Job::Uninstall { .. })
+    {
+        return rate_limited(until);
+    }
+    let result = if claim.interruptions >= MOST_INTERRUPTIONS {
+        Err(Failure::GiveUp(
+            "the server stopped during every attempt".to_owned(),
+        ))
+    } else {
+        let work = AssertUnwindSafe(jobs::run(app, claim, job)).catch_unwind();
+        work.await.unwrap_or_else(|_| Err(Failure::internal()))
+    };
+    let attempts = claim.failures + 1;
+    let error = match result {
+        Ok(()) => return Outcome::Done,
+        Err(Failure::NoAccess(cause)) => {
+            tracing::info!(cause, "no access; nothing to do");
+            return Outcome::Done;
+        }
+        Err(Failure::RateLimited { until }) => {
+            // Shared, so that the other servers wait too.
+            if let Err(error) = memory.set(PAUSED_UNTIL, &until).await {
+                tracing::warn!(%error, "cannot record the rate limit");
+            }
+            return rate_limited(until);
+        }
+        Err(Failure::Postpone { until, reason }) => return Outcome::Postpone { until, reason },
+        Err(Failure::Retry(error)) if attempts < app.settings.job_attempts => {
+            return back_off(claim, error);
+        }
+        Err(Failure::Retry(error) | Failure::GiveUp(error)) => error,
+    };
+    match jobs::tell_failure(app, claim, job, &error).await {
+        Err(Failure::RateLimited { until }) => rate_limited(until),
+        Err(Failure::Retry(_))
+            if attempts < app.settings.job_attempts.saturating_add(OUTAGE_ATTEMPTS) =>
+        {
+            back_off(claim, error)
+        }
+        _ => Outcome::GiveUp { error },
+    }
+}
+
+fn back_off(claim: &Claim, error: String) -> Outcome {
+    let seconds = (1_i64 << claim.failures.min(20)).min(LONGEST_BACK_OFF);
+    Outcome::Retry {
+        at: now() + seconds,
+        error,
+    }
+}

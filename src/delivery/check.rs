@@ -1,0 +1,247 @@
+//! The check run.
+//!
+//! A run is created with its conclusion, so a crash cannot leave it in progress. Only one with
+//! more annotations than a request holds is open for a moment, and that one is remembered.
+
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use super::outlet::cut;
+use super::{Outlet, Result, digest};
+use crate::github::types::CheckRun;
+
+pub const CHECK_NAME: &str = "agent-context-sync";
+pub const FIX_ACTION: &str = "fix";
+const BATCH: usize = 50;
+const MOST_ANNOTATIONS: usize = 1000;
+const OPEN_RUN: &str = "open-check/1";
+
+/// What a run checked. It starts the run's `external_id`, which is all that a re-run of a fork's
+/// check has to go by.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Subject {
+    Branch,
+    Pull(u64),
+    MergeGroup { base: String },
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Branch => f.write_str("branch"),
+            Self::Pull(number) => write!(f, "pull/{number}"),
+            Self::MergeGroup { base } => write!(f, "queue/{base}"),
+        }
+    }
+}
+
+impl Subject {
+    pub fn parse(external_id: &str) -> Option<Self> {
+        let subject = external_id.split(':').next()?;
+        match subject.split_once('/') {
+            Some(("pull", number)) => number.parse().ok().map(Self::Pull),
+            Some(("queue", base)) => Some(Self::MergeGroup {
+                base: base.to_owned(),
+            }),
+            _ => (subject == "branch").then_some(Self::Branch),
+        }
+    }
+
+    pub fn of(run: &CheckRun) -> Option<Self> {
+        Self::parse(run.external_id.as_deref()?)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Conclusion {
+    Success,
+    Neutral,
+    Failure,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Failure,
+    Warning,
+    Notice,
+}
+
+/// GitHub shows an annotation as plain text, so nothing in it needs escaping.
+#[derive(Debug, Clone)]
+pub struct Annotation {
+    pub path: String,
+    pub line: usize,
+    pub level: Level,
+    pub title: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone)]
+pub struct Check {
+    pub conclusion: Conclusion,
+    pub title: String,
+    /// Markdown.
+    pub summary: String,
+    pub annotations: Vec<Annotation>,
+    pub fix_button: bool,
+}
+
+impl Check {
+    /// A check that has nothing to say about any line.
+    pub fn plain(conclusion: Conclusion, title: &str, summary: String) -> Self {
+        Self {
+            conclusion,
+            title: title.to_owned(),
+            summary,
+            annotations: Vec::new(),
+            fix_button: false,
+        }
+    }
+
+    fn conclusion(&self) -> &'static str {
+        match self.conclusion {
+            Conclusion::Success => "success",
+            Conclusion::Neutral => "neutral",
+            Conclusion::Failure => "failure",
+        }
+    }
+
+    fn annotations(&self) -> Vec<Value> {
+        let mut gravest_first: Vec<&Annotation> = self.annotations.iter().collect();
+        gravest_first.sort_by_key(|annotation| annotation.level);
+        gravest_first
+            .into_iter()
+            .take(MOST_ANNOTATIONS)
+            .map(Annotation::json)
+            .collect()
+    }
+}
+
+impl Annotation {
+    fn json(&self) -> Value {
+        let start = |text: &str, bytes| text[..text.floor_char_boundary(bytes)].to_owned();
+        json!({
+            "path": self.path,
+            "start_line": self.line.max(1),
+            "end_line": self.line.max(1),
+            "annotation_level": match self.level {
+                Level::Failure => "failure",
+                Level::Warning => "warning",
+                Level::Notice => "notice",
+            },
+            "title": start(&self.title, 255),
+            "message": start(&self.message, 4000),
+        })
+    }
+}
+
+impl Outlet {
+    pub async fn check_runs(&self, commit: &str) -> Result<Vec<CheckRun>> {
+        Ok(self
+            .client
+            .check_runs(commit, CHECK_NAME, self.app_id)
+            .await?)
+    }
+
+    /// Posts the check unless the newest run says the same. With `rerun`, a token that is the same
+    /// for each attempt of one request, a new run is posted even then.
+    pub async fn publish_check(
+        &self,
+        commit: &str,
+        subject: &Subject,
+        check: &Check,
+        rerun: Option<&str>,
+    ) -> Result<()> {
+        let (summary, annotations) = (cut(&check.summary, 0), check.annotations());
+        if self.observing {
+            let short = commit.get(..7).unwrap_or(commit);
+            let action = format!(
+                "Check {subject} at {short}: {}, {}",
+                check.conclusion(),
+                check.title
+            );
+            return self.observe(action, summary).await;
+        }
+        let content = digest(&[
+            check.conclusion(),
+            &check.title,
+            &summary,
+            &json!(annotations).to_string(),
+        ]);
+        let external_id = format!("{subject}:{content}:{}", rerun.unwrap_or_default());
+        let runs = self.check_runs(commit).await?;
+        let newest = runs
+            .iter()
+            .rfind(|run| Subject::of(run).as_ref() == Some(subject));
+        let same = newest.filter(|run| {
+            run.external_id
+                .as_ref()
+                .is_some_and(|id| id.starts_with(&external_id))
+        });
+        if same.is_some_and(CheckRun::is_completed) {
+            return Ok(());
+        }
+        // Annotations are appended, so an interrupted run goes on from GitHub's own count.
+        let resumed = same.and_then(|run| Some((run.id, run.output.as_ref()?.annotations_count?)));
+        let (mut run, mut sent) = resumed.map_or((None, 0), |(id, count)| (Some(id), count));
+        if run.is_none() && annotations.len() > BATCH {
+            self.cancel_abandoned_check().await?;
+            self.memory().set(OPEN_RUN, commit).await?;
+        }
+        loop {
+            let rest = annotations.get(sent..).unwrap_or_default();
+            let batch = &rest[..rest.len().min(BATCH)];
+            let is_last = batch.len() == rest.len();
+            let mut body = json!({
+                "status": if is_last { "completed" } else { "in_progress" },
+                "output": {"title": check.title, "summary": summary, "annotations": batch},
+            });
+            if is_last {
+                body["conclusion"] = check.conclusion().into();
+            }
+            if is_last && check.fix_button {
+                let description = "Commit the proven fixes to this branch";
+                body["actions"] =
+                    json!([{"label": "Fix", "description": description, "identifier": FIX_ACTION}]);
+            }
+            match run {
+                Some(id) => self.client.update_check_run(id, &body).await?,
+                None => {
+                    body["name"] = CHECK_NAME.into();
+                    body["head_sha"] = commit.into();
+                    body["external_id"] = external_id.as_str().into();
+                    run = Some(self.client.create_check_run(&body).await?);
+                }
+            }
+            if is_last {
+                return Ok(());
+            }
+            sent += batch.len();
+        }
+    }
+
+    /// Ends a run that an interrupted job left open, and that no later one has finished.
+    pub async fn cancel_abandoned_check(&self) -> Result<()> {
+        let memory = self.memory();
+        let Some(commit) = memory
+            .get::<String>(OPEN_RUN)
+            .await?
+            .filter(|_| !self.observing)
+        else {
+            return Ok(());
+        };
+        for run in self.check_runs(&commit).await? {
+            if let Some(subject) = Subject::of(&run).filter(|_| !run.is_completed()) {
+                let body = json!({
+                    "status": "completed",
+                    "conclusion": "cancelled",
+                    "external_id": format!("{subject}:abandoned"),
+                    "output": {"title": "Interrupted", "summary": "A newer run takes the place of this one."},
+                });
+                self.client.update_check_run(run.id, &body).await?;
+            }
+        }
+        Ok(memory.remove(OPEN_RUN).await?)
+    }
+}
