@@ -1,0 +1,95 @@
+//! The frame around every page, and the small pieces that pages share.
+
+use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+/// Pages quote repositories. Should escaping ever fail, there is still no script and no request.
+const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; \
+                      base-uri 'none'; frame-ancestors 'none'";
+
+pub fn page(status: StatusCode, title: &str, navigation: Markup, content: Markup) -> Response {
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · agent-context-sync" }
+                link rel="icon" href="data:,";
+                style { (PreEscaped(include_str!("style.css"))) }
+            }
+            body {
+                header { div {
+                    span.brand { span.mark { "acs" } "agent-context-sync" }
+                    (navigation)
+                } }
+                main { (content) }
+            }
+        }
+    };
+    let headers = [
+        (header::CONTENT_TYPE, "text/html; charset=utf-8"),
+        (header::CONTENT_SECURITY_POLICY, POLICY),
+        (header::CACHE_CONTROL, "no-store"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // The set-up link carries its token in the query.
+        (header::REFERRER_POLICY, "strict-origin"),
+    ];
+    (status, headers, document.into_string()).into_response()
+}
+
+/// A page with one narrow card and no navigation.
+pub fn card(status: StatusCode, title: &str, content: Markup) -> Response {
+    let content = html! { section.card.narrow { h1 { (title) } (content) } };
+    page(status, title, html! {}, content)
+}
+
+pub fn notice(status: StatusCode, title: &str, text: &str) -> Response {
+    card(status, title, html! { p { (text) } })
+}
+
+pub fn figure(label: &str, value: impl std::fmt::Display, tone: &str) -> Markup {
+    html! { div.card.figure { strong class=(tone) { (value.to_string()) } span { (label) } } }
+}
+
+/// A link to GitHub, or plain text if the address is missing or is not a web address.
+pub fn outside_link(url: Option<&str>, text: &str) -> Markup {
+    let is_web = |url: &&str| url.starts_with("https://") || url.starts_with("http://");
+    html! {
+        @if let Some(url) = url.filter(is_web) { a href=(url) { (text) } } @else { (text) }
+    }
+}
+
+pub fn size(bytes: u64) -> String {
+    match bytes {
+        0..1000 => format!("{bytes} B"),
+        1000..999_950 => format!("{:.1} kB", bytes as f64 / 1e3),
+        _ => format!("{:.1} MB", bytes as f64 / 1e6),
+    }
+}
+
+pub fn short_commit(sha: &str) -> &str {
+    sha.get(..7).unwrap_or(sha)
+}
+
+pub fn date(unix_seconds: i64) -> String {
+    let time = jiff::Timestamp::from_second(unix_seconds).unwrap_or_default();
+    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
+}
+
+/// "5 min ago" or "in 2 h", with the exact time on hover.
+pub fn moment(unix_seconds: i64) -> Markup {
+    let ahead = unix_seconds.saturating_sub(crate::store::now());
+    let distance = match ahead.unsigned_abs() {
+        seconds @ 0..60 => format!("{seconds} s"),
+        seconds @ 60..3600 => format!("{} min", seconds / 60),
+        seconds @ 3600..172_800 => format!("{} h", seconds / 3600),
+        seconds => format!("{} days", seconds / 86_400),
+    };
+    html! {
+        span.moment title=(date(unix_seconds)) {
+            @if ahead > 0 { "in " (distance) } @else { (distance) " ago" }
+        }
+    }
+}
