@@ -27,7 +27,7 @@ services:
     security_opt:
       - no-new-privileges:true
     init: true
-    stop_grace_period: 90s
+    stop_grace_period: 40s
     restart: unless-stopped
 
   postgres:

@@ -16,7 +16,7 @@ spec:
       automountServiceAccountToken: false
       # Otherwise the service named acs would put ACS_PORT and the like in the environment.
       enableServiceLinks: false
-      terminationGracePeriodSeconds: 90
+      terminationGracePeriodSeconds: 45
       securityContext:
         runAsNonRoot: true
         runAsUser: 10001
