@@ -1,29 +1,120 @@
 //! Arguments, output and exit codes.
 
+mod agents;
+mod check;
+mod collect;
+mod completions;
+mod explain;
+mod fix;
+mod knowledge;
+mod loads;
+mod mcp;
+mod output;
+mod patch;
+mod schema;
 mod serve;
+mod sync;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::{Parser, Subcommand};
 
+use crate::engine::path;
+use crate::git::Git;
+
+const ERROR: u8 = 2;
+
 #[derive(Parser)]
-#[command(name = "acs", version, about)]
+#[command(
+    name = "acs",
+    version,
+    about,
+    after_help = "Example:\n  acs check    Report the false claims in this repository's agent instructions"
+)]
 struct Cli {
+    /// Run as if started in this folder
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    folder: Option<PathBuf>,
     #[command(subcommand)]
     command: Command,
 }
 
 #[derive(Subcommand)]
 enum Command {
+    Check(check::Args),
+    Fix(fix::Args),
+    Sync(sync::Args),
+    Explain(explain::Args),
+    Loads(loads::Args),
+    Knowledge(knowledge::Args),
+    Patch(patch::Args),
+    Agents(agents::Args),
+    Collect(collect::Args),
     Serve(serve::Args),
+    Mcp(mcp::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
 }
 
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
-        Command::Serve(args) => serve::run(args),
-    };
-    result.unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
-        ExitCode::from(2)
+    run(Cli::parse()).unwrap_or_else(|error| {
+        output::error(&error);
+        ExitCode::from(ERROR)
     })
+}
+
+fn run(cli: Cli) -> anyhow::Result<ExitCode> {
+    if let Some(folder) = &cli.folder {
+        std::env::set_current_dir(folder)
+            .with_context(|| format!("cannot enter {}", folder.display()))?;
+    }
+    match cli.command {
+        Command::Check(args) => check::run(args),
+        Command::Fix(args) => fix::run(args),
+        Command::Sync(args) => sync::run(args),
+        Command::Explain(args) => explain::run(args),
+        Command::Loads(args) => loads::run(args),
+        Command::Knowledge(args) => knowledge::run(args),
+        Command::Patch(args) => patch::run(args),
+        Command::Agents(args) => agents::run(args),
+        Command::Collect(args) => collect::run(args),
+        Command::Serve(args) => serve::run(args),
+        Command::Mcp(args) => mcp::run(args),
+        Command::Schema(args) => schema::run(args),
+        Command::Completions(args) => completions::run(args),
+    }
+}
+
+/// A path that the user typed, from the repository's root. Like git, it starts at the current
+/// folder; one that only exists from the root is taken from there.
+fn repository_path(git: &Git, typed: &str) -> anyhow::Result<String> {
+    let outside = || format!("{typed} is outside the repository");
+    let slashed = |path: &Path| {
+        path.to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    };
+    let relative = slashed(Path::new(typed));
+    let Ok(root) = git.work_dir() else {
+        return path::join("", &relative).with_context(outside);
+    };
+    if Path::new(typed).is_absolute() {
+        return path::join(
+            "",
+            &slashed(Path::new(typed).strip_prefix(root).with_context(outside)?),
+        )
+        .with_context(outside);
+    }
+    let current = std::env::current_dir()
+        .and_then(|current| current.canonicalize())
+        .unwrap_or_default();
+    let from_here = path::join(
+        &current.strip_prefix(root).map(slashed).unwrap_or_default(),
+        &relative,
+    )
+    .with_context(outside)?;
+    let from_root = path::join("", &relative)
+        .filter(|file| !root.join(&from_here).exists() && root.join(file).exists());
+    Ok(from_root.unwrap_or(from_here))
 }

@@ -1,1 +1,170 @@
-//! config
+//! `.github/acs.yml`: a repository's own, over its owner's.
+
+mod agents;
+mod collect;
+mod knowledge;
+mod parse;
+mod patch;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+pub use agents::*;
+pub use collect::*;
+pub use knowledge::*;
+pub use parse::{ConfigError, Source};
+pub use patch::*;
+
+use crate::engine::glob::Glob;
+use crate::engine::repo::{Repo, Unreadable};
+use crate::engine::silence::IgnoreRule;
+
+pub const CONFIG_PATH: &str = ".github/acs.yml";
+
+/// Settings for agent-context-sync. Every key is optional.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[schemars(title = "acs.yml")]
+pub struct Config {
+    /// More files to check, as globs from the repository's root.
+    pub files: Vec<parse::GlobText>,
+    /// The file that others are compared with, and that new packages are added to.
+    pub canonical: Option<String>,
+    /// Findings to leave out.
+    pub ignore: Vec<Ignore>,
+    /// With `false`, a pull request that breaks a claim gets a neutral check, not a failing one.
+    pub enforce: bool,
+    /// When to refresh this repository: a cron expression in UTC, or `off`.
+    pub schedule: Option<parse::ScheduleText>,
+    /// The workflows that the App runs.
+    pub workflows: Vec<Workflow>,
+    /// The branch that refresh pull requests go to. By default, the default branch.
+    pub base_branch: Option<String>,
+    /// The title of the pull request that refreshes context files.
+    pub title: Option<String>,
+    /// The subject of its commit.
+    pub commit_message: Option<String>,
+    /// Add a `Signed-off-by` line to commits, for the Developer Certificate of Origin.
+    pub sign_off: bool,
+    /// Labels for new refresh pull requests.
+    pub labels: Vec<String>,
+    /// Logins, or teams as `org/team`, to ask for a review.
+    pub reviewers: Vec<String>,
+    /// Open refresh pull requests as drafts.
+    pub draft: bool,
+    pub agents: AgentsConfig,
+    pub collect: CollectConfig,
+    pub knowledge: KnowledgeConfig,
+    pub patch: PatchConfig,
+    /// The names of the files that these settings came from, weakest first.
+    #[serde(skip)]
+    pub sources: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Workflow {
+    Context,
+    Knowledge,
+    Patch,
+    Agents,
+    Collect,
+}
+
+/// Leaves out the findings that match every key that is given.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Ignore {
+    /// Globs for the context files.
+    pub files: Vec<parse::GlobText>,
+    /// Such as `path`, `version`, `lint` or `lint:length`.
+    pub patterns: Vec<parse::PatternName>,
+    /// The exact text of claims.
+    pub claims: Vec<String>,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        use Workflow::{Agents, Collect, Context, Knowledge, Patch};
+        Self {
+            files: Vec::new(),
+            canonical: None,
+            ignore: Vec::new(),
+            enforce: true,
+            schedule: None,
+            workflows: vec![Context, Knowledge, Patch, Agents, Collect],
+            base_branch: None,
+            title: None,
+            commit_message: None,
+            sign_off: false,
+            labels: Vec::new(),
+            reviewers: Vec::new(),
+            draft: false,
+            agents: AgentsConfig::default(),
+            collect: CollectConfig::default(),
+            knowledge: KnowledgeConfig::default(),
+            patch: PatchConfig::default(),
+            sources: Vec::new(),
+        }
+    }
+}
+
+impl Config {
+    /// A key that the repository sets replaces the owner's whole value for it.
+    pub fn load(repo: &dyn Repo, owner: Option<Source>) -> Result<Self, ConfigError> {
+        let own = match repo.text(CONFIG_PATH) {
+            Ok(text) => Some(Source {
+                name: CONFIG_PATH.to_owned(),
+                text: text.into_string(),
+            }),
+            Err(Unreadable::Missing) => None,
+            Err(cause) => {
+                return Err(ConfigError {
+                    file: CONFIG_PATH.to_owned(),
+                    line: 1,
+                    cause: format!("it cannot be read: {cause}"),
+                });
+            }
+        };
+        Self::from_sources(owner.into_iter().chain(own).collect())
+    }
+
+    /// Later sources win.
+    pub fn from_sources(sources: Vec<Source>) -> Result<Self, ConfigError> {
+        parse::layered(sources)
+    }
+
+    pub fn json_schema() -> serde_json::Value {
+        schemars::schema_for!(Config).to_value()
+    }
+
+    pub fn runs(&self, workflow: Workflow) -> bool {
+        self.workflows.contains(&workflow)
+    }
+
+    pub fn ignore_rules(&self) -> Vec<IgnoreRule> {
+        let rule = |ignore: &Ignore| IgnoreRule {
+            files: globs(&ignore.files),
+            patterns: ignore.patterns.iter().map(|name| name.0.clone()).collect(),
+            claims: ignore.claims.clone(),
+        };
+        self.ignore.iter().map(rule).collect()
+    }
+
+    /// The files that `files` selects.
+    pub fn extra_files(&self, repo: &dyn Repo) -> Vec<String> {
+        let globs = globs(&self.files);
+        globs
+            .iter()
+            .flat_map(|glob| glob.files(repo.tree(), ""))
+            .map(|entry| entry.path.clone())
+            .collect()
+    }
+}
+
+fn globs(texts: &[parse::GlobText]) -> Vec<Glob> {
+    texts
+        .iter()
+        .filter_map(|text| Glob::new(text.0.trim_end_matches('/')).ok())
+        .collect()
+}

@@ -2,7 +2,9 @@
 
 pub mod check;
 mod comment;
+pub mod local_git;
 mod outlet;
 pub mod review;
+pub mod work_tree;
 
 pub use outlet::{Error, Outlet, Result, digest};

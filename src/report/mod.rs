@@ -1,1 +1,9 @@
-//! report
+//! Plans as text: terminal, Markdown, JSON, SARIF.
+
+pub mod agents;
+pub mod collect;
+pub mod escape;
+pub mod json;
+pub mod knowledge;
+pub mod loads;
+pub mod patch;

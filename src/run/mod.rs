@@ -1,1 +1,52 @@
-//! run
+//! Shared by the command line and the App: load config, call a workflow, return its plan.
+
+pub mod agents;
+pub mod collect;
+mod context;
+pub mod knowledge;
+pub mod patch;
+
+pub use context::{Request, Target, check, check_change, check_view, explain};
+
+use crate::config::ConfigError;
+use crate::engine::repo::{HORIZON, Repo};
+use crate::git::{GitError, View};
+use crate::workflows;
+
+/// Most claims are settled by recent commits. The last depth reaches the horizon's parent.
+const DEPTHS: [usize; 3] = [50, 200, HORIZON + 1];
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Context(#[from] workflows::context::Error),
+}
+
+/// Runs `work` on a shallow clone, and again on a deeper one for as long as it runs out of history.
+///
+/// `open` is given the depth that the clone must have, 1 at first, and returns a fresh view.
+pub fn with_enough_history<T, E>(
+    mut open: impl FnMut(usize) -> Result<View, E>,
+    mut work: impl FnMut(&View) -> Result<T, E>,
+) -> Result<T, E> {
+    let mut view = open(1)?;
+    loop {
+        let result = work(&view)?;
+        if !view.history_ran_out() {
+            return Ok(result);
+        }
+        let known = |view: &View| (0..).take_while(|&age| view.commit(age).is_some()).count();
+        let before = known(&view);
+        let Some(depth) = DEPTHS.into_iter().find(|&depth| depth > before) else {
+            return Ok(result);
+        };
+        view = open(depth)?;
+        if known(&view) <= before {
+            return Ok(result);
+        }
+    }
+}

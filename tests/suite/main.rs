@@ -1,6 +1,16 @@
 //! The one test binary.
 #![allow(clippy::unwrap_used)]
 
+mod agents;
 mod app;
+mod collect;
+mod engine;
+mod front;
+mod knowledge;
+mod loads;
+mod manifests;
+mod mcp;
+mod numbers;
 mod operations;
+mod patch;
 mod support;

@@ -1,0 +1,90 @@
+use std::fmt::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+
+use super::{output, repository_path};
+use crate::git::Git;
+use crate::report::escape::plain;
+use crate::run;
+use crate::workflows::context::explain::Explanation;
+
+/// Show each candidate on one line, and why it was or was not reported
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acs explain CLAUDE.md:12")]
+pub struct Args {
+    #[arg(value_name = "FILE:LINE")]
+    place: String,
+    /// Read this commit in place of the work tree
+    #[arg(long)]
+    rev: Option<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let parsed = args
+        .place
+        .rsplit_once(':')
+        .and_then(|(file, line)| Some((file, line.parse().ok()?)));
+    let (file, line) = parsed
+        .with_context(|| format!("`{}` is not FILE:LINE, such as CLAUDE.md:12", args.place))?;
+    let git = Git::open(Path::new("."))?;
+    let explanation = run::explain(
+        &git.view(args.rev.as_deref())?,
+        &repository_path(&git, file)?,
+        line,
+    )?;
+    match args.format {
+        Format::Text => output::print(&text(&explanation)?)?,
+        Format::Json => output::print_json(&explanation)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn text(explanation: &Explanation) -> Result<String, std::fmt::Error> {
+    let mut text = format!(
+        "{}:{}: {}\n",
+        plain(&explanation.file),
+        explanation.line,
+        plain(&explanation.text)
+    );
+    if !explanation.discovered {
+        writeln!(
+            text,
+            "\nNo agent loads this file, so `acs check` reads it only with --files or the `files` key."
+        )?;
+    }
+    if explanation.candidates.is_empty() {
+        writeln!(text, "\nNothing on this line looks like a claim.")?;
+    }
+    for candidate in &explanation.candidates {
+        let outcome = if candidate.reported {
+            "reported"
+        } else {
+            "not reported"
+        };
+        writeln!(
+            text,
+            "\n{} ({}): {outcome}\n  {}",
+            plain(&candidate.claim),
+            candidate.pattern,
+            plain(&candidate.reason)
+        )?;
+        if let Some(fix) = candidate
+            .finding
+            .as_ref()
+            .and_then(|finding| finding.proposed_fix.as_deref())
+        {
+            writeln!(text, "  fix: {}", plain(fix))?;
+        }
+    }
+    Ok(text)
+}

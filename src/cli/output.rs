@@ -1,0 +1,34 @@
+//! Results go to standard output and everything else to standard error.
+
+use std::io::{ErrorKind, Write};
+
+use anyhow::Context;
+use serde::Serialize;
+
+use crate::report::escape;
+
+/// Colour is kept only on a terminal that wants it. A reader that has gone away is no error.
+pub fn print(text: &str) -> anyhow::Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
+    print(&(serde_json::to_string_pretty(value)? + "\n"))
+}
+
+/// One line on standard error.
+pub fn log(line: &str) {
+    // There is nowhere left to report that standard error is closed.
+    let _ = writeln!(std::io::stderr(), "{}", escape::plain(line));
+}
+
+pub fn error(error: &anyhow::Error) {
+    format!("error: {error:#}").lines().for_each(log);
+}

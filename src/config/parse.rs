@@ -1,0 +1,154 @@
+//! Parses config text, and says where and why it is wrong.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::Config;
+use crate::engine::finding::Pattern;
+use crate::engine::glob::Glob;
+use crate::engine::silence::is_pattern_name;
+
+/// One config file, with the name that messages give it.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file} line {line}: {cause}")]
+pub struct ConfigError {
+    pub file: String,
+    pub line: usize,
+    pub cause: String,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub struct GlobText(pub String);
+
+impl TryFrom<String> for GlobText {
+    type Error = globset::Error;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        Glob::new(&text).map(|_| Self(text))
+    }
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub struct PatternName(pub String);
+
+impl TryFrom<String> for PatternName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        if is_pattern_name(&name) {
+            return Ok(Self(name));
+        }
+        let known: Vec<String> = Pattern::NAMED
+            .iter()
+            .map(Pattern::to_string)
+            .chain(["lint".to_owned()])
+            .collect();
+        Err(unknown(
+            "pattern",
+            &name,
+            known.iter().map(String::as_str).collect(),
+        ))
+    }
+}
+
+/// `off`, or a valid cron expression.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(try_from = "String")]
+#[schemars(inline)]
+pub struct ScheduleText(pub String);
+
+impl TryFrom<String> for ScheduleText {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.parse::<croner::Cron>() {
+            Err(error) if text != "off" => Err(format!(
+                "`{text}` is neither `off` nor a cron expression: {error}"
+            )),
+            _ => Ok(Self(text)),
+        }
+    }
+}
+
+pub(super) fn layered(sources: Vec<Source>) -> Result<Config, ConfigError> {
+    let mut config = Config::default();
+    let mut merged = Map::new();
+    for source in &sources {
+        let text = source.text.trim_start_matches('\u{feff}');
+        config = serde_saphyr::from_str::<Option<Config>>(text)
+            .map_err(|error| describe(source, &error))?
+            .unwrap_or_default();
+        if sources.len() > 1 {
+            merged.extend(loose_keys(text).map_err(|error| describe(source, &error))?);
+        }
+    }
+    if let [_, .., last] = &sources[..] {
+        // Through YAML again, so that a bare number or `off` is read as its key's type asks.
+        config = serde_saphyr::from_str(&Value::Object(merged).to_string())
+            .map_err(|error| describe(last, &error))?;
+    }
+    Ok(Config {
+        sources: sources.into_iter().map(|source| source.name).collect(),
+        ..config
+    })
+}
+
+fn loose_keys(text: &str) -> Result<Map<String, Value>, serde_saphyr::Error> {
+    let options = serde_saphyr::options! { strict_booleans: true };
+    Ok(serde_saphyr::from_str_with_options::<Option<_>>(text, options)?.unwrap_or_default())
+}
+
+fn describe(source: &Source, error: &serde_saphyr::Error) -> ConfigError {
+    let message = error.without_snippet().to_string();
+    let message = message
+        .rsplit_once(" at line ")
+        .map_or(message.as_str(), |(cause, _)| cause);
+    let named = |prefix: &str, what: &str| {
+        let (name, expected) = message
+            .strip_prefix(prefix)?
+            .trim_start_matches('`')
+            .split_once('`')?;
+        let known = expected
+            .split_once("expected")
+            .map_or("", |(_, known)| known.trim_start_matches(" one of"));
+        Some(unknown(
+            what,
+            name,
+            known
+                .split([',', ' ', '`'])
+                .filter(|word| !matches!(*word, "" | "or"))
+                .collect(),
+        ))
+    };
+    ConfigError {
+        file: source.name.clone(),
+        line: error
+            .location()
+            .map_or(1, |location| location.line().max(1) as usize),
+        cause: named("unknown field ", "key")
+            .or_else(|| named("unknown variant ", "value"))
+            .unwrap_or_else(|| message.to_owned()),
+    }
+}
+
+fn unknown(what: &str, name: &str, known: Vec<&str>) -> String {
+    let likeness = |other: &&str| strsim::jaro_winkler(&name.to_lowercase(), other);
+    match known
+        .into_iter()
+        .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    {
+        Some(nearest) => format!("unknown {what} `{name}`; the nearest is `{nearest}`"),
+        None => format!("unknown {what} `{name}`"),
+    }
+}

@@ -1,0 +1,19 @@
+//! Context files with their checked claims: what advisory checks work from.
+
+use super::claims::Claim;
+use super::discovery::ContextFile;
+use super::repo::Repo;
+use super::survey::Survey;
+
+pub struct CheckedFile<'a> {
+    pub file: &'a ContextFile,
+    pub claims: Vec<Claim>,
+}
+
+pub struct Audit<'a> {
+    pub survey: &'a Survey<'a>,
+    pub files: &'a [CheckedFile<'a>],
+    pub canonical: Option<&'a ContextFile>,
+    /// The repository at `--since`, when that was given.
+    pub since: Option<&'a dyn Repo>,
+}

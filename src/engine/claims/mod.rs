@@ -1,0 +1,121 @@
+//! Finds the claims in a context file and verifies them. Each kind of claim is one module.
+
+mod claim;
+mod commands;
+mod counts;
+mod place;
+mod stack;
+mod symbols;
+mod versions;
+pub mod wording;
+
+pub use claim::{Claim, Fact, Verdict};
+
+use super::discovery::ContextFile;
+use super::document::Document;
+use super::document::diagram::{Diagram, diagrams};
+use super::document::shell::{Invocation, invocations};
+use super::finding::{Pattern, Proof};
+use super::survey::Survey;
+use super::text::{Span, Text};
+
+type Kind = fn(&Scope) -> Vec<Claim>;
+
+/// Kinds that history can prove false, and so apply to skills and subagents too.
+const REFERENCES: &[Kind] = &[commands::check];
+/// Kinds that hold only where the text is surely about this repository.
+const STATEMENTS: &[Kind] = &[versions::check, counts::check, stack::check, symbols::check];
+
+/// One file in one repository, as each kind of claim sees it.
+pub struct Scope<'a> {
+    pub survey: &'a Survey<'a>,
+    pub file: &'a ContextFile,
+    pub document: &'a Document,
+    pub diagrams: Vec<Diagram>,
+    pub invocations: Vec<Invocation<'a>>,
+}
+
+impl<'a> Scope<'a> {
+    fn new(survey: &'a Survey<'a>, file: &'a ContextFile, document: &'a Document) -> Self {
+        Self {
+            survey,
+            file,
+            document,
+            diagrams: diagrams(document),
+            invocations: invocations(document),
+        }
+    }
+}
+
+/// Every candidate in the file, in order. A claim keeps its fix only if it holds after it.
+pub fn check(survey: &Survey, file: &ContextFile) -> Vec<Claim> {
+    let scope = Scope::new(survey, file, &file.document);
+    let statements = if file.may_describe_other_projects() {
+        &[]
+    } else {
+        STATEMENTS
+    };
+    let mut claims = Vec::new();
+    for kind in REFERENCES.iter().chain(statements) {
+        let mut found = kind(&scope);
+        found.retain(|claim| !file.document.in_comment(claim.span.start));
+        found.sort_by_key(|claim| claim.span.start);
+        if file.may_describe_other_projects() {
+            found.iter_mut().for_each(demand_history);
+        }
+        reverify(&scope, *kind, &mut found);
+        claims.append(&mut found);
+    }
+    claims.sort_by_key(|claim| (claim.span.start, claim.pattern));
+    claims
+}
+
+fn demand_history(claim: &mut Claim) {
+    if let Verdict::False {
+        proof, evidence, ..
+    } = &claim.verdict
+        && *proof != Proof::History
+        && claim.pattern != Pattern::Link
+    {
+        claim.verdict = Verdict::Unverifiable(format!(
+            "{evidence}, but this file may describe another project"
+        ));
+    }
+}
+
+/// Applies the fixes to a copy of the text, checks it again, and withdraws those that did not help.
+fn reverify(scope: &Scope, kind: Kind, claims: &mut [Claim]) {
+    let content = scope.document.content();
+    let (mut fixed, mut copied) = (String::new(), 0);
+    let mut new_spans: Vec<(usize, Option<Span>)> = Vec::new();
+    for (index, claim) in claims.iter().enumerate() {
+        let Some(fix) = claim.fix() else { continue };
+        let new_span = content.get(copied..claim.span.start).map(|unchanged| {
+            fixed.extend([unchanged, fix]);
+            copied = claim.span.end;
+            fixed.len() - fix.len()..fixed.len()
+        });
+        new_spans.push((index, new_span));
+    }
+    if new_spans.is_empty() {
+        return;
+    }
+    fixed.push_str(&content[copied..]);
+    let document = Document::parse(scope.file.path(), Text::from(fixed.as_str()));
+    let mut holding: Vec<Span> = kind(&Scope::new(scope.survey, scope.file, &document))
+        .into_iter()
+        .filter(|claim| claim.verdict.holds())
+        .map(|claim| claim.span)
+        .collect();
+    holding.sort_by_key(|span| span.end);
+    for (index, new_span) in new_spans {
+        let holds = new_span.is_some_and(|span| {
+            holding
+                .get(holding.partition_point(|held| held.end <= span.start))
+                .is_some_and(|held| held.start < span.end)
+        });
+        if let (false, Verdict::False { fix, .. }) = (holds, &mut claims[index].verdict) {
+            *fix = None;
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Finds and reads a repository's context files.
+
+mod imports;
+mod kinds;
+mod managed;
+
+use std::collections::BTreeMap;
+
+pub use imports::imports;
+pub use kinds::{FileKind, ROOT_FILES, classify, home, is_foreign_folder};
+pub use managed::Managed;
+
+use super::document::{Document, Zone};
+use super::history::History;
+use super::path;
+use super::repo::{EntryKind, Repo, Resolved};
+use super::text::Text;
+
+pub const MAX_CONTEXT_BYTES: usize = 2 << 20;
+pub const MAX_CONTEXT_FILES: usize = 2_000;
+const MAX_IMPORT_HOPS: usize = 5;
+const MAX_POINTER_WORDS: usize = 25;
+
+#[derive(Clone, Debug)]
+pub struct ContextFile {
+    pub document: Document,
+    pub kind: FileKind,
+    /// The folder whose work it guides.
+    pub home: String,
+    /// The symlinks that lead to it.
+    pub aliases: Vec<String>,
+    /// The file that this one only imports or links to, and so stands for.
+    pub points_to: Option<String>,
+    pub managed: Vec<Managed>,
+}
+
+impl ContextFile {
+    pub fn path(&self) -> &str {
+        &self.document.path
+    }
+
+    /// Its own path, then those of its symlinks.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.path()).chain(self.aliases.iter().map(String::as_str))
+    }
+
+    /// The generator or upstream that owns the text at this offset.
+    pub fn managed_by(&self, offset: usize) -> Option<&str> {
+        let region = self
+            .managed
+            .iter()
+            .find(|region| region.span.contains(&offset))?;
+        Some(&region.source)
+    }
+
+    /// Skills and subagents often describe other projects, so less can be proved of them.
+    pub fn may_describe_other_projects(&self) -> bool {
+        matches!(self.kind, FileKind::Skill | FileKind::Subagent)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Discovered {
+    /// The root files first, then by kind and path.
+    pub files: Vec<ContextFile>,
+    /// Each file that was passed over, with the cause.
+    pub notes: Vec<String>,
+}
+
+/// Every context file, with what it imports. `extra` names files that no tool loads by itself.
+pub fn discover(repo: &dyn Repo, extra: &[String]) -> Discovered {
+    let mut wanted: Vec<(String, FileKind)> = Vec::new();
+    for entry in repo.tree().entries() {
+        wanted.extend(classify(&entry.path).map(|kind| (entry.path.clone(), kind)));
+        // A folder of rules or skills is often a link to one that several tools share.
+        if entry.kind == EntryKind::Symlink
+            && let Resolved::Found(target) = repo.resolve(&entry.path)
+        {
+            let linked =
+                repo.tree().under(&target).iter().filter_map(|inner| {
+                    path::join(&entry.path, path::below(&target, &inner.path)?)
+                });
+            wanted.extend(linked.filter_map(|file| {
+                classify(&file)
+                    .filter(|kind| *kind != FileKind::Instructions)
+                    .map(|kind| (file, kind))
+            }));
+        }
+    }
+    wanted.extend(extra.iter().map(|file| (file.clone(), FileKind::Rule)));
+    wanted.sort_by_cached_key(|(file, kind)| (rank(file), *kind, file.contains('/'), file.clone()));
+    let mut reader = Reader::new(repo);
+    for (file, kind) in wanted {
+        reader.add(&file, kind, home(&file));
+    }
+    reader.follow_imports();
+    reader.found
+}
+
+/// Exactly these files.
+pub fn read_only(repo: &dyn Repo, files: &[String]) -> Discovered {
+    let mut reader = Reader::new(repo);
+    for file in files {
+        reader.add(
+            file,
+            classify(file).unwrap_or(FileKind::Instructions),
+            home(file),
+        );
+    }
+    reader.found
+}
+
+fn rank(file: &str) -> usize {
+    ROOT_FILES
+        .iter()
+        .position(|root| *root == file)
+        .unwrap_or(ROOT_FILES.len())
+}
+
+/// The chosen file, else CLAUDE.md, else the root file changed last. A pointer stands for its target.
+pub fn canonical<'a>(
+    files: &'a [ContextFile],
+    chosen: Option<&str>,
+    history: &History,
+) -> Option<&'a ContextFile> {
+    let named = |name: &str| {
+        files
+            .iter()
+            .find(|file| file.names().any(|own| own == name))
+    };
+    let file = chosen.or(Some(ROOT_FILES[0])).and_then(named).or_else(|| {
+        let roots: Vec<&ContextFile> = ROOT_FILES.iter().filter_map(|name| named(name)).collect();
+        let age = |file: &&&ContextFile| {
+            history
+                .last_commit(file.path())
+                .map_or(usize::MAX, |(age, _)| age)
+        };
+        if roots.len() > 1 {
+            roots.iter().min_by_key(age).copied()
+        } else {
+            roots.first().copied().or(files.first())
+        }
+    })?;
+    Some(file.points_to.as_deref().and_then(named).unwrap_or(file))
+}
+
+struct Reader<'a> {
+    repo: &'a dyn Repo,
+    found: Discovered,
+    index_of: BTreeMap<String, usize>,
+    is_full: bool,
+}
+
+impl<'a> Reader<'a> {
+    fn new(repo: &'a dyn Repo) -> Self {
+        Self {
+            repo,
+            found: Discovered::default(),
+            index_of: BTreeMap::new(),
+            is_full: false,
+        }
+    }
+
+    fn add(&mut self, name: &str, kind: FileKind, home: &str) {
+        if let Err(cause) = self.try_add(name, kind, home) {
+            self.found
+                .notes
+                .push(format!("{name} was skipped: {cause}"));
+        }
+    }
+
+    fn try_add(&mut self, name: &str, kind: FileKind, home: &str) -> Result<(), String> {
+        let real = match self.repo.resolve(name) {
+            Resolved::Found(real) if self.repo.tree().get(&real).is_some() => real,
+            Resolved::Found(_) => return Ok(()),
+            Resolved::Missing(target) => return Err(format!("there is no {target}")),
+            Resolved::InSubmodule | Resolved::Outside => {
+                return Err("it is a link that leaves the repository".into());
+            }
+        };
+        let aliases = (real != name).then(|| name.to_owned());
+        if let Some(&index) = self.index_of.get(&real) {
+            let known = &mut self.found.files[index].aliases;
+            let unseen = aliases.filter(|alias| !known.contains(alias));
+            known.extend(unseen);
+            return Ok(());
+        }
+        if self.found.files.len() >= MAX_CONTEXT_FILES {
+            let is_first = !std::mem::replace(&mut self.is_full, true);
+            return if is_first {
+                Err(format!(
+                    "it and all after it are past the limit of {MAX_CONTEXT_FILES} context files"
+                ))
+            } else {
+                Ok(())
+            };
+        }
+        let bytes = self.repo.stored(&real).map_err(|error| error.to_string())?;
+        if bytes.len() > MAX_CONTEXT_BYTES {
+            return Err(format!("it is larger than {} MiB", MAX_CONTEXT_BYTES >> 20));
+        }
+        let text = Text::decode(bytes);
+        if text.as_str().contains('\0') {
+            return Err("it is not text".into());
+        }
+        let document = Document::parse(&real, text);
+        self.index_of.insert(real, self.found.files.len());
+        self.found.files.push(ContextFile {
+            points_to: pointer_target(self.repo, &document),
+            managed: managed::regions(self.repo, &document),
+            document,
+            kind,
+            home: home.to_owned(),
+            aliases: aliases.into_iter().collect(),
+        });
+        Ok(())
+    }
+
+    fn follow_imports(&mut self) {
+        let mut start = 0;
+        for _ in 0..MAX_IMPORT_HOPS {
+            let importers = self.found.files[start..]
+                .iter()
+                .filter(|file| !file.may_describe_other_projects());
+            let mut imported = Vec::new();
+            for file in importers {
+                let written = imports(&file.document)
+                    .into_iter()
+                    .filter_map(|target| path::join(path::parent(file.path()), target));
+                let targets = written
+                    .chain(file.points_to.clone())
+                    .filter(|target| is_markdown(target) && self.repo.exists(target));
+                imported.extend(targets.map(|target| (target, file.home.clone())));
+            }
+            start = self.found.files.len();
+            for (target, home) in imported {
+                self.add(&target, FileKind::Imported, &home);
+            }
+        }
+    }
+}
+
+fn is_markdown(file: &str) -> bool {
+    matches!(
+        path::extension(file),
+        Some("md" | "mdc" | "mdx" | "markdown")
+    )
+}
+
+/// The one Markdown file that a file of a few words imports, links to or names.
+fn pointer_target(repo: &dyn Repo, document: &Document) -> Option<String> {
+    let body = document
+        .lines
+        .iter()
+        .filter(|line| !matches!(line.zone, Zone::Heading | Zone::Comment | Zone::FrontMatter));
+    let words: Vec<&str> = body
+        .flat_map(|line| document.line_text(line).split_whitespace())
+        .take(MAX_POINTER_WORDS + 1)
+        .collect();
+    let mut targets = imports(document);
+    targets.extend(
+        document
+            .links
+            .iter()
+            .map(|link| document.slice(&link.target)),
+    );
+    // Where git cannot make symlinks, it checks one out as a file that holds the target.
+    targets.extend(words.first().filter(|_| words.len() == 1));
+    let mut files: Vec<String> = targets
+        .iter()
+        .filter_map(|target| path::join(path::parent(&document.path), target))
+        .collect();
+    files.retain(|file| is_markdown(file) && *file != document.path && repo.exists(file));
+    files.dedup();
+    files
+        .pop()
+        .filter(|_| files.is_empty() && words.len() <= MAX_POINTER_WORDS)
+}

@@ -1,0 +1,238 @@
+//! Markdown, plain text and front matter, as byte spans into the decoded text.
+
+mod blocks;
+pub mod diagram;
+mod front_matter;
+mod inline;
+pub mod shell;
+
+use std::ops::Range;
+
+pub use front_matter::{Field, FrontMatter};
+
+use super::text::{Span, Text, span_of};
+
+/// What kind of text a line holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Zone {
+    Prose,
+    Heading,
+    TableRow,
+    /// Inside the code block with this index in `Document::fences`.
+    Code(usize),
+    FenceMarker,
+    FrontMatter,
+    /// Nothing but an HTML comment.
+    Comment,
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    /// From 1; its index in `Document::lines` is one less.
+    pub number: usize,
+    /// Without the line end.
+    pub span: Span,
+    pub zone: Zone,
+    /// The index of the heading that it stands under, or is.
+    pub heading: Option<usize>,
+    /// The index of the innermost list item that holds it.
+    pub item: Option<usize>,
+    /// The indexes of the lines of its paragraph, item text, table or code block.
+    pub block: Range<usize>,
+}
+
+impl Line {
+    /// Prose, a heading or a table row.
+    pub fn is_text(&self) -> bool {
+        matches!(self.zone, Zone::Prose | Zone::Heading | Zone::TableRow)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Heading {
+    pub level: usize,
+    /// Its words, without markup.
+    pub title: String,
+    /// The index of its line.
+    pub line: usize,
+    pub parent: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// The indexes of its lines, nested items included.
+    pub lines: Range<usize>,
+    pub parent: Option<usize>,
+    /// The index of the first item of its list.
+    pub first_sibling: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fence {
+    /// In lower case; empty when none is named.
+    pub language: String,
+    /// The indexes of the lines between the markers.
+    pub lines: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Link {
+    /// The whole link, or the whole definition of a reference link.
+    pub span: Span,
+    /// The destination as it is written.
+    pub target: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub path: String,
+    pub text: Text,
+    pub front_matter: Option<FrontMatter>,
+    /// Never empty.
+    pub lines: Vec<Line>,
+    pub headings: Vec<Heading>,
+    pub items: Vec<Item>,
+    pub fences: Vec<Fence>,
+    /// The text inside each pair of backticks, in order.
+    pub code_spans: Vec<Span>,
+    pub links: Vec<Link>,
+    /// Each HTML comment with its delimiters, in order.
+    pub comments: Vec<Span>,
+}
+
+impl Document {
+    /// Plain text is read as Markdown too, since that is how people write it.
+    pub fn parse(path: &str, text: Text) -> Self {
+        let content = text.as_str();
+        let mut spans: Vec<Span> = content.lines().map(|line| span_of(content, line)).collect();
+        if spans.is_empty() {
+            spans.push(0..0);
+        }
+        let lines = spans.into_iter().enumerate().map(|(index, span)| Line {
+            number: index + 1,
+            span,
+            zone: Zone::Prose,
+            heading: None,
+            item: None,
+            block: index..index + 1,
+        });
+        let mut document = Self {
+            path: path.to_owned(),
+            front_matter: FrontMatter::find(content),
+            lines: lines.collect(),
+            text,
+            headings: Vec::new(),
+            items: Vec::new(),
+            fences: Vec::new(),
+            code_spans: Vec::new(),
+            links: Vec::new(),
+            comments: Vec::new(),
+        };
+        let prose = blocks::set_aside(&mut document);
+        inline::read(&mut document, &prose);
+        document
+    }
+
+    pub fn content(&self) -> &str {
+        self.text.as_str()
+    }
+
+    /// Empty if the span is not in the text.
+    pub fn slice(&self, span: &Span) -> &str {
+        self.content().get(span.clone()).unwrap_or_default()
+    }
+
+    /// Where `part`, a slice of this document's content, lies in it.
+    pub fn span_of(&self, part: &str) -> Span {
+        span_of(self.content(), part)
+    }
+
+    pub fn line_text(&self, line: &Line) -> &str {
+        &self.content()[line.span.clone()]
+    }
+
+    pub fn line_at(&self, offset: usize) -> &Line {
+        &self.lines[self.line_index(offset)]
+    }
+
+    pub fn line_index(&self, offset: usize) -> usize {
+        self.lines
+            .partition_point(|line| line.span.start <= offset)
+            .saturating_sub(1)
+    }
+
+    /// The span of these lines with their line ends.
+    pub fn whole_lines(&self, lines: Range<usize>) -> Span {
+        let start_of = |index: usize| {
+            self.lines
+                .get(index)
+                .map_or(self.content().len(), |line| line.span.start)
+        };
+        start_of(lines.start)..start_of(lines.end)
+    }
+
+    /// The indexes of a heading's line and of all below it, subsections included.
+    pub fn section(&self, heading: usize) -> Range<usize> {
+        let Heading { level, line, .. } = self.headings[heading];
+        let next = self.headings[heading + 1..]
+            .iter()
+            .find(|next| next.level <= level);
+        line..next.map_or(self.lines.len(), |next| next.line)
+    }
+
+    /// The headings that a line stands under, innermost first.
+    pub fn headings_above(&self, line: &Line) -> impl Iterator<Item = &Heading> {
+        let heading = |index: Option<usize>| index.map(|index| &self.headings[index]);
+        std::iter::successors(heading(line.heading), move |current| {
+            heading(current.parent)
+        })
+    }
+
+    /// The list items that hold a line, innermost first.
+    pub fn items_around(&self, line: &Line) -> impl Iterator<Item = &Item> {
+        let item = |index: Option<usize>| index.map(|index| &self.items[index]);
+        std::iter::successors(item(line.item), move |current| item(current.parent))
+    }
+
+    /// The line of text that introduces the list, table or code block which holds `line`.
+    pub fn lead_in(&self, line: &Line) -> Option<&Line> {
+        let start = match (line.zone, self.items_around(line).last()) {
+            (Zone::Code(_) | Zone::TableRow, _) => line.block.start,
+            (_, Some(outermost)) => self.items[outermost.first_sibling].lines.start,
+            _ => return None,
+        };
+        let mut above = self.lines[..start].iter().rev().take(4);
+        above
+            .find(|line| line.zone != Zone::FenceMarker && !self.line_text(line).trim().is_empty())
+            .filter(|line| line.is_text())
+    }
+
+    pub fn code_spans_in(&self, span: &Span) -> &[Span] {
+        let rest = &self.code_spans[self
+            .code_spans
+            .partition_point(|code| code.end <= span.start)..];
+        &rest[..rest.partition_point(|code| code.start < span.end)]
+    }
+
+    pub fn in_code_span(&self, offset: usize) -> bool {
+        !self.code_spans_in(&(offset..offset + 1)).is_empty()
+    }
+
+    pub fn in_comment(&self, offset: usize) -> bool {
+        let next = self
+            .comments
+            .partition_point(|comment| comment.end <= offset);
+        self.comments
+            .get(next)
+            .is_some_and(|comment| comment.start <= offset)
+    }
+
+    pub fn link_at(&self, offset: usize) -> Option<&Link> {
+        let started = self.links.partition_point(|link| link.span.start <= offset);
+        self.links[..started]
+            .iter()
+            .rev()
+            .take(2)
+            .find(|link| link.span.contains(&offset))
+    }
+}

@@ -1,0 +1,170 @@
+//! What a check says about one piece of one file.
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use sha2::{Digest, Sha256};
+
+use super::document::Document;
+use super::text::Span;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Pattern {
+    Path,
+    Link,
+    Import,
+    Glob,
+    Anchor,
+    Command,
+    Version,
+    Count,
+    Stack,
+    Symbol,
+    Lint(&'static str),
+    Divergence,
+    MissingCoverage,
+}
+
+impl Pattern {
+    /// Every pattern but the lints, which are named `lint:NAME`.
+    pub const NAMED: [Self; 12] = [
+        Self::Path,
+        Self::Link,
+        Self::Import,
+        Self::Glob,
+        Self::Anchor,
+        Self::Command,
+        Self::Version,
+        Self::Count,
+        Self::Stack,
+        Self::Symbol,
+        Self::Divergence,
+        Self::MissingCoverage,
+    ];
+}
+
+impl fmt::Display for Pattern {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Path => "path",
+            Self::Link => "link",
+            Self::Import => "import",
+            Self::Glob => "glob",
+            Self::Anchor => "anchor",
+            Self::Command => "command",
+            Self::Version => "version",
+            Self::Count => "count",
+            Self::Stack => "stack",
+            Self::Symbol => "symbol",
+            Self::Lint(name) => return write!(formatter, "lint:{name}"),
+            Self::Divergence => "divergence",
+            Self::MissingCoverage => "missing-coverage",
+        })
+    }
+}
+
+impl Serialize for Pattern {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    /// False, with one clear replacement.
+    Wrong,
+    /// False, with none.
+    Stale,
+    Unverifiable,
+    Advisory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Proof {
+    /// It was true, and a named step made it false.
+    History,
+    /// The manifest or listing that it speaks of says otherwise.
+    Contradiction,
+    /// It can only be about this repository, and nothing is there.
+    Absence,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    pub file: String,
+    pub line: usize,
+    /// In characters, from 1.
+    pub column: usize,
+    pub claim: String,
+    pub pattern: Pattern,
+    pub check: String,
+    pub status: Status,
+    pub proof: Option<Proof>,
+    /// Plain text that may hold the repository's own words: escape it wherever it is rendered.
+    pub evidence: String,
+    pub proposed_fix: Option<String>,
+    /// False at the head, and true or not yet written at the base.
+    pub introduced: bool,
+    /// Whether this finding makes the run exit 1, or fails a pull request's check.
+    pub fails_check: bool,
+    /// The generator or upstream that owns the text. Such text is never edited and fails nothing.
+    pub managed_by: Option<String>,
+    pub fingerprint: String,
+    /// Where `claim` lies in the file's decoded text.
+    #[serde(skip)]
+    pub span: Span,
+    /// The whole line, without its line end.
+    #[serde(skip)]
+    pub source_line: String,
+}
+
+impl Finding {
+    /// Advice about `span`, cut to its first line. An empty span at 0 speaks of the whole file.
+    pub fn advisory(
+        document: &Document,
+        span: Span,
+        pattern: Pattern,
+        check: &str,
+        evidence: String,
+    ) -> Self {
+        let line = document.line_at(span.start);
+        let start = span.start.min(line.span.end);
+        let span = start..span.end.clamp(start, line.span.end);
+        let claim = document.slice(&span);
+        Self {
+            file: document.path.clone(),
+            line: line.number,
+            column: document.slice(&(line.span.start..start)).chars().count() + 1,
+            claim: claim.to_owned(),
+            pattern,
+            check: check.to_owned(),
+            status: Status::Advisory,
+            proof: None,
+            fingerprint: fingerprint(&[&document.path, &pattern.to_string(), claim, check]),
+            evidence,
+            proposed_fix: None,
+            introduced: false,
+            fails_check: false,
+            managed_by: None,
+            span,
+            source_line: document.slice(&line.span).to_owned(),
+        }
+    }
+
+    pub fn is_false(&self) -> bool {
+        matches!(self.status, Status::Wrong | Status::Stale)
+    }
+}
+
+/// A stable name for a finding or an edit. Pull requests store these, so `v1` must never change.
+pub fn fingerprint(parts: &[&str]) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.len() as u64).to_be_bytes());
+        hasher.update(part);
+    }
+    format!("v1:{}", hex::encode(&hasher.finalize()[..8]))
+}

@@ -1,0 +1,66 @@
+//! What the repository's own `.gitignore` files leave out. A machine's settings play no part.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use ignore::Match;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rustc_hash::FxHashMap;
+
+use super::path;
+use super::repo::Repo;
+
+pub struct Gitignores<'a> {
+    repo: &'a dyn Repo,
+    by_folder: Mutex<FxHashMap<String, Arc<Gitignore>>>,
+}
+
+impl<'a> Gitignores<'a> {
+    pub fn new(repo: &'a dyn Repo) -> Self {
+        Self {
+            repo,
+            by_folder: Mutex::default(),
+        }
+    }
+
+    /// Whether git would ignore `path`, as a file or as a folder.
+    pub fn covers(&self, path: &str) -> bool {
+        path::ancestors(path).any(|place| !place.is_empty() && self.names(place))
+    }
+
+    fn names(&self, place: &str) -> bool {
+        for folder in path::ancestors(path::parent(place)) {
+            let (Some(rules), Some(rest)) = (self.rules(folder), path::below(folder, place)) else {
+                continue;
+            };
+            match rules.matched(rest, true) {
+                Match::Ignore(_) => return true,
+                Match::Whitelist(_) => return false,
+                Match::None => {}
+            }
+        }
+        false
+    }
+
+    fn rules(&self, folder: &str) -> Option<Arc<Gitignore>> {
+        let file = path::join(folder, ".gitignore")?;
+        self.repo.tree().get(&file)?;
+        let mut by_folder = self
+            .by_folder
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let rules = by_folder.entry(folder.to_owned()).or_insert_with(|| {
+            let mut builder = GitignoreBuilder::new(".");
+            for line in self
+                .repo
+                .text(&file)
+                .iter()
+                .flat_map(|text| text.as_str().lines())
+            {
+                // Git passes over a malformed line too.
+                let _ = builder.add_line(None, line);
+            }
+            Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()))
+        });
+        Some(Arc::clone(rules))
+    }
+}

@@ -1,0 +1,61 @@
+//! Globs as rules and config write them: `*` stays within a folder, and `**` crosses them.
+
+use globset::{GlobBuilder, GlobMatcher};
+
+use super::repo::{Entry, Tree};
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+pub struct Glob {
+    matcher: GlobMatcher,
+    /// The leading folders and the trailing text that hold no wildcard. They spare most matches.
+    folder: String,
+    ending: String,
+}
+
+impl Glob {
+    pub fn new(pattern: &str) -> Result<Self, globset::Error> {
+        let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
+        let glob = GlobBuilder::new(pattern)
+            .literal_separator(true)
+            .empty_alternates(true)
+            .build()?;
+        let head = pattern.split(WILDCARDS).next().unwrap_or_default();
+        let tail = pattern
+            .rsplit(['*', '?', ']', '}', '/', '\\'])
+            .next()
+            .unwrap_or_default();
+        let folder = if head.contains('\\') {
+            ""
+        } else {
+            super::path::parent(head)
+        };
+        Ok(Self {
+            matcher: glob.compile_matcher(),
+            folder: folder.to_owned(),
+            ending: tail.to_owned(),
+        })
+    }
+
+    pub fn matches(&self, path: &str) -> bool {
+        path.ends_with(&self.ending) && self.matcher.is_match(path)
+    }
+
+    /// Whether it matches `path` or a folder above it.
+    pub fn covers(&self, path: &str) -> bool {
+        super::path::ancestors(path).any(|place| !place.is_empty() && self.matches(place))
+    }
+
+    /// The files that it matches, when it is read from `base`.
+    pub fn files<'a>(&'a self, tree: &'a Tree, base: &'a str) -> impl Iterator<Item = &'a Entry> {
+        let folder = super::path::join(base, &self.folder).unwrap_or_default();
+        let matches = move |entry: &&Entry| {
+            super::path::below(base, &entry.path).is_some_and(|rest| self.matches(rest))
+        };
+        tree.under(&folder).iter().filter(matches)
+    }
+}
+
+pub fn has_wildcard(text: &str) -> bool {
+    text.contains(WILDCARDS)
+}

@@ -1,0 +1,68 @@
+//! Questions that claims put to history. Each step is read at most once, and only when asked for.
+
+mod removals;
+mod renames;
+
+use std::sync::Mutex;
+
+pub use removals::Removal;
+pub use renames::Fate;
+
+use super::repo::{Change, Commit, Repo};
+
+pub struct History<'a> {
+    repo: &'a dyn Repo,
+    removals: Mutex<removals::Index>,
+}
+
+impl<'a> History<'a> {
+    pub fn new(repo: &'a dyn Repo) -> Self {
+        Self {
+            repo,
+            removals: Mutex::default(),
+        }
+    }
+
+    /// Each known step with its age and what it did, newest first.
+    pub fn steps(&self) -> impl Iterator<Item = (usize, &'a Commit, &'a [Change])> + use<'a> {
+        let repo = self.repo;
+        (0..).map_while(move |age| Some((age, repo.commit(age)?, repo.changes(age)?)))
+    }
+
+    /// The ages of the steps that added, changed or deleted this file, newest first.
+    pub fn touching(&self, path: &str) -> impl Iterator<Item = usize> {
+        self.steps()
+            .filter(move |(age, commit, changes)| match commit.id {
+                None => self.repo.id_at(*age, path) != self.repo.id_at(age + 1, path),
+                Some(_) => changes
+                    .binary_search_by(|change| change.path.as_str().cmp(path))
+                    .is_ok(),
+            })
+            .map(|(age, ..)| age)
+    }
+
+    /// The newest commit that changed this file.
+    pub fn last_commit(&self, path: &str) -> Option<(usize, &'a Commit)> {
+        self.touching(path)
+            .filter_map(|age| Some((age, self.repo.commit(age)?)))
+            .find(|(_, commit)| commit.id.is_some())
+    }
+
+    /// The age of the step since which the file has held `text` without a break.
+    /// `None` if that is further back than history reaches.
+    pub fn written(&self, path: &str, text: &str) -> Option<usize> {
+        self.touching(path).find(|age| {
+            !self
+                .repo
+                .text_at(age + 1, path)
+                .is_some_and(|before| before.as_str().contains(text))
+        })
+    }
+
+    /// How evidence names the step of this age.
+    pub fn label(&self, age: usize) -> &'a str {
+        self.repo
+            .commit(age)
+            .map_or("an earlier commit", |commit| &commit.label)
+    }
+}

@@ -1,0 +1,81 @@
+//! Finds the step that removed a file or folder.
+
+use std::sync::PoisonError;
+
+use rustc_hash::FxHashMap;
+
+use super::History;
+use crate::engine::path;
+use crate::engine::repo::ChangeKind;
+
+/// A path that is not in the tree, and the last step that had it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Removal {
+    pub path: String,
+    /// The age of the step that removed it.
+    pub age: usize,
+    pub was_folder: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Index {
+    /// By last segment, newest first.
+    by_name: FxHashMap<String, Vec<Removal>>,
+    ages: FxHashMap<String, Removal>,
+    steps_read: usize,
+}
+
+impl History<'_> {
+    /// The newest removal of exactly this path.
+    pub fn removal(&self, path: &str) -> Option<Removal> {
+        let mut index = self.removals.lock().unwrap_or_else(PoisonError::into_inner);
+        while !index.ages.contains_key(path) && self.read_step(&mut index) {}
+        index.ages.get(path).cloned()
+    }
+
+    /// Every removed path whose last whole segments are `suffix`, newest first.
+    pub fn removals_ending_in(&self, suffix: &str) -> Vec<Removal> {
+        let mut index = self.removals.lock().unwrap_or_else(PoisonError::into_inner);
+        while self.read_step(&mut index) {}
+        let named = index
+            .by_name
+            .get(path::file_name(suffix))
+            .into_iter()
+            .flatten();
+        named
+            .filter(|removal| path::ends_with(&removal.path, suffix))
+            .cloned()
+            .collect()
+    }
+
+    fn read_step(&self, index: &mut Index) -> bool {
+        let age = index.steps_read;
+        let Some(changes) = self.repo.changes(age) else {
+            return false;
+        };
+        index.steps_read += 1;
+        for change in changes
+            .iter()
+            .filter(|change| change.kind == ChangeKind::Deleted)
+        {
+            for place in path::ancestors(&change.path) {
+                if index.ages.contains_key(place) || self.repo.tree().contains(place) {
+                    break;
+                }
+                let was_folder = place.len() < change.path.len();
+                let removal = Removal {
+                    path: place.to_owned(),
+                    age,
+                    was_folder,
+                };
+                index
+                    .by_name
+                    .entry(path::file_name(place).to_owned())
+                    .or_default()
+                    .push(removal.clone());
+                index.ages.insert(place.to_owned(), removal);
+            }
+        }
+        true
+    }
+}

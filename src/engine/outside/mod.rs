@@ -1,0 +1,1 @@
+//! Pages and judges: what workflows read from outside the repository.

@@ -1,0 +1,61 @@
+//! What a workflow found and would change, before anything is reported or written.
+
+mod edit;
+mod gate;
+
+use serde::Serialize;
+
+pub use edit::{Action, Edit, Purpose};
+pub use gate::{Changes, FileWrite, Held, Hold, Rules, admit};
+
+use super::discovery::FileKind;
+use super::finding::{Finding, Status};
+
+/// The result of checking a repository's context files.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub repository: String,
+    pub canonical: Option<String>,
+    pub files: Vec<FileSummary>,
+    /// In the order of `files`, then by position.
+    pub findings: Vec<Finding>,
+    pub changes: Changes,
+    /// How many false claims and pieces of advice were silenced by a comment or by config.
+    pub ignored: usize,
+    /// Files that were skipped or could not be parsed, each with its cause.
+    pub notes: Vec<String>,
+    /// A first CLAUDE.md, for a repository that has no context file.
+    pub skeleton: Option<String>,
+    /// Whether findings were compared with a base, so that `introduced` means something.
+    pub compared: bool,
+    /// Whether a deeper clone might have settled more.
+    pub history_ran_out: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct FileSummary {
+    pub path: String,
+    pub kind: FileKind,
+    pub bytes: usize,
+    pub lines: usize,
+    /// Symlinks and one-line pointers that stand for this file.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<String>,
+}
+
+impl Plan {
+    /// Claims that are true or unverifiable leave a repository healthy.
+    pub fn is_healthy(&self) -> bool {
+        self.findings
+            .iter()
+            .all(|finding| matches!(finding.status, Status::Ok | Status::Unverifiable))
+    }
+
+    pub fn false_claims(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.is_false())
+    }
+
+    pub fn fails_check(&self) -> bool {
+        self.findings.iter().any(|finding| finding.fails_check)
+    }
+}

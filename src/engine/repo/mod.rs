@@ -1,0 +1,181 @@
+//! The read-only view of a tree and its history.
+
+mod overlay;
+mod tree;
+
+use std::fmt;
+
+pub use overlay::Overlay;
+pub use tree::{Child, Entry, EntryKind, Tree, sorted_under};
+
+use super::path;
+use super::text::Text;
+
+/// How many first-parent commits are read, however many there are on disk.
+pub const HORIZON: usize = 1_000;
+/// No larger file is read.
+pub const MAX_FILE_BYTES: usize = 16 << 20;
+const MAX_SYMLINK_HOPS: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ObjectId(pub [u8; 20]);
+
+impl fmt::Display for ObjectId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&hex::encode(self.0))
+    }
+}
+
+/// One step of history.
+#[derive(Clone, Debug)]
+pub struct Commit {
+    /// `None` for changes that are not committed yet.
+    pub id: Option<ObjectId>,
+    /// The committer's time, in seconds since 1970. Uncommitted changes have that of `HEAD`.
+    pub time: i64,
+    pub subject: String,
+    /// How evidence names the step: a short id, "this change" or "uncommitted changes".
+    pub label: String,
+}
+
+/// A file that one step added, changed or deleted.
+#[derive(Clone, Debug)]
+pub struct Change {
+    pub path: String,
+    pub kind: ChangeKind,
+    /// The content after the step, or before it for a deletion. `None` for a file on disk.
+    pub id: Option<ObjectId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ChangeKind {
+    Added,
+    Modified,
+    Deleted,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("there is no such file")]
+    Missing,
+    #[error("it is larger than {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("it is a link that leaves the repository")]
+    Outside,
+    /// The file exists, so nothing may be concluded from not seeing its content.
+    #[error("{0}")]
+    Unavailable(String),
+}
+
+/// History is addressed by age: 0 is the step that made this tree, 1 the step before it.
+pub trait Repo: Sync {
+    /// `owner/name` where that is known, and the folder's name otherwise.
+    fn name(&self) -> &str;
+
+    fn tree(&self) -> &Tree;
+
+    /// What is stored at exactly this path; for a symlink, its target. See [`read`](#method.read).
+    fn stored(&self, path: &str) -> Result<Vec<u8>, Unreadable>;
+
+    fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable>;
+
+    fn commit(&self, age: usize) -> Option<&Commit>;
+
+    /// What that step did, sorted by path. `None` once history ends.
+    /// Uncommitted changes list additions and deletions only.
+    fn changes(&self, age: usize) -> Option<&[Change]>;
+
+    /// The content that a file had once that step was done.
+    fn id_at(&self, age: usize, path: &str) -> Option<ObjectId>;
+
+    /// The whole repository once that step was done, without history. It costs a full listing.
+    fn at(&self, age: usize) -> Option<Box<dyn Repo + '_>>;
+
+    /// Whether a question so far needed history that the clone lacks.
+    fn history_ran_out(&self) -> bool;
+
+    fn is_executable(&self, path: &str) -> bool {
+        self.tree()
+            .get(path)
+            .is_some_and(|entry| entry.kind == EntryKind::Executable)
+    }
+}
+
+/// Where a path leads once its symlinks are followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Resolved {
+    Found(String),
+    Missing(String),
+    /// In a submodule, whose files are not known here.
+    InSubmodule,
+    Outside,
+}
+
+impl dyn Repo + '_ {
+    pub fn resolve(&self, path: &str) -> Resolved {
+        let tree = self.tree();
+        let mut current = path.to_owned();
+        for _ in 0..MAX_SYMLINK_HOPS {
+            let Some(entry) = path::ancestors(&current).find_map(|place| tree.get(place)) else {
+                let exists = tree.is_folder(&current);
+                return if exists {
+                    Resolved::Found(current)
+                } else {
+                    Resolved::Missing(current)
+                };
+            };
+            let rest = &current[entry.path.len()..];
+            match entry.kind {
+                EntryKind::Symlink => {
+                    let target = self
+                        .stored(&entry.path)
+                        .ok()
+                        .and_then(|bytes| String::from_utf8(bytes).ok());
+                    let next =
+                        target
+                            .filter(|target| !target.starts_with('/'))
+                            .and_then(|target| {
+                                path::join(
+                                    path::parent(&entry.path),
+                                    &format!("{}{rest}", target.trim_end()),
+                                )
+                            });
+                    match next {
+                        Some(next) => current = next,
+                        None => return Resolved::Outside,
+                    }
+                }
+                _ if rest.is_empty() => return Resolved::Found(current),
+                EntryKind::Submodule => return Resolved::InSubmodule,
+                _ => return Resolved::Missing(current),
+            }
+        }
+        Resolved::Outside
+    }
+
+    /// Whether a file or folder is there, following symlinks.
+    pub fn exists(&self, path: &str) -> bool {
+        matches!(self.resolve(path), Resolved::Found(_))
+    }
+
+    /// A listed file's bytes, following symlinks while they stay inside the repository.
+    pub fn read(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        match self.resolve(path) {
+            Resolved::Found(real) => self.stored(&real),
+            Resolved::Missing(_) | Resolved::InSubmodule => Err(Unreadable::Missing),
+            Resolved::Outside => Err(Unreadable::Outside),
+        }
+    }
+
+    pub fn text(&self, path: &str) -> Result<Text, Unreadable> {
+        self.read(path).map(Text::decode)
+    }
+
+    /// A file's text once the step of that age was done.
+    pub fn text_at(&self, age: usize, path: &str) -> Option<Text> {
+        match age {
+            0 => self.text(path).ok(),
+            _ => self.blob(self.id_at(age, path)?).ok().map(Text::decode),
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! A repository as it would be after planned writes.
+
+use std::collections::BTreeMap;
+
+use super::{Change, Commit, Entry, EntryKind, ObjectId, Repo, Tree, Unreadable};
+
+/// Its history is that of the repository below it.
+pub struct Overlay<'a> {
+    below: &'a dyn Repo,
+    files: BTreeMap<String, Option<Vec<u8>>>,
+    tree: Tree,
+}
+
+impl<'a> Overlay<'a> {
+    /// `None` as a file's content deletes it.
+    pub fn new(below: &'a dyn Repo, files: BTreeMap<String, Option<Vec<u8>>>) -> Self {
+        let kept = below
+            .tree()
+            .entries()
+            .iter()
+            .filter(|entry| !files.contains_key(&entry.path));
+        let written = files
+            .iter()
+            .filter(|(_, content)| content.is_some())
+            .map(|(path, _)| Entry {
+                path: path.clone(),
+                kind: below
+                    .tree()
+                    .get(path)
+                    .map_or(EntryKind::File, |entry| entry.kind),
+                id: None,
+            });
+        let tree = Tree::new(kept.cloned().chain(written).collect());
+        Self { below, files, tree }
+    }
+}
+
+impl Repo for Overlay<'_> {
+    fn name(&self) -> &str {
+        self.below.name()
+    }
+
+    fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    fn stored(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        match self.files.get(path) {
+            Some(content) => content.clone().ok_or(Unreadable::Missing),
+            None => self.below.stored(path),
+        }
+    }
+
+    fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
+        self.below.blob(id)
+    }
+
+    fn commit(&self, age: usize) -> Option<&Commit> {
+        self.below.commit(age)
+    }
+
+    fn changes(&self, age: usize) -> Option<&[Change]> {
+        self.below.changes(age)
+    }
+
+    fn id_at(&self, age: usize, path: &str) -> Option<ObjectId> {
+        self.below.id_at(age, path)
+    }
+
+    fn at(&self, age: usize) -> Option<Box<dyn Repo + '_>> {
+        self.below.at(age)
+    }
+
+    fn history_ran_out(&self) -> bool {
+        self.below.history_ran_out()
+    }
+}

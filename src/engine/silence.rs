@@ -1,0 +1,107 @@
+//! Ignore comments, and the ignores of the config file.
+
+use std::ops::Range;
+
+use super::document::{Document, Zone};
+use super::finding::{Finding, Pattern};
+use super::glob::Glob;
+
+const MARK: &str = "acs-ignore";
+
+/// Silences the findings that match all of its parts. An empty part matches everything.
+#[derive(Default)]
+pub struct IgnoreRule {
+    pub files: Vec<Glob>,
+    pub patterns: Vec<String>,
+    pub claims: Vec<String>,
+}
+
+impl IgnoreRule {
+    pub fn matches(&self, finding: &Finding) -> bool {
+        (self.files.is_empty() || self.files.iter().any(|glob| glob.covers(&finding.file)))
+            && selects(&self.patterns, finding.pattern)
+            && (self.claims.is_empty() || self.claims.contains(&finding.claim))
+    }
+}
+
+pub fn is_pattern_name(name: &str) -> bool {
+    name == "lint"
+        || name.starts_with("lint:")
+        || Pattern::NAMED
+            .iter()
+            .any(|pattern| pattern.to_string() == name)
+}
+
+fn selects(names: &[String], pattern: Pattern) -> bool {
+    let own = pattern.to_string();
+    names.is_empty()
+        || names
+            .iter()
+            .any(|name| *name == own || (name == "lint" && matches!(pattern, Pattern::Lint(_))))
+}
+
+/// The ignore comments of one file: the indexes of the lines that each covers, and its patterns.
+pub struct IgnoreComments(Vec<(Range<usize>, Vec<String>)>);
+
+impl IgnoreComments {
+    pub fn read(document: &Document) -> Self {
+        let content = document.content();
+        let mut covered: Vec<(Range<usize>, Vec<String>)> = Vec::new();
+        let mut open = Vec::new();
+        for (offset, _) in content.match_indices(MARK) {
+            let (index, line) = (document.line_index(offset), document.line_at(offset));
+            let before = content[line.span.start..offset].trim_end();
+            let is_comment = ["<!--", "#", "//"]
+                .iter()
+                .any(|opener| before.ends_with(opener));
+            if !is_comment || document.in_code_span(offset) {
+                continue;
+            }
+            let rest = content[offset + MARK.len()..line.span.end]
+                .split("-->")
+                .next()
+                .unwrap_or_default();
+            let mut words = rest.split([' ', '\t', ',']);
+            let reach = words.next().unwrap_or_default();
+            // The first word that names no pattern starts the reason.
+            let patterns = words
+                .filter(|word| !word.is_empty())
+                .take_while(|word| is_pattern_name(word))
+                .map(str::to_owned)
+                .collect();
+            match reach {
+                "" | ":" | "-line" => covered.push((index..index + 1, patterns)),
+                "-next-line" => covered.push((next_line(document, index), patterns)),
+                "-file" => covered.push((0..usize::MAX, patterns)),
+                "-start" => {
+                    open.push(covered.len());
+                    covered.push((index..usize::MAX, patterns));
+                }
+                "-end" => open
+                    .pop()
+                    .into_iter()
+                    .for_each(|start| covered[start].0.end = index + 1),
+                _ => {}
+            }
+        }
+        Self(covered)
+    }
+
+    pub fn matches(&self, finding: &Finding) -> bool {
+        self.0.iter().any(|(lines, patterns)| {
+            lines.contains(&(finding.line - 1)) && selects(patterns, finding.pattern)
+        })
+    }
+}
+
+/// The next line that holds text, or the whole code block that it opens.
+fn next_line(document: &Document, index: usize) -> Range<usize> {
+    match document.lines[index + 1..]
+        .iter()
+        .find(|line| !document.line_text(line).trim().is_empty())
+    {
+        Some(line) if line.zone == Zone::FenceMarker => line.block.clone(),
+        Some(line) => line.number - 1..line.number,
+        None => 0..0,
+    }
+}

@@ -1,0 +1,27 @@
+//! Everything that claims and lints may ask about one state of a repository.
+
+use super::facts::Facts;
+use super::gitignore::Gitignores;
+use super::history::History;
+use super::repo::{Repo, Tree};
+
+pub struct Survey<'a> {
+    pub repo: &'a dyn Repo,
+    pub tree: &'a Tree,
+    pub history: History<'a>,
+    pub facts: Facts<'a>,
+    pub gitignores: Gitignores<'a>,
+}
+
+impl<'a> Survey<'a> {
+    /// Reads nothing until it is asked.
+    pub fn new(repo: &'a dyn Repo) -> Self {
+        Self {
+            repo,
+            tree: repo.tree(),
+            history: History::new(repo),
+            facts: Facts::new(repo),
+            gitignores: Gitignores::new(repo),
+        }
+    }
+}

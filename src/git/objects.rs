@@ -1,0 +1,207 @@
+//! Reads commits, trees and blobs from an object database, on any number of threads.
+
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
+
+use git2::{ObjectType, Odb, Oid};
+
+use super::GitError;
+use crate::engine::repo::{Commit, Entry, EntryKind, MAX_FILE_BYTES, ObjectId, Tree, Unreadable};
+
+/// A few small trees can describe billions of paths, so listings stop here.
+pub(super) const MAX_ENTRIES: usize = 2_000_000;
+pub(super) const MAX_DEPTH: usize = 256;
+
+/// Only objects are read, never refs or `shallow`: history ends where a parent is missing.
+pub(super) struct Objects {
+    folder: PathBuf,
+    /// One handle reads one object at a time, so each thread borrows its own.
+    idle: Mutex<Vec<Odb<'static>>>,
+}
+
+pub(super) struct Header {
+    pub commit: Commit,
+    pub tree: ObjectId,
+    pub first_parent: Option<ObjectId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct TreeItem<'a> {
+    pub mode: &'a [u8],
+    pub name: &'a [u8],
+    pub id: ObjectId,
+}
+
+impl TreeItem<'_> {
+    pub fn is_folder(&self) -> bool {
+        matches!(self.mode, b"40000" | b"040000")
+    }
+}
+
+pub(super) fn entry_kind(mode: &[u8]) -> EntryKind {
+    match mode {
+        b"100755" => EntryKind::Executable,
+        b"120000" => EntryKind::Symlink,
+        b"160000" => EntryKind::Submodule,
+        _ => EntryKind::File,
+    }
+}
+
+pub(super) fn parse_id(hex: &[u8]) -> Option<ObjectId> {
+    let mut id = [0; 20];
+    hex::decode_to_slice(hex, &mut id)
+        .ok()
+        .map(|()| ObjectId(id))
+}
+
+/// The id that git would give this content.
+pub(super) fn blob_id(content: &[u8]) -> Option<ObjectId> {
+    let oid = Oid::hash_object(ObjectType::Blob, content).ok()?;
+    oid.as_bytes().try_into().ok().map(ObjectId)
+}
+
+/// The first item of a raw tree, and the bytes after it.
+pub(super) fn split_item(tree: &[u8]) -> Option<(TreeItem<'_>, &[u8])> {
+    let space = tree.iter().position(|&byte| byte == b' ')?;
+    let end = space + memchr::memchr(0, &tree[space..])?;
+    let (id, rest) = tree[end + 1..].split_first_chunk()?;
+    Some((
+        TreeItem {
+            mode: &tree[..space],
+            name: &tree[space + 1..end],
+            id: ObjectId(*id),
+        },
+        rest,
+    ))
+}
+
+pub(super) fn items(mut tree: &[u8]) -> impl Iterator<Item = TreeItem<'_>> {
+    std::iter::from_fn(move || {
+        let (item, rest) = split_item(tree)?;
+        tree = rest;
+        Some(item)
+    })
+}
+
+pub(super) fn child_path(folder: &str, name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(name);
+    if folder.is_empty() {
+        name.into_owned()
+    } else {
+        [folder, "/", &name].concat()
+    }
+}
+
+impl Objects {
+    pub fn new(folder: PathBuf) -> Self {
+        Self {
+            folder,
+            idle: Mutex::default(),
+        }
+    }
+
+    fn with<T>(
+        &self,
+        id: ObjectId,
+        read: impl FnOnce(&Odb, Oid) -> Result<T, git2::Error>,
+    ) -> Result<T, git2::Error> {
+        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let borrowed = idle().pop();
+        let odb = match borrowed {
+            Some(odb) => odb,
+            None => {
+                let odb = Odb::new()?;
+                odb.add_disk_alternate(&self.folder.to_string_lossy())?;
+                odb
+            }
+        };
+        let result = read(&odb, Oid::from_bytes(&id.0)?);
+        idle().push(odb);
+        result
+    }
+
+    pub fn read(&self, id: ObjectId, kind: ObjectType) -> Option<Vec<u8>> {
+        let read = |odb: &Odb, oid| {
+            odb.read(oid)
+                .map(|object| (object.kind() == kind).then(|| object.data().to_vec()))
+        };
+        self.with(id, read).ok()?
+    }
+
+    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
+        if self
+            .with(id, |odb, oid| odb.read_header(oid))
+            .is_ok_and(|(size, _)| size > MAX_FILE_BYTES)
+        {
+            return Err(Unreadable::TooLarge);
+        }
+        self.read(id, ObjectType::Blob)
+            .ok_or_else(|| Unreadable::Unavailable("its content is not in this clone".into()))
+    }
+
+    pub fn header(&self, id: ObjectId) -> Option<Header> {
+        let raw = self.read(id, ObjectType::Commit)?;
+        let text = String::from_utf8_lossy(&raw);
+        let (fields, message) = text.split_once("\n\n").unwrap_or((&text, ""));
+        let field = |name: &str| fields.lines().find_map(|line| line.strip_prefix(name));
+        let commit = Commit {
+            id: Some(id),
+            time: field("committer ")
+                .and_then(|who| who.rsplit(' ').nth(1)?.parse().ok())
+                .unwrap_or(0),
+            subject: message.lines().next().unwrap_or_default().to_owned(),
+            label: id.to_string()[..7].to_owned(),
+        };
+        let first_parent = field("parent ").and_then(|hex| parse_id(hex.as_bytes()));
+        Some(Header {
+            commit,
+            tree: parse_id(field("tree ")?.as_bytes())?,
+            first_parent,
+        })
+    }
+
+    pub fn find(&self, root: ObjectId, path: &str) -> Option<ObjectId> {
+        path.split('/').try_fold(root, |folder, name| {
+            let tree = self.read(folder, ObjectType::Tree)?;
+            items(&tree)
+                .find(|item| item.name == name.as_bytes())
+                .map(|item| item.id)
+        })
+    }
+
+    pub fn list(&self, root: ObjectId) -> Result<Tree, GitError> {
+        let mut entries = Vec::new();
+        self.list_into("", root, 0, &mut 0, &mut entries)?;
+        Ok(Tree::new(entries))
+    }
+
+    fn list_into(
+        &self,
+        folder: &str,
+        id: ObjectId,
+        depth: usize,
+        seen: &mut usize,
+        entries: &mut Vec<Entry>,
+    ) -> Result<(), GitError> {
+        let tree = self
+            .read(id, ObjectType::Tree)
+            .ok_or_else(|| GitError::MissingObject(id.to_string()))?;
+        for item in items(&tree) {
+            *seen += 1;
+            if *seen > MAX_ENTRIES || depth > MAX_DEPTH {
+                return Err(GitError::TooLarge);
+            }
+            let path = child_path(folder, item.name);
+            if item.is_folder() {
+                self.list_into(&path, item.id, depth + 1, seen, entries)?;
+            } else {
+                entries.push(Entry {
+                    path,
+                    kind: entry_kind(item.mode),
+                    id: Some(item.id),
+                });
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,211 @@
+//! A commit, the index or the work tree, as the engine reads it.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use super::chain::Chain;
+use super::diff::between_listings;
+use super::objects::{Objects, blob_id};
+use super::{GitError, work_tree};
+use crate::engine::repo::{Change, Commit, EntryKind, ObjectId, Repo, Tree, Unreadable};
+
+pub struct View {
+    name: String,
+    objects: Arc<Objects>,
+    tree: Arc<Tree>,
+    /// The folder that files are read from, for a work tree.
+    disk: Option<PathBuf>,
+    /// The step from the chain's tip to `tree`, where they differ.
+    first_step: Option<FirstStep>,
+    chain: Chain,
+}
+
+struct FirstStep {
+    commit: Commit,
+    before: Arc<Tree>,
+    changes: OnceLock<Vec<Change>>,
+}
+
+impl View {
+    pub(super) fn of_commit(
+        name: &str,
+        objects: &Arc<Objects>,
+        id: Option<ObjectId>,
+        with_history: bool,
+    ) -> Result<Self, GitError> {
+        let chain = Chain::new(Arc::clone(objects), id, with_history);
+        let tree = match id {
+            Some(id) => objects.list(
+                chain
+                    .header(0)
+                    .ok_or_else(|| GitError::MissingObject(id.to_string()))?
+                    .tree,
+            )?,
+            None => Tree::default(),
+        };
+        Ok(Self {
+            name: name.to_owned(),
+            objects: Arc::clone(objects),
+            tree: Arc::new(tree),
+            disk: None,
+            first_step: None,
+            chain,
+        })
+    }
+
+    /// `tree`, as uncommitted changes on top of this commit.
+    pub(super) fn with_uncommitted(self, tree: Tree, disk: Option<PathBuf>) -> Self {
+        let commit = Commit {
+            id: None,
+            time: self.commit(0).map_or(0, |head| head.time),
+            subject: String::new(),
+            label: "uncommitted changes".to_owned(),
+        };
+        let first_step = FirstStep {
+            commit,
+            before: self.tree,
+            changes: OnceLock::new(),
+        };
+        Self {
+            tree: Arc::new(tree),
+            disk,
+            first_step: Some(first_step),
+            ..self
+        }
+    }
+
+    /// This state, with one step from the commit `base` as all of its history.
+    pub fn as_change_from(self, base: &View) -> Self {
+        let own = self.commit(0);
+        let commit = Commit {
+            id: own.and_then(|commit| commit.id),
+            time: own.map_or(0, |commit| commit.time),
+            subject: own.map(|commit| commit.subject.clone()).unwrap_or_default(),
+            label: "this change".to_owned(),
+        };
+        let first_step = FirstStep {
+            commit,
+            before: Arc::clone(&base.tree),
+            changes: OnceLock::new(),
+        };
+        let chain = Chain::new(
+            Arc::clone(&self.objects),
+            base.commit(0).and_then(|commit| commit.id),
+            false,
+        );
+        Self {
+            first_step: Some(first_step),
+            chain,
+            ..self
+        }
+    }
+
+    /// The folder of a work tree.
+    pub fn disk(&self) -> Option<&std::path::Path> {
+        self.disk.as_deref()
+    }
+
+    /// The age within the chain, or the first step if `age` names that.
+    fn locate(&self, age: usize) -> Result<usize, &FirstStep> {
+        match &self.first_step {
+            Some(step) => age.checked_sub(1).ok_or(step),
+            None => Ok(age),
+        }
+    }
+}
+
+impl Repo for View {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn tree(&self) -> &Tree {
+        &self.tree
+    }
+
+    /// In a work tree this also reads a file that git ignores, which is not listed.
+    fn stored(&self, path: &str) -> Result<Vec<u8>, Unreadable> {
+        let entry = self.tree.get(path);
+        match (entry.map(|entry| (entry.kind, entry.id)), &self.disk) {
+            (Some((EntryKind::Submodule, _)), _) => {
+                Err(Unreadable::Unavailable("it is a submodule".into()))
+            }
+            (Some((_, Some(id))), _) => self.objects.blob(id),
+            (_, Some(root)) => work_tree::read(root, path, entry.is_some()),
+            (_, None) => Err(Unreadable::Missing),
+        }
+    }
+
+    fn blob(&self, id: ObjectId) -> Result<Vec<u8>, Unreadable> {
+        self.objects.blob(id)
+    }
+
+    fn commit(&self, age: usize) -> Option<&Commit> {
+        match self.locate(age) {
+            Ok(age) => self.chain.header(age).map(|header| &header.commit),
+            Err(step) => Some(&step.commit),
+        }
+    }
+
+    fn changes(&self, age: usize) -> Option<&[Change]> {
+        match self.locate(age) {
+            Ok(age) => self.chain.changes(age),
+            Err(step) => Some(
+                step.changes
+                    .get_or_init(|| between_listings(&step.before, &self.tree)),
+            ),
+        }
+    }
+
+    fn id_at(&self, age: usize, path: &str) -> Option<ObjectId> {
+        match (age, &self.first_step) {
+            (0, _) => self
+                .tree
+                .get(path)?
+                .id
+                .or_else(|| blob_id(&self.stored(path).ok()?)),
+            (1, Some(step)) => step.before.get(path)?.id,
+            _ => self
+                .objects
+                .find(self.chain.header(self.locate(age).ok()?)?.tree, path),
+        }
+    }
+
+    fn at(&self, age: usize) -> Option<Box<dyn Repo + '_>> {
+        let id = self.commit(age)?.id;
+        let (tree, disk) = match (age, &self.first_step) {
+            (0, _) => (Arc::clone(&self.tree), self.disk.clone()),
+            (1, Some(step)) => (Arc::clone(&step.before), None),
+            _ => {
+                return Some(Box::new(
+                    Self::of_commit(&self.name, &self.objects, id, false).ok()?,
+                ));
+            }
+        };
+        let chain = Chain::new(Arc::clone(&self.objects), id, false);
+        Some(Box::new(Self {
+            name: self.name.clone(),
+            objects: Arc::clone(&self.objects),
+            tree,
+            disk,
+            first_step: None,
+            chain,
+        }))
+    }
+
+    fn history_ran_out(&self) -> bool {
+        self.chain.ran_out()
+    }
+
+    fn is_executable(&self, path: &str) -> bool {
+        let listed = self
+            .tree
+            .get(path)
+            .is_some_and(|entry| entry.kind == EntryKind::Executable);
+        listed
+            || self
+                .disk
+                .as_ref()
+                .is_some_and(|root| work_tree::is_executable(&root.join(path)))
+    }
+}

@@ -1,0 +1,176 @@
+//! Lists and reads the files of a checkout, never through a symlink.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::Path;
+
+use git2::Repository;
+
+use super::objects::{MAX_DEPTH, child_path, entry_kind, parse_id};
+use super::{GitError, program};
+use crate::engine::path;
+use crate::engine::repo::{Entry, EntryKind, MAX_FILE_BYTES, Tree, Unreadable};
+
+/// What is on disk and either committed in `head` or not ignored. The index is not needed for that.
+pub(super) fn walk(repository: &Repository, root: &Path, head: &Tree) -> Tree {
+    let mut entries = Vec::with_capacity(head.entries().len());
+    let mut folders = vec![(String::new(), 0)];
+    while let Some((folder, depth)) = folders.pop() {
+        let Ok(listing) = fs::read_dir(root.join(&folder)) else {
+            // A folder that cannot be opened is unknown, not empty.
+            entries.extend_from_slice(head.under(&folder));
+            continue;
+        };
+        for item in listing.flatten() {
+            let (name, Ok(file_type)) = (item.file_name(), item.file_type()) else {
+                continue;
+            };
+            let path = child_path(&folder, name.as_encoded_bytes());
+            let committed = head.get(&path).map(|entry| entry.kind);
+            let is_known = if file_type.is_dir() {
+                committed == Some(EntryKind::Submodule) || head.is_folder(&path)
+            } else {
+                committed.is_some()
+            };
+            if name == ".git" || (!is_known && repository.is_path_ignored(&path).unwrap_or(false)) {
+                continue;
+            }
+            let kind = if file_type.is_symlink() {
+                EntryKind::Symlink
+            } else if file_type.is_file() {
+                committed
+                    .filter(|kind| *kind == EntryKind::Executable)
+                    .unwrap_or(EntryKind::File)
+            } else if !file_type.is_dir() || depth > MAX_DEPTH {
+                continue;
+            } else if committed == Some(EntryKind::Submodule)
+                || (!is_known && item.path().join(".git").exists())
+            {
+                EntryKind::Submodule
+            } else {
+                folders.push((path, depth + 1));
+                continue;
+            };
+            entries.push(Entry {
+                path,
+                kind,
+                id: None,
+            });
+        }
+    }
+    Tree::new(entries)
+}
+
+/// The same listing from the `git` program, for checkouts that libgit2 cannot read or that are sparse.
+pub(super) fn ask_git(root: &Path) -> Result<Tree, GitError> {
+    let mut entries = Vec::new();
+    for (is_left_out, entry) in index_entries(root)? {
+        if is_left_out {
+            entries.push(entry);
+        } else if let Some(kind) = kind_on_disk(root, &entry.path) {
+            entries.push(Entry {
+                id: None,
+                kind,
+                ..entry
+            });
+        }
+    }
+    let untracked = program::run(root, &["ls-files", "-z", "--others", "--exclude-standard"])?;
+    for path in untracked
+        .split_terminator('\0')
+        .map(|path| path.trim_end_matches('/'))
+    {
+        entries.extend(kind_on_disk(root, path).map(|kind| Entry {
+            path: path.to_owned(),
+            kind,
+            id: None,
+        }));
+    }
+    Ok(Tree::new(entries))
+}
+
+/// What the next commit would hold. Git itself is asked, since a hook may be given another index.
+pub(super) fn staged(root: &Path) -> Result<Tree, GitError> {
+    Ok(Tree::new(
+        index_entries(root)?
+            .into_iter()
+            .map(|(_, entry)| entry)
+            .collect(),
+    ))
+}
+
+/// Each entry, and whether a sparse checkout leaves it out.
+fn index_entries(root: &Path) -> Result<Vec<(bool, Entry)>, GitError> {
+    let listing = program::run(root, &["ls-files", "-z", "--stage", "-t"])?;
+    let parse = |record: &str| {
+        let (fields, path) = record.split_once('\t')?;
+        let mut fields = fields.split(' ');
+        let (tag, mode, id) = (fields.next()?, fields.next()?, fields.next()?);
+        Some((
+            tag == "S",
+            Entry {
+                path: path.to_owned(),
+                kind: entry_kind(mode.as_bytes()),
+                id: parse_id(id.as_bytes()),
+            },
+        ))
+    };
+    Ok(listing.split_terminator('\0').filter_map(parse).collect())
+}
+
+fn kind_on_disk(root: &Path, file: &str) -> Option<EntryKind> {
+    let file_type = fs::symlink_metadata(root.join(file))
+        .ok()
+        .filter(|_| !is_behind_symlink(root, file))?
+        .file_type();
+    match () {
+        () if file_type.is_symlink() => Some(EntryKind::Symlink),
+        () if file_type.is_dir() => Some(EntryKind::Submodule),
+        () => file_type.is_file().then_some(EntryKind::File),
+    }
+}
+
+/// Whether a folder above `file` is a symlink.
+pub fn is_behind_symlink(root: &Path, file: &str) -> bool {
+    path::ancestors(path::parent(file))
+        .any(|folder| !folder.is_empty() && root.join(folder).is_symlink())
+}
+
+/// A file's bytes, or a symlink's target. A listed file is already known to lie behind no symlink.
+pub(super) fn read(root: &Path, file: &str, is_listed: bool) -> Result<Vec<u8>, Unreadable> {
+    let place = root.join(file);
+    if !is_listed && (!path::is_plain(file) || is_behind_symlink(root, file) || place.is_symlink())
+    {
+        return Err(Unreadable::Outside);
+    }
+    let describe = |error: std::io::Error| match error.kind() {
+        ErrorKind::NotFound | ErrorKind::NotADirectory => Unreadable::Missing,
+        _ => Unreadable::Unavailable(error.to_string()),
+    };
+    let metadata = fs::symlink_metadata(&place).map_err(describe)?;
+    if metadata.is_symlink() {
+        return Ok(fs::read_link(&place)
+            .map_err(describe)?
+            .into_os_string()
+            .into_encoded_bytes());
+    }
+    if !metadata.is_file() {
+        return Err(Unreadable::Missing);
+    }
+    if metadata.len() > MAX_FILE_BYTES as u64 {
+        return Err(Unreadable::TooLarge);
+    }
+    fs::read(&place).map_err(describe)
+}
+
+#[cfg(unix)]
+pub(super) fn is_executable(file: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    fs::symlink_metadata(file)
+        .is_ok_and(|metadata| metadata.is_file() && metadata.permissions().mode() & 0o100 != 0)
+}
+
+#[cfg(not(unix))]
+pub(super) fn is_executable(_file: &Path) -> bool {
+    false
+}

@@ -1,0 +1,219 @@
+//! The main job: discover context files, verify their claims, lint them, and plan the proven edits.
+
+mod comparison;
+pub mod explain;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use crate::engine::audit::{Audit, CheckedFile};
+use crate::engine::claims::{self, Claim};
+use crate::engine::discovery::{self, ContextFile, Discovered};
+use crate::engine::finding::{Finding, Status};
+use crate::engine::plan::{self, Edit, FileSummary, Plan, Purpose, Rules};
+use crate::engine::repo::Repo;
+use crate::engine::silence::{IgnoreComments, IgnoreRule};
+use crate::engine::survey::Survey;
+use crate::engine::{coverage, lints, loads, skeleton};
+
+#[derive(Default)]
+pub struct Options<'a> {
+    /// Check these files and no others.
+    pub files: Vec<String>,
+    /// Check these as well as the discovered ones.
+    pub extra_files: Vec<String>,
+    pub canonical: Option<String>,
+    /// Look for missing coverage since this state.
+    pub since: Option<&'a dyn Repo>,
+    /// Mark what is false now and was not in this state.
+    pub base: Option<&'a dyn Repo>,
+    pub ignores: Vec<IgnoreRule>,
+    /// The fingerprints of edits that a person has turned down.
+    pub refused: BTreeSet<String>,
+    /// Change at most a fifth of each file.
+    pub budget: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{file} is not a file in this repository")]
+    NoSuchFile { file: String },
+    #[error("{file} has {lines} lines, so there is no line {line}")]
+    NoSuchLine {
+        file: String,
+        line: usize,
+        lines: usize,
+    },
+    #[error("{0}")]
+    Skipped(String),
+}
+
+pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
+    let Discovered { files, mut notes } = discover(repo, options)?;
+    let survey = Survey::new(repo);
+    let checked: Vec<CheckedFile> = files
+        .par_iter()
+        .map(|file| CheckedFile {
+            file,
+            claims: claims::check(&survey, file),
+        })
+        .collect();
+    let canonical = discovery::canonical(&files, options.canonical.as_deref(), &survey.history);
+    let audit = Audit {
+        survey: &survey,
+        files: &checked,
+        canonical,
+        since: options.since,
+    };
+
+    let mut results: Vec<(Finding, Option<Edit>)> = checked
+        .iter()
+        .flat_map(|file| claim_results(&survey, file, options.base))
+        .collect();
+    let advice = lints::run(&audit).into_iter().chain(loads::lints(&audit));
+    results.extend(advice.map(|finding| (finding, None)));
+    results.extend(coverage::run(&audit));
+    let ignored = drop_ignored(&mut results, &files, &options.ignores);
+
+    let order: BTreeMap<&str, usize> = files
+        .iter()
+        .enumerate()
+        .map(|(index, file)| (file.path(), index))
+        .collect();
+    let position = |file: &str| order.get(file).copied().unwrap_or(usize::MAX);
+    results.sort_by_key(|(finding, _)| {
+        (
+            position(&finding.file),
+            finding.file.clone(),
+            finding.span.start,
+        )
+    });
+    let is_managed = |finding: &Finding| {
+        files
+            .get(position(&finding.file))
+            .is_some_and(|file| file.managed_by(finding.span.start).is_some())
+    };
+    let mut edits: Vec<Edit> = results
+        .iter_mut()
+        .filter(|(finding, _)| !is_managed(finding))
+        .filter_map(|(_, edit)| edit.take())
+        .collect();
+    // Corrections come first, so that they get the budget.
+    edits.sort_by_key(|edit| edit.purpose as u8);
+    let rules = Rules {
+        may_write: &|file| order.contains_key(file),
+        refused: &options.refused,
+        budget: options.budget,
+    };
+
+    let skeleton = files.is_empty().then(|| skeleton::draft(&survey));
+    notes.extend(survey.facts.problems());
+    Ok(Plan {
+        repository: repo.name().to_owned(),
+        canonical: canonical.map(|file| file.path().to_owned()),
+        files: files.iter().map(summary).collect(),
+        findings: results.into_iter().map(|(finding, _)| finding).collect(),
+        changes: plan::admit(repo, edits, &rules),
+        ignored,
+        notes,
+        skeleton,
+        compared: options.base.is_some(),
+        history_ran_out: repo.history_ran_out(),
+    })
+}
+
+fn discover(repo: &dyn Repo, options: &Options) -> Result<Discovered, Error> {
+    let mut named = options.files.iter().chain(&options.canonical);
+    if let Some(file) = named.find(|file| repo.tree().get(file).is_none()) {
+        return Err(Error::NoSuchFile { file: file.clone() });
+    }
+    let with_canonical = |files: &[String]| [files, options.canonical.as_slice()].concat();
+    Ok(if options.files.is_empty() {
+        discovery::discover(repo, &with_canonical(&options.extra_files))
+    } else {
+        discovery::read_only(repo, &with_canonical(&options.files))
+    })
+}
+
+fn claim_results(
+    survey: &Survey,
+    checked: &CheckedFile,
+    base: Option<&dyn Repo>,
+) -> Vec<(Finding, Option<Edit>)> {
+    let result = |claim: &Claim| {
+        let finding = claim.finding(checked.file)?;
+        let edit = edit_for(checked.file, claim, &finding);
+        Some((finding, edit))
+    };
+    let mut results: Vec<_> = checked.claims.iter().filter_map(result).collect();
+    if let Some(base) = base {
+        let false_claims = results
+            .iter_mut()
+            .map(|(finding, _)| finding)
+            .filter(|finding| finding.is_false());
+        comparison::mark_introduced(survey, base, checked.file, false_claims.collect());
+    }
+    results
+}
+
+fn edit_for(file: &ContextFile, claim: &Claim, finding: &Finding) -> Option<Edit> {
+    let replace = |span, text: &str, summary| {
+        Edit::replace(
+            file.path(),
+            &file.document.text,
+            span,
+            text.to_owned(),
+            summary,
+        )
+    };
+    let edit = match (claim.fix(), &claim.removal) {
+        (Some(fix), _) => replace(
+            claim.span.clone(),
+            fix,
+            format!("replace {} with {fix}", finding.claim),
+        ),
+        (None, Some((lines, rest))) if finding.is_false() => Edit {
+            purpose: Purpose::Removal,
+            ..replace(
+                lines.clone(),
+                rest,
+                format!("remove the entry for {}", finding.claim),
+            )
+        },
+        _ => return None,
+    };
+    Some(edit.identified_by(finding.fingerprint.clone()))
+}
+
+/// Returns how many of the dropped findings would have been shown to a reader.
+fn drop_ignored(
+    results: &mut Vec<(Finding, Option<Edit>)>,
+    files: &[ContextFile],
+    rules: &[IgnoreRule],
+) -> usize {
+    let comments: BTreeMap<&str, IgnoreComments> = files
+        .iter()
+        .map(|file| (file.path(), IgnoreComments::read(&file.document)))
+        .collect();
+    let is_ignored = |(finding, _): &mut (Finding, Option<Edit>)| {
+        comments
+            .get(finding.file.as_str())
+            .is_some_and(|comments| comments.matches(finding))
+            || rules.iter().any(|rule| rule.matches(finding))
+    };
+    let dropped = results.extract_if(.., is_ignored);
+    dropped
+        .filter(|(finding, _)| finding.is_false() || finding.status == Status::Advisory)
+        .count()
+}
+
+fn summary(file: &ContextFile) -> FileSummary {
+    FileSummary {
+        path: file.path().to_owned(),
+        kind: file.kind,
+        bytes: file.document.text.bytes().len(),
+        lines: file.document.content().lines().count(),
+        aliases: file.aliases.clone(),
+    }
+}
