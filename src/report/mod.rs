@@ -6,4 +6,8 @@ pub mod escape;
 pub mod json;
 pub mod knowledge;
 pub mod loads;
+pub mod markdown;
 pub mod patch;
+pub mod refresh;
+mod remedy;
+pub mod wording;

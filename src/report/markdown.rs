@@ -1,0 +1,324 @@
+//! The Markdown report of `acs sync`, `acs check --format markdown` and the App.
+
+use std::collections::BTreeMap;
+
+use super::escape::{code, fenced, markdown};
+use super::remedy::Remedies;
+use super::wording::{caveats, count};
+use crate::engine::finding::{Finding, Pattern, Status};
+use crate::engine::plan::{Hold, Plan};
+
+pub const HEALTHY: &str = "[agent-context-sync] healthy — no changes proposed.";
+
+/// With more files than this, the summary leaves out those that have nothing to report.
+const SUMMARY_ROWS: usize = 20;
+const UNVERIFIABLE_FILES: usize = 10;
+const UNVERIFIABLE_PER_FILE: usize = 5;
+
+/// The App's modes put all advice in one folded section.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    DryRun,
+    Pr,
+    AppDryRun,
+    AppPr,
+}
+
+impl Mode {
+    fn is_app(self) -> bool {
+        matches!(self, Self::AppDryRun | Self::AppPr)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Group {
+    Wrong,
+    Stale,
+    Lint,
+    Coverage,
+    Divergence,
+}
+
+impl Group {
+    const HEADINGS: [(Self, &str); 5] = [
+        (Self::Wrong, "Wrong (will fix in PR mode)"),
+        (Self::Stale, "Stale (will fix in PR mode)"),
+        (Self::Lint, "Lint (advisory, not auto-fixed)"),
+        (Self::Coverage, "Missing coverage (will add in PR mode)"),
+        (
+            Self::Divergence,
+            "Cross-file divergence (advisory, not auto-fixed)",
+        ),
+    ];
+
+    fn of(finding: &Finding) -> Option<Self> {
+        match (finding.status, finding.pattern) {
+            (Status::Ok | Status::Unverifiable, _) => None,
+            (Status::Wrong, _) => Some(Self::Wrong),
+            (Status::Stale, _) => Some(Self::Stale),
+            (Status::Advisory, Pattern::MissingCoverage) => Some(Self::Coverage),
+            (Status::Advisory, Pattern::Divergence) => Some(Self::Divergence),
+            (Status::Advisory, _) => Some(Self::Lint),
+        }
+    }
+}
+
+pub fn render(plan: &Plan, mode: Mode) -> String {
+    let report = Report::new(plan);
+    if let Some(skeleton) = &plan.skeleton {
+        return report.header(mode) + &no_context_file(skeleton) + &report.notes();
+    }
+    if plan.is_healthy() {
+        // On the command line the banner stands alone, and caveats go to standard error.
+        let caveats = caveats(plan).filter(|_| mode.is_app()).map(markdown);
+        return format!("{HEALTHY}\n") + &section("Notes", &bullets(caveats));
+    }
+    let is_folded = |finding: &Finding| mode.is_app() && report.is_mere_advice(finding);
+    let mut findings = report.findings(&|finding| !is_folded(finding));
+    let folded = plan.findings.iter().filter(|finding| is_folded(finding));
+    if let advice @ 1.. = folded.count() {
+        if findings.is_empty() {
+            findings += "\nNo claim is false.\n";
+        }
+        findings += &format!(
+            "\n<details><summary>Advice ({advice}), never applied</summary>\n{}\n</details>\n",
+            report.findings(&is_folded)
+        );
+    }
+    [
+        report.header(mode),
+        section("Summary", &report.summary()),
+        format!("\n## Findings\n{findings}"),
+        section("Recommended actions", &bullets(report.actions(mode))),
+        report.notes(),
+    ]
+    .concat()
+}
+
+struct Report<'a> {
+    plan: &'a Plan,
+    remedies: Remedies<'a>,
+    /// Each checked file, then any other that a finding names.
+    files: Vec<(&'a str, Vec<&'a Finding>)>,
+}
+
+impl<'a> Report<'a> {
+    fn new(plan: &'a Plan) -> Self {
+        let mut by_file: BTreeMap<&str, Vec<&Finding>> = BTreeMap::new();
+        for finding in &plan.findings {
+            by_file.entry(&finding.file).or_default().push(finding);
+        }
+        let checked = plan.files.iter().map(|file| file.path.as_str());
+        let mut files: Vec<_> = checked
+            .map(|path| (path, by_file.remove(path).unwrap_or_default()))
+            .collect();
+        files.extend(by_file);
+        Self {
+            plan,
+            remedies: Remedies::of(plan),
+            files,
+        }
+    }
+
+    fn is_mere_advice(&self, finding: &Finding) -> bool {
+        finding.status == Status::Advisory && self.remedies.get(finding).is_none()
+    }
+
+    fn header(&self, mode: Mode) -> String {
+        format!(
+            "# agent-context-sync report\n\n\
+             **Repo:** {}\n**Canonical file:** {}\n**Run mode:** {}\n**Result:** findings\n",
+            markdown(&self.plan.repository),
+            markdown(self.plan.canonical.as_deref().unwrap_or("none")),
+            match mode {
+                Mode::DryRun | Mode::AppDryRun => "dry-run",
+                Mode::Pr | Mode::AppPr => "pr",
+            }
+        )
+    }
+
+    fn summary(&self) -> String {
+        let mut table = "| File | OK | Wrong | Stale | Lint | Missing coverage |\n\
+                         |------|----|----|------|------|------------------|\n"
+            .to_owned();
+        let row = |name: &str, findings: &[&Finding]| {
+            let is_ok = |finding: &&&Finding| finding.status == Status::Ok;
+            let [wrong, stale, lint, coverage] =
+                [Group::Wrong, Group::Stale, Group::Lint, Group::Coverage].map(|group| {
+                    let is_member = |finding: &&&Finding| Group::of(finding) == Some(group);
+                    findings.iter().filter(is_member).count()
+                });
+            let ok = findings.iter().filter(is_ok).count();
+            format!("| {name} | {ok} | {wrong} | {stale} | {lint} | {coverage} |\n")
+        };
+        let (mut quiet_files, mut quiet_findings) = (0, Vec::new());
+        for (path, findings) in &self.files {
+            let is_quiet = findings.iter().all(|finding| Group::of(finding).is_none());
+            if is_quiet && self.files.len() > SUMMARY_ROWS {
+                quiet_files += 1;
+                quiet_findings.extend_from_slice(findings);
+            } else {
+                table += &row(&markdown(path), findings);
+            }
+        }
+        if quiet_files > 0 {
+            table += &row(&count(quiet_files, "other file"), &quiet_findings);
+        }
+        table
+    }
+
+    fn findings(&self, is_shown: &dyn Fn(&Finding) -> bool) -> String {
+        let mut text = String::new();
+        for (path, findings) in &self.files {
+            let mut groups = String::new();
+            for (group, heading) in Group::HEADINGS {
+                let members = findings
+                    .iter()
+                    .filter(|finding| Group::of(finding) == Some(group) && is_shown(finding));
+                let items = bullets(members.map(|finding| self.item(finding)));
+                if !items.is_empty() {
+                    groups += &format!("\n#### {heading}\n{items}");
+                }
+            }
+            if !groups.is_empty() {
+                text += &format!("\n### {}\n{groups}", markdown(path));
+            }
+        }
+        text
+    }
+
+    fn item(&self, finding: &Finding) -> String {
+        let mut item = match finding.claim.as_str() {
+            "" => "**Whole file** —".to_owned(),
+            claim => format!("**Line {}:** {} —", finding.line, code(claim)),
+        };
+        item += &format!(" {}", markdown(finding.evidence.trim_end_matches('.')));
+        if let Pattern::Lint(_) = finding.pattern {
+            item += &format!(" (`{}`)", finding.pattern);
+        }
+        item.push('.');
+        let remedy = self.remedies.get(finding);
+        let added = remedy.and_then(|remedy| remedy.added());
+        match (finding.proposed_fix.as_deref().or(added), remedy) {
+            (Some(text), _) => item += &format!(" Proposed: {}.", code(text)),
+            (None, Some(_)) => item += " Proposed: remove the entry.",
+            (None, None) if finding.managed_by.is_some() => {}
+            (None, None) if finding.is_false() || finding.pattern == Pattern::MissingCoverage => {
+                item += " No edit is certain, so this is left to a person.";
+            }
+            (None, None) => {}
+        }
+        if let Some(source) = &finding.managed_by {
+            item += &format!(" Not edited: this text comes from {}.", markdown(source));
+        }
+        if let Some(reason) = remedy.and_then(|remedy| remedy.held) {
+            item += &format!(" Not in this run: {reason}.");
+        }
+        if finding.introduced {
+            item += " **Introduced by this change.**";
+        }
+        item
+    }
+
+    /// The most pressing first.
+    fn actions(&self, mode: Mode) -> Vec<String> {
+        let findings = |is_counted: &dyn Fn(&Finding) -> bool| {
+            let findings = self.plan.findings.iter();
+            findings.filter(|finding| is_counted(finding)).count()
+        };
+        let is_managed = |finding: &Finding| finding.is_false() && finding.managed_by.is_some();
+        let is_manual = |finding: &Finding| {
+            let held = self.remedies.get(finding).map(|remedy| remedy.held);
+            finding.is_false()
+                && !is_managed(finding)
+                && !matches!(held, Some(None | Some(Hold::OverBudget)))
+        };
+        let held = self.plan.changes.held.iter();
+        let waiting = held.filter(|held| held.reason == Hold::OverBudget).count();
+        let apply = match mode {
+            Mode::DryRun => "Run `acs fix` to apply {}, or `acs sync` to open a pull request.",
+            Mode::AppDryRun => {
+                "Apply {}: comment `/acs fix` on a pull request, or `/acs sync` to open one."
+            }
+            Mode::Pr | Mode::AppPr => "Review {} in this pull request, and merge it.",
+        };
+        let actions = [
+            (self.plan.changes.edits.len(), "proven edit", apply),
+            (
+                findings(&is_manual),
+                "false claim",
+                "Reword or remove {} by hand.",
+            ),
+            (
+                findings(&is_managed),
+                "false claim",
+                "Mend {} at the source of the generated or vendored text.",
+            ),
+            (
+                waiting,
+                "edit",
+                "Refresh again after the merge for {} left out, since one refresh changes at most 20% of a file. `acs fix` has no such limit.",
+            ),
+            (
+                findings(&|finding| self.is_mere_advice(finding)),
+                "suggestion",
+                "Consider {}. Advice never fails a check.",
+            ),
+        ];
+        let due = actions.into_iter().filter(|(number, ..)| *number > 0);
+        due.map(|(number, noun, text)| text.replace("{}", &count(number, noun)))
+            .collect()
+    }
+
+    fn notes(&self) -> String {
+        let mut notes: Vec<String> = caveats(self.plan).map(markdown).collect();
+        if self.plan.ignored > 0 {
+            let ignored = count(self.plan.ignored, "finding");
+            notes.push(format!("Ignored by a comment or by config: {ignored}."));
+        }
+        let mut unverifiable = self.files.iter().filter_map(unverifiable_claims);
+        notes.extend(unverifiable.by_ref().take(UNVERIFIABLE_FILES));
+        if let more @ 1.. = unverifiable.count() {
+            let files = count(more, "more file");
+            notes.push(format!("Unverifiable claims are left in place in {files}."));
+        }
+        section("Notes", &bullets(notes))
+    }
+}
+
+fn unverifiable_claims((path, findings): &(&str, Vec<&Finding>)) -> Option<String> {
+    let mut claims = findings
+        .iter()
+        .filter(|finding| finding.status == Status::Unverifiable);
+    let first = claims.by_ref().take(UNVERIFIABLE_PER_FILE);
+    let mut shown: Vec<String> = first
+        .map(|finding| format!("{} (line {})", code(&finding.claim), finding.line))
+        .collect();
+    if let more @ 1.. = claims.count() {
+        shown.push(format!("and {more} more"));
+    }
+    (!shown.is_empty()).then(|| {
+        let (path, shown) = (markdown(path), shown.join(", "));
+        format!("Unverifiable in {path}, and left in place: {shown}.")
+    })
+}
+
+fn no_context_file(skeleton: &str) -> String {
+    let advice = "- Create `CLAUDE.md`: this repository has no AI-context file. \
+                  The skeleton below comes from its manifests and layout.\n";
+    section("Recommended actions", advice)
+        + &section("Suggested skeleton", &fenced("markdown", skeleton))
+}
+
+fn section(heading: &str, body: &str) -> String {
+    if body.is_empty() {
+        String::new()
+    } else {
+        format!("\n## {heading}\n\n{body}")
+    }
+}
+
+fn bullets(items: impl IntoIterator<Item = String>) -> String {
+    let lines = items.into_iter().map(|item| format!("- {item}\n"));
+    lines.collect()
+}
