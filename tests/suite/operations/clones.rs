@@ -7,6 +7,7 @@ use std::time::Duration;
 use acs::git::remote::{CachedClone, CloneCache, CloneId, FetchError, History, Limits, Source};
 use tempfile::TempDir;
 
+use crate::support::driver::wait_for;
 use crate::support::github::{Change, Fault, GitHub, MAINTAINER, Repo};
 use crate::support::repo::git;
 
@@ -283,6 +284,21 @@ fn evicts_the_least_recently_used_clone_that_is_idle() {
     let idle = ["acme/b", "acme/c", "acme/d"].map(|name| fetch(name).path().to_owned());
     assert!(in_use.path().exists());
     assert_eq!(idle.map(|path| path.exists()), [false, true, true]);
+}
+
+#[test]
+fn starts_afresh_after_many_fetches_but_not_under_a_reader() {
+    let scene = Scene::new(Limits::default());
+    let (repo, commits) = scene.history(201);
+    let reader = scene.open(&repo);
+    for sha in &commits {
+        reader.fetch(sha, None, 1).unwrap();
+    }
+    let packs = |clone: CachedClone| files_under(&clone.path().join("objects/pack")).len() / 2;
+    assert_eq!(packs(scene.open(&repo)), 201);
+    // Another test's child process may hold the lock for a moment, between fork and exec.
+    drop(reader);
+    wait_for("a fresh clone", || packs(scene.open(&repo)) == 0);
 }
 
 #[test]

@@ -42,6 +42,10 @@ pub fn attribute(page: &str, selector: &str, name: &str) -> String {
 
 impl Unregistered {
     pub fn start() -> Self {
+        Self::with(&[])
+    }
+
+    fn with(variables: &[(&str, &str)]) -> Self {
         let github = GitHub::start();
         let mut server = Server::new(&github, Backend::Sqlite);
         server.set(&[
@@ -49,6 +53,7 @@ impl Unregistered {
             ("ACS_PRIVATE_KEY", ""),
             ("ACS_WEBHOOK_SECRET", ""),
         ]);
+        server.set(variables);
         server.spawn();
         wait_for("the setup link", || {
             server.assert_running();
@@ -179,6 +184,28 @@ fn a_personal_account_can_own_a_public_app() {
         registration["manifest"]["hook_attributes"]["url"],
         "https://example.com/acs/webhook"
     );
+}
+
+/// Only pages are rendered here; the server sends nothing before the callback.
+#[test]
+fn the_form_leads_to_the_configured_github_and_refuses_an_address_it_cannot_reach() {
+    for (api, site) in [
+        ("https://git.example.com/api/v3", "https://git.example.com"),
+        (
+            "https://api.tenant.example.com",
+            "https://tenant.example.com",
+        ),
+    ] {
+        let setup = Unregistered::with(&[("ACS_GITHUB_API_URL", api)]);
+        let target = attribute(&setup.submit(&[ADDRESS]).text().unwrap(), "form", "action");
+        assert!(
+            target.starts_with(&format!("{site}/settings/apps/new?state=")),
+            "{target}"
+        );
+        assert!(!target.contains(&setup.token));
+        let refusal = setup.submit(&[("public_url", "http://localhost:3000")]);
+        assert!(refusal.text().unwrap().contains("cannot deliver webhooks"));
+    }
 }
 
 #[test]

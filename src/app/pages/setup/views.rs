@@ -83,7 +83,7 @@ pub fn done(app: &Registration, file: &Path, own_secret: Option<&str>) -> Respon
         @if let Some(secret) = own_secret {
             p.banner { "GitHub gave the App no webhook secret. Enter this one in the App's settings now: " code { (secret) } }
         }
-        p { "Choose its repositories. It checks them at once, and opens a pull request wherever it can prove a fix." }
+        p { "Choose its repositories. It checks them at once and, unless it is in observe mode, opens a pull request wherever it can prove a fix." }
         @if let Some(url) = &app.html_url {
             p { a.button.primary href={ (url) "/installations/new" } { "Install the App" } }
         } @else {
@@ -97,9 +97,9 @@ pub fn done(app: &Registration, file: &Path, own_secret: Option<&str>) -> Respon
         }
         pre {
             "file=" (quoted) "\n"
-            "ACS_APP_ID=" (app.id) "\n"
-            "ACS_PRIVATE_KEY=$(jq -r .private_key \"$file\")\n"
-            "ACS_WEBHOOK_SECRET=$(jq -r .webhook_secret \"$file\")"
+            "export ACS_APP_ID=" (app.id) "\n"
+            "export ACS_PRIVATE_KEY=\"$(jq -r .private_key \"$file\")\"\n"
+            "export ACS_WEBHOOK_SECRET=\"$(jq -r .webhook_secret \"$file\")\""
         }
     };
     card(StatusCode::OK, "The App is registered", content)
