@@ -2,9 +2,13 @@
 
 pub mod check;
 mod comment;
+mod commit;
+pub mod findings;
 pub mod local_git;
 mod outlet;
+pub mod refresh;
 pub mod review;
 pub mod work_tree;
 
+pub use commit::{Pushed, patch};
 pub use outlet::{Error, Outlet, Result, digest};

@@ -1,7 +1,5 @@
 //! Where one repository's results go: to GitHub, or in observe mode to the store.
 
-use sha2::{Digest, Sha256};
-
 use crate::github::types::Repository;
 use crate::github::{self, RepoClient};
 use crate::store::{self, Memory, Observation, Store};
@@ -57,7 +55,12 @@ impl Outlet {
 
 /// A short name for these parts that is safe in a marker or an id.
 pub fn digest(parts: &[&str]) -> String {
-    hex::encode(&Sha256::digest(parts.join("\0"))[..8])
+    let fingerprint = crate::engine::finding::fingerprint(parts);
+    fingerprint
+        .rsplit(':')
+        .next()
+        .unwrap_or_default()
+        .to_owned()
 }
 
 /// Markdown that fits in a body beside `reserved` other bytes.

@@ -193,9 +193,39 @@ impl RepoClient {
         Ok(rules.is_ok_and(|rules| rules.iter().any(blocks)))
     }
 
-    pub async fn tree(&self, commit: &str) -> Result<TreeListing> {
-        let path = format!("/git/trees/{}?recursive=1", segment(commit));
-        self.get(&path).await?.json()
+    pub async fn tree(&self, commit: &str, recursive: bool) -> Result<TreeListing> {
+        let query = if recursive { "?recursive=1" } else { "" };
+        self.get(&format!("/git/trees/{}{query}", segment(commit)))
+            .await?
+            .json()
+    }
+
+    /// `None` if GitHub knows of no common commit.
+    pub async fn merge_base(&self, base: &str, head: &str) -> Result<Option<String>> {
+        let path = format!("/compare/{}...{}?per_page=1", segment(base), segment(head));
+        let answer = found(self.get(&path).await)?;
+        let comparison: Option<Value> = answer.map(|answer| answer.json()).transpose()?;
+        Ok(comparison
+            .and_then(|found| Some(found["merge_base_commit"]["sha"].as_str()?.to_owned())))
+    }
+
+    /// A client for another repository if that is public, which any token may read.
+    pub async fn public_neighbour(&self, full_name: &str) -> Result<Option<Self>> {
+        let is_name = |part: &str| !matches!(part, "" | "." | "..") && !part.contains('/');
+        if !full_name
+            .split_once('/')
+            .is_some_and(|(owner, name)| is_name(owner) && is_name(name))
+        {
+            return Ok(None);
+        }
+        let other = Self {
+            access: self.access.clone(),
+            root: format!("/repos/{}", segments(full_name)),
+        };
+        let details = found(other.details().await)?;
+        Ok(details
+            .is_some_and(|details| details.is_public())
+            .then_some(other))
     }
 
     /// A file of at most a megabyte, from the default branch unless a revision is given.

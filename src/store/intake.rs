@@ -48,7 +48,7 @@ async fn commit(database: &Database, group: &[Request]) -> Result<Vec<bool>> {
         let unseen = tx.execute(sql, args![&*request.delivery, now()]).await? == 1;
         if unseen {
             for job in &request.jobs {
-                jobs::insert(&mut tx, &request.delivery, job).await?;
+                jobs::insert(&mut tx, &request.delivery, job, None).await?;
             }
         }
         fresh.push(unseen);

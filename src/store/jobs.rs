@@ -32,7 +32,7 @@ pub struct NewJob {
 pub enum JobState {
     Waiting,
     Running,
-    /// Waits for a retry, the end of a rate limit, or room under the cap on new pull requests.
+    /// Waits for a retry, a schedule, the end of a rate limit, or room for a new pull request.
     Delayed,
     Failed,
 }
@@ -77,7 +77,12 @@ pub(super) fn priority(urgency: i64, turn: i64) -> i64 {
 
 /// An installation's jobs take successive turns, starting from the turn now being served. So a
 /// newcomer's first job runs beside a busy installation's next one, not after its last.
-pub(super) async fn insert(tx: &mut Transaction, delivery: &str, job: &NewJob) -> Result<()> {
+pub(super) async fn insert(
+    tx: &mut Transaction,
+    delivery: &str,
+    job: &NewJob,
+    due: Option<i64>,
+) -> Result<()> {
     let id = random_id();
     let urgency = job.urgency as i64;
     let inserted = tx
@@ -88,7 +93,7 @@ pub(super) async fn insert(tx: &mut Transaction, delivery: &str, job: &NewJob) -
                (SELECT MAX(turn) FROM acs_jobs
                  WHERE installation_id = $5 AND state = 'waiting' AND urgency = $9) + 1,
                (SELECT MIN(turn) FROM acs_jobs WHERE state = 'waiting' AND urgency = $9),
-               0), 'waiting', 0, 0, $10, $10)
+               0), $10, 0, 0, $11, $12)
              ON CONFLICT (subject) DO NOTHING RETURNING turn",
             args![
                 &*id,
@@ -100,12 +105,14 @@ pub(super) async fn insert(tx: &mut Transaction, delivery: &str, job: &NewJob) -
                 job.repository.as_ref().map(|(_, name)| name.as_str()),
                 job.subject.as_deref(),
                 urgency,
+                due.map_or("waiting", |_| "delayed"),
                 now(),
+                due.unwrap_or_else(now),
             ],
         )
         .await?;
     match inserted.first() {
-        Some(row) => tasks::push(tx, &id, priority(urgency, row.integer(0)), None).await,
+        Some(row) => tasks::push(tx, &id, priority(urgency, row.integer(0)), due).await,
         None => Ok(()),
     }
 }
@@ -143,12 +150,19 @@ impl Store {
         for group in jobs.chunks(50) {
             let mut tx = self.database.begin().await?;
             for job in group {
-                insert(&mut tx, delivery, job).await?;
+                insert(&mut tx, delivery, job, None).await?;
             }
             tx.commit().await?;
             self.work_added.notify_one();
         }
         Ok(())
+    }
+
+    /// Adds a job that must not start before the time given.
+    pub async fn enqueue_for(&self, delivery: &str, job: &NewJob, due: i64) -> Result<()> {
+        let mut tx = self.database.begin().await?;
+        insert(&mut tx, delivery, job, Some(due)).await?;
+        tx.commit().await
     }
 
     pub async fn queue_counts(&self) -> Result<QueueCounts> {

@@ -1,0 +1,128 @@
+//! Commits through the Git data API, so that GitHub signs them and our clone is only ever read.
+
+use similar::TextDiff;
+
+use super::{Outlet, Result};
+use crate::engine::plan::FileWrite;
+use crate::engine::text::Text;
+use crate::github::TreeEntry;
+
+/// What became of an attempt to add a commit to somebody's branch.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Pushed {
+    Commit(String),
+    /// Somebody pushed first. Their commit stays, and ours must be made again.
+    BranchMoved,
+    /// GitHub's reason, such as a rule or a missing permission.
+    Refused(String),
+}
+
+impl Outlet {
+    /// A commit with the files of `base` and these changes. No branch moves.
+    pub(super) async fn commit(
+        &self,
+        base: &str,
+        parents: &[&str],
+        writes: &[FileWrite],
+        message: &str,
+    ) -> Result<String> {
+        let entries: Vec<_> = writes
+            .iter()
+            .map(|write| TreeEntry {
+                path: &write.path,
+                executable: write.executable,
+                content: write.after.as_deref(),
+            })
+            .collect();
+        let tree = self.client.create_tree(base, &entries).await?;
+        Ok(self.client.create_commit(message, &tree, parents).await?)
+    }
+
+    /// Adds a commit on top of `tip`, by fast-forward. It is remembered under `memo` before the
+    /// branch moves, so that a job that is run again can tell that it did.
+    pub async fn push(
+        &self,
+        branch: &str,
+        tip: &str,
+        writes: &[FileWrite],
+        message: &str,
+        memo: &str,
+    ) -> Result<Pushed> {
+        if self.observing {
+            self.observe(format!("Commit to {branch}"), patch(writes))
+                .await?;
+            return Ok(Pushed::Commit(tip.to_owned()));
+        }
+        let attempt = async {
+            let commit = self.commit(tip, &[tip], writes, message).await?;
+            self.memory().set(memo, &commit).await?;
+            self.client.fast_forward(branch, &commit).await?;
+            Ok(commit)
+        };
+        match attempt.await {
+            Ok(commit) => Ok(Pushed::Commit(commit)),
+            Err(super::Error::GitHub(error)) if matches!(error.status(), Some(403 | 409 | 422)) => {
+                let moved = self
+                    .client
+                    .branch_head(branch)
+                    .await?
+                    .is_some_and(|now| now != tip);
+                Ok(if moved {
+                    Pushed::BranchMoved
+                } else {
+                    Pushed::Refused(error.to_string())
+                })
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The message with the line that the Developer Certificate of Origin asks for.
+    pub async fn signed_off(&self, message: &str) -> Result<String> {
+        // GitHub puts the account's id in the address of a bot's commits, and the two must match.
+        let id = match self.client.user_id(&self.login).await {
+            Ok(id) => format!("{id}+"),
+            Err(error) if error.is_temporary() => return Err(error.into()),
+            Err(_) => String::new(),
+        };
+        let site = self
+            .repository
+            .html_url
+            .as_deref()
+            .and_then(|url| url::Url::parse(url).ok());
+        let host = site
+            .as_ref()
+            .and_then(url::Url::domain)
+            .unwrap_or("github.com");
+        let (message, login) = (message.trim_end(), &self.login);
+        Ok(format!(
+            "{message}\n\nSigned-off-by: {login} <{id}{login}@users.noreply.{host}>\n"
+        ))
+    }
+}
+
+/// The changes in the form that `git apply` takes.
+pub fn patch(writes: &[FileWrite]) -> String {
+    let text = |bytes: &Option<Vec<u8>>| match String::from_utf8(bytes.clone().unwrap_or_default())
+    {
+        Ok(text) => text,
+        Err(error) => Text::decode(error.into_bytes()).into_string(),
+    };
+    let name = |side: &str, path: &str, content: &Option<Vec<u8>>| match content {
+        Some(_) => format!("{side}/{path}"),
+        None => "/dev/null".to_owned(),
+    };
+    let file = |FileWrite {
+                    path,
+                    before,
+                    after,
+                    ..
+                }: &FileWrite| {
+        let (old, new) = (text(before), text(after));
+        let diff = TextDiff::from_lines(&old, &new);
+        diff.unified_diff()
+            .header(&name("a", path, before), &name("b", path, after))
+            .to_string()
+    };
+    writes.iter().map(file).collect()
+}

@@ -1,0 +1,142 @@
+//! What people have done with our pull requests: turned them down, or made them their own.
+
+use std::collections::{BTreeSet, HashSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::record::Record;
+use crate::config::Workflow;
+use crate::delivery::{Outlet, Result};
+use crate::github;
+use crate::github::types::{Pull, PullCommit, is_login};
+
+const LEDGER: &str = "refresh-ledger/1";
+/// The committer of whatever GitHub commits on somebody's behalf.
+const GITHUB_ITSELF: &str = "web-flow";
+
+/// Only a cache: it spares a walk through every pull request that the repository ever had.
+#[derive(Default, Serialize, Deserialize)]
+struct Ledger {
+    newest_seen: u64,
+    /// The number and branch of each of ours that is not known to be merged.
+    ours: Vec<(u64, String)>,
+}
+
+impl Outlet {
+    /// The workflow that this pull request belongs to, if it is one of ours.
+    pub fn workflow_of(&self, pull: &Pull) -> Option<Workflow> {
+        Workflow::of_branch(&pull.head.branch).filter(|_| is_login(pull.user.as_ref(), &self.login))
+    }
+
+    pub(super) async fn open_refresh(&self, workflow: Workflow) -> Result<Option<Pull>> {
+        let open = self.client.open_pulls().await?;
+        let ours = open
+            .iter()
+            .filter(|pull| pull.is_open() && self.workflow_of(pull) == Some(workflow));
+        match ours.map(|pull| pull.number).max() {
+            // Only this answer says whether it conflicts.
+            Some(number) => Ok(self.client.pull(number).await?.filter(Pull::is_open)),
+            None => Ok(None),
+        }
+    }
+
+    /// The fingerprints of the edits in pull requests that a person closed without merging.
+    pub async fn refused(&self, workflow: Workflow) -> Result<BTreeSet<String>> {
+        let memory = self.memory();
+        let mut ledger: Ledger = memory.get(LEDGER).await?.unwrap_or_default();
+        let known = ledger.newest_seen;
+        let mut note = |pull: Pull| {
+            ledger.newest_seen = ledger.newest_seen.max(pull.number);
+            if self.workflow_of(&pull).is_some() && !pull.is_merged() {
+                ledger.ours.push((pull.number, pull.head.branch));
+            }
+        };
+        self.client.pulls_after(known, &mut note).await?;
+        let (mut refused, mut merged) = (BTreeSet::new(), Vec::new());
+        for (number, branch) in &ledger.ours {
+            if Workflow::of_branch(branch) != Some(workflow) {
+                continue;
+            }
+            match self.client.pull(*number).await? {
+                Some(pull) if pull.is_merged() => merged.push(*number),
+                Some(pull) if !pull.is_open() => {
+                    let (record, _) = Record::split(pull.body.as_deref());
+                    let closer = self.client.issue(*number).await?.closed_by;
+                    if closer.map_or(!record.withdrawn, |closer| !closer.is_bot()) {
+                        refused.extend(record.edits);
+                    }
+                }
+                _ => {}
+            }
+        }
+        ledger.ours.retain(|(number, _)| !merged.contains(number));
+        memory.set(LEDGER, &ledger).await?;
+        Ok(refused)
+    }
+
+    /// Whether anything on the branch, since our last commit, is somebody's own work.
+    pub(super) async fn has_work_of_others(
+        &self,
+        pull: u64,
+        tip: &str,
+        known_as_ours: &[&str],
+    ) -> Result<bool> {
+        if known_as_ours.contains(&tip) {
+            return Ok(false);
+        }
+        let commits = self.client.pull_commits(pull).await?;
+        let listed = |sha: &str| commits.iter().find(|commit| commit.sha == sha);
+        if listed(tip).is_none() && commits.len() < 250 {
+            return Err(github::Error::Unavailable {
+                request: format!("listing the commits of pull request {pull}"),
+                cause: "the newest one is not there yet".to_owned(),
+            }
+            .into());
+        }
+        let mut next = listed(tip);
+        while let Some(commit) = next {
+            if known_as_ours.contains(&&*commit.sha) || self.is_our_commit(commit) {
+                return Ok(false);
+            }
+            // "Update branch" merges the base, whose commits are not the pull request's.
+            let [ours, theirs] = &commit.parents[..] else {
+                break;
+            };
+            if listed(&theirs.sha).is_some() || self.merge_adds_lines(pull, commit).await? {
+                break;
+            }
+            next = listed(&ours.sha);
+        }
+        Ok(true)
+    }
+
+    /// An amended commit keeps its author, so the committer must be ours too.
+    fn is_our_commit(&self, commit: &PullCommit) -> bool {
+        let committer = commit.committer.as_ref();
+        is_login(commit.author.as_ref(), &self.login)
+            && (is_login(committer, &self.login) || is_login(committer, GITHUB_ITSELF))
+    }
+
+    /// A conflict that a person resolved leaves lines that neither parent has.
+    async fn merge_adds_lines(&self, pull: u64, merge: &PullCommit) -> Result<bool> {
+        for file in self.client.pull_files(pull).await? {
+            let mut inherited = Vec::new();
+            for parent in &merge.parents {
+                inherited.extend(self.client.file(&file.filename, Some(&parent.sha)).await?);
+            }
+            let lines: HashSet<&[u8]> = inherited
+                .iter()
+                .flat_map(|file| file.split(|byte| *byte == b'\n'))
+                .collect();
+            let merged = self.client.file(&file.filename, Some(&merge.sha)).await?;
+            if merged.is_some_and(|merged| {
+                merged
+                    .split(|byte| *byte == b'\n')
+                    .any(|line| !lines.contains(line))
+            }) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,165 @@
+//! The refresh pull request: at most one open per workflow, found on GitHub and not in our database.
+
+mod history;
+mod lifecycle;
+mod record;
+mod write;
+
+pub use lifecycle::{Claims, OpenPull, Proposal, Step, next_step};
+pub use record::{Claim, Record};
+
+use super::{Outlet, Result};
+use crate::config::Workflow;
+use crate::github::types::Pull;
+use crate::report::refresh::{BRANCH_PREFIX, branch_name};
+use write::Draft;
+
+const STAND_BACK: &str = "Somebody has committed to this branch, so I will no longer update, close or delete it.\n\n\
+    Merge it when it is ready. Closing it turns down my edits in it.";
+
+/// How a workflow names its branches.
+impl Workflow {
+    const ALL: [Self; 5] = [
+        Self::Context,
+        Self::Knowledge,
+        Self::Patch,
+        Self::Agents,
+        Self::Collect,
+    ];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Context => "context",
+            Self::Knowledge => "knowledge",
+            Self::Patch => "patch",
+            Self::Agents => "agents",
+            Self::Collect => "collect",
+        }
+    }
+
+    pub fn branch(self, time: jiff::Timestamp) -> String {
+        branch_name((self != Self::Context).then(|| self.name()), time)
+    }
+
+    fn of_branch(branch: &str) -> Option<Self> {
+        let rest = branch.strip_prefix(BRANCH_PREFIX)?;
+        let named = Self::ALL
+            .into_iter()
+            .find(|workflow| rest.starts_with(workflow.name()));
+        Some(named.unwrap_or(Self::Context))
+    }
+}
+
+/// Where a proposal goes, and how its pull request looks.
+#[derive(Debug, Clone)]
+pub struct Destination<'a> {
+    pub workflow: Workflow,
+    pub base: &'a str,
+    /// The commit that the proposal was made for.
+    pub base_commit: &'a str,
+    pub labels: &'a [String],
+    pub reviewers: &'a [String],
+    pub draft: bool,
+    pub sign_off: bool,
+    /// The installation's cap on new pull requests. One that a person asked for has none.
+    pub per_hour: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PullLink {
+    pub number: u64,
+    pub url: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Refreshed {
+    /// There is nothing to propose, and no pull request.
+    Nothing,
+    Opened(PullLink),
+    Updated(PullLink),
+    /// `certain` is false when GitHub had not yet worked out whether it conflicts.
+    Unchanged {
+        pull: PullLink,
+        certain: bool,
+    },
+    Closed(PullLink),
+    LeftToOthers(PullLink),
+    /// The cap on new pull requests is reached until this time.
+    Capped {
+        until: i64,
+    },
+    /// GitHub's reason, such as a ruleset or a missing permission.
+    Refused(String),
+    /// Observe mode held back a write.
+    Observed,
+}
+
+impl From<&Pull> for PullLink {
+    fn from(pull: &Pull) -> Self {
+        Self {
+            number: pull.number,
+            url: pull.html_url.clone(),
+        }
+    }
+}
+
+impl Outlet {
+    /// Brings the workflow's pull request in line with the proposal. Safe to run again at any point.
+    pub async fn refresh(&self, to: &Destination<'_>, proposal: &Proposal) -> Result<Refreshed> {
+        match self.take_next_step(to, proposal).await {
+            Err(super::Error::GitHub(error))
+                if matches!(error.status(), Some(403 | 422)) && !error.says("suspended") =>
+            {
+                Ok(Refreshed::Refused(error.to_string()))
+            }
+            other => other,
+        }
+    }
+
+    async fn take_next_step(&self, to: &Destination<'_>, proposal: &Proposal) -> Result<Refreshed> {
+        let draft = Draft::load(self, to, proposal).await?;
+        let Some(pull) = self.open_refresh(to.workflow).await? else {
+            return draft.open_if_needed().await;
+        };
+        let (record, _) = Record::split(pull.body.as_deref());
+        let tip = self.client.branch_head(&pull.head.branch).await?;
+        let tip = tip.as_deref().unwrap_or(&pull.head.sha);
+        let ours = [&*record.commit, draft.last_commit()];
+        let base_moved = record.base_commit != to.base_commit;
+        let open = OpenPull {
+            has_work_of_others: self.has_work_of_others(pull.number, tip, &ours).await?,
+            base: pull.base.branch.clone(),
+            // GitHub's answer lags behind a push, and a commit made on this base cannot conflict.
+            conflicts: base_moved && pull.mergeable == Some(false),
+            record: record.clone(),
+        };
+        draft.finish_opening(&pull).await?;
+        let link = PullLink::from(&pull);
+        match next_step(Some(&open), proposal, to.base) {
+            Step::Nothing | Step::Open => Ok(Refreshed::Unchanged {
+                pull: link,
+                certain: !base_moved || pull.mergeable.is_some(),
+            }),
+            Step::StandBack => {
+                self.upsert_comment(pull.number, "stand-back", STAND_BACK)
+                    .await?;
+                Ok(Refreshed::LeftToOthers(link))
+            }
+            Step::Update => draft.update(&pull, &record, tip).await,
+            Step::Close => {
+                draft
+                    .close(&pull, tip, "none of these edits is needed any more")
+                    .await
+            }
+            Step::Replace => {
+                let closed = draft
+                    .close(&pull, tip, "the base branch has changed")
+                    .await?;
+                match draft.open_if_needed().await? {
+                    Refreshed::Nothing => Ok(closed),
+                    opened => Ok(opened),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! What a refresh pull request says about itself, in a hidden first line. GitHub keeps it, so a
+//! refusal outlives our database, and no cut of a long body reaches it.
+
+use serde::{Deserialize, Serialize};
+
+const OPENING: &str = "<!-- agent-context-sync:refresh/1 ";
+const CLOSING: &str = " -->";
+/// With these, the line takes at most about 52,000 of a body's 65,535 bytes.
+pub const MOST_EDITS: usize = 1500;
+pub const MOST_CLAIMS: usize = 450;
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Record {
+    /// The fingerprints of its edits, sorted.
+    pub edits: Vec<String>,
+    pub claims: Vec<Claim>,
+    /// The branch and the commit that the edits were made for.
+    pub base: String,
+    pub base_commit: String,
+    /// Our last commit on its branch.
+    pub commit: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub withdrawn: bool,
+}
+
+/// A claim that a pull request mends: a digest of the claim, and one of its whole line.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Claim(pub String, pub String);
+
+impl Record {
+    pub fn line(&self) -> String {
+        // A branch's name may hold `-->`.
+        let json = serde_json::json!(self).to_string().replace('>', "\\u003e");
+        format!("{OPENING}{json}{CLOSING}\n")
+    }
+
+    /// The record and the text after it. A body that has lost its record gives an empty one.
+    pub fn split(body: Option<&str>) -> (Self, &str) {
+        let body = body.unwrap_or_default();
+        let parsed = body.split_once(OPENING).and_then(|(_, rest)| {
+            let (json, text) = rest.split_once(CLOSING)?;
+            Some((serde_json::from_str(json).ok()?, text.trim_start()))
+        });
+        parsed.unwrap_or((Self::default(), body))
+    }
+}
