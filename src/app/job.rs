@@ -43,6 +43,10 @@ pub enum Task {
     Sweep {
         listed: Option<Box<Listed>>,
     },
+    /// A tick of the repository's own schedule.
+    Tick {
+        time: i64,
+    },
     Rename,
     /// The repository was archived or deleted, or left the installation.
     Leave,
@@ -123,6 +127,7 @@ impl Job {
                     let config = listed.as_ref().map(|listed| listed.owner_config.clone());
                     ("sweep-repository", Background, config.unwrap_or_default())
                 }
+                Task::Tick { time } => ("repository-schedule", Background, time.to_string()),
                 Task::Rename => ("rename", Normal, none),
                 Task::Leave => ("leave", Normal, none),
             },

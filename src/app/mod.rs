@@ -12,6 +12,7 @@ mod server;
 mod settings;
 mod timer;
 mod webhook;
+mod workflows;
 
 use secrecy::SecretString;
 

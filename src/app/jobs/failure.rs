@@ -1,7 +1,8 @@
 //! How a job can fail. Each message may be shown to the repository's people.
 
+use crate::git::GitError;
 use crate::git::remote::FetchError;
-use crate::{github, store};
+use crate::{delivery, github, run, store};
 
 pub type Result<T> = std::result::Result<T, Failure>;
 
@@ -59,6 +60,35 @@ impl From<FetchError> for Failure {
         match error {
             TooLarge { .. } | TooSlow { .. } | Sha256 => Self::GiveUp(error.to_string()),
             Auth | Empty | Missing(_) | Other(_) => Self::Retry(error.to_string()),
+        }
+    }
+}
+
+impl From<delivery::Error> for Failure {
+    fn from(error: delivery::Error) -> Self {
+        match error {
+            delivery::Error::GitHub(error) => error.into(),
+            delivery::Error::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<GitError> for Failure {
+    fn from(error: GitError) -> Self {
+        if matches!(error, GitError::TooLarge | GitError::Sha256) {
+            return Self::GiveUp(error.to_string());
+        }
+        // The message names this server's folders.
+        tracing::warn!(%error, "cannot read the clone");
+        Self::Retry("the server cannot read its clone".to_owned())
+    }
+}
+
+impl From<run::Error> for Failure {
+    fn from(error: run::Error) -> Self {
+        match error {
+            run::Error::Git(error) => error.into(),
+            other => Self::GiveUp(other.to_string()),
         }
     }
 }

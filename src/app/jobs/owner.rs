@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Result;
 use crate::app::App;
+use crate::engine::text::Text;
 use crate::github::Error;
 use crate::store::now;
 
@@ -35,7 +36,7 @@ pub async fn config(app: &App, installation: u64, owner: &str) -> Result<Option<
         .reader(installation, &format!("{owner}/{REPOSITORY}"));
     let read = match reader.file(FILE, None).await {
         Ok(bytes) => LastRead {
-            text: bytes.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()),
+            text: bytes.map(|bytes| Text::decode(bytes).into_string()),
             absent_at: None,
         },
         Err(Error::NoAccess(_)) => LastRead {

@@ -87,6 +87,25 @@ fn the_signature_is_the_one_that_github_documents() {
 }
 
 #[test]
+fn a_form_body_works_like_json() {
+    let mut scene = Scene::new(Backend::Sqlite);
+    let repo = healthy(&scene, "acme/shop");
+    let commit = repo.push("main", &[("notes.txt", "a + b & c")]);
+    let push = scene
+        .github
+        .take_events()
+        .into_iter()
+        .find(|event| event.name == "push")
+        .unwrap();
+    let mut form = url::form_urlencoded::Serializer::new(String::new());
+    form.append_pair("payload", &push.payload.to_string());
+    scene.github.expect(CHECK);
+    assert_eq!(post_signed(&scene, "push", form.finish().as_bytes()), 202);
+    scene.settle(CHECK);
+    assert_eq!(check_on(&repo, &commit)["conclusion"], "success");
+}
+
+#[test]
 fn tags_and_other_branches_cost_nothing() {
     let mut scene = Scene::new(Backend::Sqlite);
     let repo = drifted(&scene, "acme/shop");

@@ -1,7 +1,16 @@
 //! The GitHub App, through the real binary and the fake GitHub.
 
+mod commands;
+mod config;
+mod durability;
 mod intake;
+mod lifecycle;
+mod manners;
+mod pull_requests;
 mod queue;
+mod safety;
+mod story;
+mod sweeps;
 
 use serde_json::Value;
 

@@ -1,0 +1,92 @@
+//! Views of commits, fetched into the clone cache as they are needed. Everything here blocks.
+
+use super::{Failure, Result};
+use crate::engine::repo::HORIZON;
+use crate::git::remote::{CachedClone, FetchError};
+use crate::git::{Git, View};
+use crate::run;
+
+/// A commit, and a ref that leads to it for a server that serves no commit by its id.
+#[derive(Debug, Clone)]
+pub struct Revision {
+    pub commit: String,
+    pub reference: Option<String>,
+}
+
+impl Revision {
+    pub fn on_branch(branch: &str, commit: &str) -> Self {
+        Self {
+            commit: commit.to_owned(),
+            reference: Some(format!("refs/heads/{branch}")),
+        }
+    }
+
+    /// A fork's commits are in the base repository too, so no fork is ever cloned.
+    pub fn of_pull(number: u64, commit: &str) -> Self {
+        Self {
+            commit: commit.to_owned(),
+            reference: Some(format!("refs/pull/{number}/head")),
+        }
+    }
+}
+
+pub struct Checkout {
+    pub(super) clone: CachedClone,
+    pub(super) name: String,
+}
+
+impl Checkout {
+    fn fetch(&self, revision: &Revision, depth: usize) -> std::result::Result<(), FetchError> {
+        let depth = depth.try_into().unwrap_or(u32::MAX);
+        self.clone
+            .fetch(&revision.commit, revision.reference.as_deref(), depth)
+            .map(drop)
+    }
+
+    /// A handle sees only what was fetched before it was opened.
+    fn git(&self) -> Result<Git> {
+        Ok(Git::open(self.clone.path())?.named(&self.name))
+    }
+
+    /// The commit's files, without history.
+    pub fn snapshot(&self, revision: &Revision) -> Result<View> {
+        self.fetch(revision, 1)?;
+        let git = self.git()?;
+        Ok(git.snapshot(Some(git.resolve(&revision.commit)?))?)
+    }
+
+    /// Runs `work`, and again on a deeper clone for as long as more history could change its answer.
+    pub fn with_history<T>(
+        &self,
+        revision: &Revision,
+        work: impl FnMut(&View) -> Result<T>,
+    ) -> Result<T> {
+        let open = |depth| {
+            match self.fetch(revision, depth) {
+                // Less history only means fewer proofs.
+                Err(error @ (FetchError::TooLarge { .. } | FetchError::TooSlow { .. }))
+                    if depth > 1 =>
+                {
+                    tracing::warn!(%error, depth, "going on with less history");
+                }
+                other => other?,
+            }
+            Ok(self.git()?.commit(&revision.commit)?)
+        };
+        run::with_enough_history(open, work)
+    }
+
+    /// For when GitHub does not name the merge base: deepens both sides until they meet.
+    pub fn merge_base(&self, base: &Revision, head: &Revision) -> Result<String> {
+        for depth in [50, HORIZON] {
+            self.fetch(base, depth)?;
+            self.fetch(head, depth)?;
+            if let Ok(found) = self.git()?.merge_base(&base.commit, &head.commit) {
+                return Ok(found.to_string());
+            }
+        }
+        Err(Failure::GiveUp(
+            "the branch has no commit in common with its base".to_owned(),
+        ))
+    }
+}

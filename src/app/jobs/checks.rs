@@ -1,0 +1,370 @@
+//! Check runs for the default branch, pull requests and merge groups.
+
+use super::checkout::{Checkout, Revision};
+use super::visit::{OwnerLayer, Visit};
+use super::{Result, sweep};
+use crate::app::job::MergeGroup;
+use crate::app::workflows::agents;
+use crate::config::{CONFIG_PATH, Config, ConfigError, Workflow};
+use crate::delivery::check::{Annotation, Check, Conclusion, Level, Subject};
+use crate::delivery::{self, findings};
+use crate::engine::plan::Plan;
+use crate::github::types::Pull;
+use crate::report::escape;
+use crate::run::{self, Request};
+
+const COMMENT_KEY: &str = "check";
+pub(super) const BROKEN_CONFIG: &str = "broken config";
+
+type Configured<T> = std::result::Result<T, ConfigError>;
+
+/// A change, judged by its base's config.
+pub(super) struct Comparison {
+    pub plan: Plan,
+    pub config: Config,
+    /// Warnings from other workflows, and about a config that the change breaks.
+    warnings: Vec<Annotation>,
+}
+
+/// With `commit`, checks that one again. Otherwise checks the newest.
+pub async fn branch(visit: &Visit, commit: Option<&str>) -> Result<()> {
+    let Some(head) = visit.default_branch().await? else {
+        return Ok(());
+    };
+    let rerun = commit.map(|_| &*visit.claim.id);
+    let is_head = commit.is_none_or(|commit| commit == head.commit);
+    let revision = Revision {
+        commit: commit.map_or(head.commit, str::to_owned),
+        ..head
+    };
+    let commit = revision.commit.clone();
+    let checked = check_commit(visit, revision).await?;
+    let check = match &checked {
+        Ok((_, config)) if !config.runs(Workflow::Context) => turned_off(config),
+        Ok((plan, config)) => findings::branch_check(plan, config),
+        Err(error) => broken_config(error),
+    };
+    match checked {
+        Ok((plan, config)) if is_head => {
+            visit.record(|record| {
+                record
+                    .problem
+                    .take_if(|problem| problem.starts_with(BROKEN_CONFIG))
+            });
+            visit.record_plan("push", &commit, &plan).await?;
+            sweep::arm_schedule(visit, &config).await?;
+        }
+        Err(error) if is_head => visit.record_problem(format!("{BROKEN_CONFIG}: {error}")),
+        _ => {}
+    }
+    Ok(visit
+        .outlet
+        .publish_check(&commit, &Subject::Branch, &check, rerun)
+        .await?)
+}
+
+async fn check_commit(visit: &Visit, revision: Revision) -> Result<Configured<(Plan, Config)>> {
+    let owner = visit.owner_layer().await?;
+    if let Some(config) = visit.lacks_context(&revision.commit, &owner).await? {
+        return Ok(Ok((Plan::default(), config)));
+    }
+    let check = move |checkout: &Checkout| {
+        checkout.with_history(&revision, |view| {
+            Ok(match owner.under(view) {
+                Ok(config) if !config.runs(Workflow::Context) => Ok((Plan::default(), config)),
+                Ok(config) => Ok((run::check_view(view, &config, &Request::default())?, config)),
+                Err(error) => Err(error),
+            })
+        })
+    };
+    visit.in_clone(check).await
+}
+
+pub async fn pull(visit: &Visit, number: u64, rerun: Option<&str>) -> Result<()> {
+    let outlet = &visit.outlet;
+    let Some(pull) = outlet.client.pull(number).await? else {
+        return Err(super::Failure::Retry(format!(
+            "GitHub does not find pull request {number}"
+        )));
+    };
+    sweep::notice_own_pull(visit, &pull).await?;
+    if !pull.is_open() {
+        return Ok(());
+    }
+    let check = match compare_pull(visit, &pull).await? {
+        Err(error) => broken_config(&error),
+        Ok(comparison) => {
+            let mut check = comparison.check();
+            // The check goes last, so that a finished one means that everything is there.
+            match comment(visit, &pull, &comparison.plan).await {
+                Err(delivery::Error::GitHub(error))
+                    if matches!(error.status(), Some(403 | 404 | 410 | 422)) =>
+                {
+                    tracing::warn!(%error, "cannot comment");
+                    let cause = escape::markdown(&error.to_string());
+                    check.summary = format!(
+                        "I could not comment on the pull request ({cause}).\n\n{}",
+                        check.summary
+                    );
+                }
+                other => other?,
+            }
+            check
+        }
+    };
+    Ok(outlet
+        .publish_check(&pull.head.sha, &Subject::Pull(number), &check, rerun)
+        .await?)
+}
+
+async fn comment(visit: &Visit, pull: &Pull, plan: &Plan) -> delivery::Result<()> {
+    let outlet = &visit.outlet;
+    let lines = findings::line_comments(plan);
+    let unplaced = outlet.review(pull.number, &pull.head.sha, &lines).await?;
+    let afterwards = match lines.is_empty() {
+        true => findings::RESOLVED,
+        false => "What is left to mend is marked on the lines themselves.",
+    };
+    match findings::pull_comment(plan, &unplaced) {
+        Some(markdown) => {
+            outlet
+                .upsert_comment(pull.number, COMMENT_KEY, &markdown)
+                .await
+        }
+        None => {
+            outlet
+                .amend_comment(pull.number, COMMENT_KEY, afterwards)
+                .await
+        }
+    }
+}
+
+pub async fn merge_group(visit: &Visit, group: &MergeGroup, rerun: Option<&str>) -> Result<()> {
+    let revision = |commit: &String, reference: &Option<String>| Revision {
+        commit: commit.clone(),
+        reference: reference.clone(),
+    };
+    let (head, base) = (
+        revision(&group.head, &group.head_ref),
+        revision(&group.base, &group.base_ref),
+    );
+    let owner = visit.owner_layer().await?;
+    let check = match compare(visit, owner, head, base, Some(group.base.clone())).await? {
+        Ok(comparison) => Check {
+            fix_button: false,
+            ..comparison.check()
+        },
+        Err(error) => broken_config(&error),
+    };
+    let subject = Subject::MergeGroup {
+        base: group.base.clone(),
+    };
+    Ok(visit
+        .outlet
+        .publish_check(&group.head, &subject, &check, rerun)
+        .await?)
+}
+
+/// What a request to run the checks on this commit again refers to.
+pub(super) async fn rerun_subjects(
+    visit: &Visit,
+    commit: &str,
+    external_id: Option<&str>,
+    pulls: &[u64],
+) -> Result<Vec<Subject>> {
+    let mut subjects: Vec<Subject> = external_id.and_then(Subject::parse).into_iter().collect();
+    if subjects.is_empty() {
+        for subject in visit
+            .outlet
+            .check_runs(commit)
+            .await?
+            .iter()
+            .filter_map(Subject::of)
+        {
+            if !subjects.contains(&subject) {
+                subjects.push(subject);
+            }
+        }
+    }
+    if subjects.is_empty() {
+        subjects.extend(pulls.iter().copied().map(Subject::Pull));
+        let head = visit.default_branch().await?;
+        subjects.extend(
+            head.filter(|head| head.commit == commit)
+                .map(|_| Subject::Branch),
+        );
+    }
+    Ok(subjects)
+}
+
+pub async fn rerun(
+    visit: &Visit,
+    commit: &str,
+    external_id: Option<&str>,
+    pulls: &[u64],
+) -> Result<()> {
+    let token = Some(&*visit.claim.id);
+    for subject in rerun_subjects(visit, commit, external_id, pulls).await? {
+        match subject {
+            Subject::Branch => branch(visit, Some(commit)).await?,
+            Subject::Pull(number) => pull(visit, number, token).await?,
+            Subject::MergeGroup { base } => {
+                let group = MergeGroup {
+                    head: commit.to_owned(),
+                    head_ref: None,
+                    base,
+                    base_ref: None,
+                };
+                merge_group(visit, &group, token).await?;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(super) async fn compare_pull(visit: &Visit, pull: &Pull) -> Result<Configured<Comparison>> {
+    let base_and_fork_point = async {
+        // The pull request's own `base.sha` is neither the base's tip nor the merge base.
+        let base = visit.branch(&pull.base.branch).await?;
+        let base = base.unwrap_or_else(|| Revision::on_branch(&pull.base.branch, &pull.base.sha));
+        match visit
+            .outlet
+            .client
+            .merge_base(&base.commit, &pull.head.sha)
+            .await
+        {
+            Err(error @ crate::github::Error::RateLimited { .. }) => Err(error.into()),
+            // A comparison of very many commits times out; git can still find the answer.
+            found => Ok((base, found.ok().flatten())),
+        }
+    };
+    let (owner, (base, merge_base)) = tokio::try_join!(visit.owner_layer(), base_and_fork_point)?;
+    compare(
+        visit,
+        owner,
+        Revision::of_pull(pull.number, &pull.head.sha),
+        base,
+        merge_base,
+    )
+    .await
+}
+
+async fn compare(
+    visit: &Visit,
+    owner: OwnerLayer,
+    head: Revision,
+    base: Revision,
+    merge_base: Option<String>,
+) -> Result<Configured<Comparison>> {
+    if let Some(config) = visit.lacks_context(&head.commit, &owner).await? {
+        return Ok(Ok(Comparison {
+            plan: Plan::default(),
+            config,
+            warnings: Vec::new(),
+        }));
+    }
+    let work = move |checkout: &Checkout| {
+        let fork_point = Revision {
+            commit: merge_base.map_or_else(|| checkout.merge_base(&base, &head), Ok)?,
+            reference: head.reference.clone(),
+        };
+        let at_base = checkout.snapshot(&base)?;
+        let base_config = owner.under(&at_base);
+        let before = match fork_point.commit == base.commit {
+            true => at_base,
+            false => checkout.snapshot(&fork_point)?,
+        };
+        let after = checkout.snapshot(&head)?;
+        let (config, mut warnings) = match (base_config, owner.under(&after)) {
+            (Ok(config), Err(error)) if owner.under(&before).is_ok() => {
+                (config, Vec::from_iter(config_annotation(&error)))
+            }
+            // A broken config cannot judge the change that mends it.
+            (Ok(config), _) | (Err(_), Ok(config)) => (config, Vec::new()),
+            (Err(_), Err(error)) => return Ok(Err(error)),
+        };
+        if config.runs(Workflow::Agents) {
+            warnings.extend(agents::annotations(&after, &before, &config));
+        }
+        let plan = match config.runs(Workflow::Context) {
+            true => run::check_change(after, &before, &config, &Request::default())?,
+            false => Plan::default(),
+        };
+        Ok(Ok(Comparison {
+            plan,
+            config,
+            warnings,
+        }))
+    };
+    visit.in_clone(work).await
+}
+
+impl Comparison {
+    fn check(&self) -> Check {
+        let mut check = match self.config.runs(Workflow::Context) {
+            true => findings::change_check(&self.plan, &self.config),
+            false => turned_off(&self.config),
+        };
+        if self
+            .warnings
+            .iter()
+            .any(|warning| warning.path == CONFIG_PATH)
+            && check.conclusion == Conclusion::Success
+        {
+            (check.conclusion, check.title) = (
+                Conclusion::Neutral,
+                "This change breaks the config".to_owned(),
+            );
+        }
+        for warning in self.warnings.iter().rev() {
+            let (path, message) = (
+                escape::code(&warning.path),
+                escape::markdown(&warning.message),
+            );
+            check.summary = format!(
+                "Warning: {path} line {}: {message}\n\n{}",
+                warning.line, check.summary
+            );
+        }
+        check.annotations.extend(self.warnings.iter().cloned());
+        check
+    }
+}
+
+/// A required check must be reported even when there is nothing to do.
+fn turned_off(config: &Config) -> Check {
+    let summary = format!(
+        "`workflows` does not list `context`. {}",
+        findings::config_line(config)
+    );
+    Check::plain(Conclusion::Success, "Turned off", summary)
+}
+
+fn config_annotation(error: &ConfigError) -> Option<Annotation> {
+    (error.file == CONFIG_PATH).then(|| Annotation {
+        path: error.file.clone(),
+        line: error.line,
+        level: Level::Warning,
+        title: "Broken config".to_owned(),
+        message: escape::plain(&error.cause),
+    })
+}
+
+pub(super) fn describe_broken(error: &ConfigError) -> String {
+    let (file, cause) = (escape::code(&error.file), escape::markdown(&error.cause));
+    format!(
+        "The config is broken. {file} line {}: {cause}\n\nNothing is checked or refreshed until it is mended.\n",
+        error.line
+    )
+}
+
+fn broken_config(error: &ConfigError) -> Check {
+    Check {
+        annotations: Vec::from_iter(config_annotation(error)),
+        ..Check::plain(
+            Conclusion::Neutral,
+            "The config is broken",
+            describe_broken(error),
+        )
+    }
+}

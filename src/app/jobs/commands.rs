@@ -1,0 +1,252 @@
+//! Comment commands and the Fix button. Each gets exactly one reply.
+
+use std::collections::BTreeSet;
+
+use super::checkout::Revision;
+use super::checks::{Comparison, compare_pull, describe_broken};
+use super::visit::Visit;
+use super::{Failure, Result};
+use crate::app::command::{self, Verb};
+use crate::app::job::Request;
+use crate::app::workflows::{self, Start, agents, collect, knowledge, patch, refresh};
+use crate::config::Workflow;
+use crate::delivery::{self, Pushed};
+use crate::engine::plan::{self, Changes, Rules};
+use crate::engine::text::count;
+use crate::github::types::Pull;
+use crate::report::escape;
+use crate::report::markdown::{self, Mode};
+use crate::run;
+
+const NO_COMMIT: &str = "This repository has no commit yet, so there is nothing to check.";
+
+pub async fn run(visit: &Visit, request: &Request) -> Result<()> {
+    let outlet = &visit.outlet;
+    // Strangers get no answer, or anyone could make the App write.
+    if !outlet.client.can_write(&request.author).await? {
+        tracing::info!(author = request.author, "no write access; command ignored");
+        return Ok(());
+    }
+    if outlet.has_comment(request.issue, &request.key).await? {
+        return Ok(());
+    }
+    if let Some(comment) = request.comment {
+        outlet.react(comment, "eyes").await;
+    }
+    let answer = answer(visit, request).await?;
+    outlet
+        .upsert_comment(request.issue, &request.key, &answer)
+        .await?;
+    Ok(outlet.memory().remove(&commit_memo(request)).await?)
+}
+
+pub async fn tell_failure(visit: &Visit, request: &Request, error: &str) -> Result<()> {
+    if visit.outlet.client.can_write(&request.author).await? {
+        let text = format!(
+            "`/acs {}` failed: {}",
+            request.command.verb.name(),
+            escape::markdown(error)
+        );
+        // A key of its own, so that a retry from the dashboard still finds the command unanswered.
+        visit
+            .outlet
+            .upsert_comment(request.issue, &format!("{}-failed", request.key), &text)
+            .await?;
+    }
+    Ok(())
+}
+
+async fn answer(visit: &Visit, request: &Request) -> Result<String> {
+    let arguments = request.command.arguments.as_str();
+    let workflow = match request.command.verb {
+        Verb::Help => return Ok(command::help(arguments)),
+        Verb::DryRun => return dry_run(visit, request).await,
+        Verb::Fix => return fix(visit, request).await,
+        Verb::Sync => Workflow::Context,
+        Verb::Knowledge => Workflow::Knowledge,
+        Verb::Patch => Workflow::Patch,
+        Verb::Agents => Workflow::Agents,
+        Verb::Collect => Workflow::Collect,
+    };
+    let Some(head) = visit.default_branch().await? else {
+        return Ok(NO_COMMIT.to_owned());
+    };
+    let start = match Start::at(visit, head, visit.owner_layer().await?).await? {
+        Ok(start) if start.config.runs(workflow) => start,
+        Ok(_) => {
+            return Ok(format!(
+                "The config's `workflows` does not list `{}`.",
+                workflow.name()
+            ));
+        }
+        Err(error) => return Ok(describe_broken(&error)),
+    };
+    let context = start.context(visit, workflow, Some(request));
+    match workflow {
+        // `acs sync --dry-run` writes nothing, so neither may this.
+        Workflow::Context if arguments.starts_with('-') => {
+            Ok("`/acs sync` takes no options. For a report without a pull request, comment `/acs dry-run`.".to_owned())
+        }
+        Workflow::Context => refresh::command(&context).await,
+        Workflow::Knowledge => knowledge::command(&context, arguments).await,
+        Workflow::Patch => patch::command(&context, arguments).await,
+        Workflow::Agents => agents::command(&context, arguments).await,
+        Workflow::Collect => collect::command(&context, arguments).await,
+    }
+}
+
+async fn requested_pull(visit: &Visit, request: &Request) -> Result<Option<Pull>> {
+    match request.on_pull {
+        true => Ok(visit.outlet.client.pull(request.issue).await?),
+        false => Ok(None),
+    }
+}
+
+async fn dry_run(visit: &Visit, request: &Request) -> Result<String> {
+    let (revision, base) = match requested_pull(visit, request).await? {
+        Some(pull) => (
+            Some(Revision::of_pull(pull.number, &pull.head.sha)),
+            visit.branch(&pull.base.branch).await?,
+        ),
+        None => (visit.default_branch().await?, None),
+    };
+    let Some(revision) = revision else {
+        return Ok(NO_COMMIT.to_owned());
+    };
+    let owner = visit.owner_layer().await?;
+    let report = visit.in_clone(move |checkout| {
+        let config_at = |revision| Ok::<_, Failure>(owner.under(&checkout.snapshot(revision)?));
+        let config = match base.as_ref().map(config_at).transpose()? {
+            Some(Ok(config)) => Ok(config),
+            _ => config_at(&revision)?,
+        };
+        match config {
+            Ok(config) => checkout.with_history(&revision, |view| {
+                let plan = run::check_view(view, &config, &run::Request::default())?;
+                Ok(markdown::render(&plan, Mode::AppDryRun))
+            }),
+            Err(error) => Ok(describe_broken(&error)),
+        }
+    });
+    report.await
+}
+
+fn commit_memo(request: &Request) -> String {
+    format!("fix/1/{}", request.key)
+}
+
+async fn fix(visit: &Visit, request: &Request) -> Result<String> {
+    let outlet = &visit.outlet;
+    let mut pull =
+        match requested_pull(visit, request).await? {
+            Some(pull) if pull.is_open() => pull,
+            Some(_) => return Ok("This pull request is closed.".to_owned()),
+            None => return Ok(
+                "`/acs fix` works on a pull request. For the default branch, comment `/acs sync`."
+                    .to_owned(),
+            ),
+        };
+    let (branch, is_local) = (
+        pull.head.branch.clone(),
+        pull.comes_from(outlet.repository.id),
+    );
+    // The pull request's own head lags a moment behind a push.
+    if is_local && let Some(tip) = outlet.client.branch_head(&branch).await? {
+        pull.head.sha = tip;
+    }
+    let (tip, memo) = (&pull.head.sha, commit_memo(request));
+    let committed = |commit: &str| format!("I committed the fixes in {commit}.");
+    if outlet.memory().get::<String>(&memo).await?.as_ref() == Some(tip) {
+        return Ok(committed(tip));
+    }
+    let comparison = match compare_pull(visit, &pull).await? {
+        Ok(comparison) => comparison,
+        Err(error) => return Ok(describe_broken(&error)),
+    };
+    let sign_off = comparison.config.sign_off;
+    let changes = proven_fixes(visit, &pull, comparison).await?;
+    if changes.writes.is_empty() {
+        return Ok(
+            "There is nothing to fix: no false claim here has one certain replacement.".to_owned(),
+        );
+    }
+    let obstacle = if !is_local {
+        "the branch is in a fork".to_owned()
+    } else if branch == outlet.repository.default_branch() {
+        "this is the default branch".to_owned()
+    } else if outlet.client.is_protected(&branch).await? {
+        "the branch is protected".to_owned()
+    } else {
+        let mut message = format!(
+            "docs: fix {} in AI-context files (agent-context-sync)",
+            count(changes.edits.len(), "claim")
+        );
+        if sign_off {
+            message = outlet.signed_off(&message).await?;
+        }
+        match outlet
+            .push(&branch, tip, &changes.writes, &message, &memo)
+            .await?
+        {
+            Pushed::Commit(commit) => return Ok(committed(&commit)),
+            Pushed::BranchMoved => {
+                return Err(Failure::Retry(
+                    "somebody pushed to the branch first".to_owned(),
+                ));
+            }
+            Pushed::Refused(reason) => reason,
+        }
+    };
+    Ok(workflows::offer_patch(
+        &obstacle,
+        &delivery::patch(&changes.writes),
+    ))
+}
+
+/// The fixes for what the pull request breaks, and those for older drift that nobody has turned down.
+async fn proven_fixes(visit: &Visit, pull: &Pull, comparison: Comparison) -> Result<Changes> {
+    let Comparison {
+        plan: change,
+        config,
+        ..
+    } = comparison;
+    if change.files.is_empty() {
+        return Ok(Changes::default());
+    }
+    let introduced: BTreeSet<&String> = change
+        .findings
+        .iter()
+        .filter(|finding| finding.introduced)
+        .map(|finding| &finding.fingerprint)
+        .collect();
+    let mut refused = visit.outlet.refused(Workflow::Context).await?;
+    refused.retain(|edit| !introduced.contains(edit));
+    let head = Revision::of_pull(pull.number, &pull.head.sha);
+    let fixes = visit.in_clone(move |checkout| {
+        checkout.with_history(&head, |view| {
+            let older = run::check_view(view, &config, &run::Request::default())?
+                .changes
+                .edits;
+            let mut edits = change.changes.edits.clone();
+            let is_new = |edit: &plan::Edit| {
+                !change
+                    .changes
+                    .edits
+                    .iter()
+                    .any(|known| known.fingerprint == edit.fingerprint)
+            };
+            edits.extend(older.into_iter().filter(is_new));
+            // Both plans have passed the gate; together they may only overlap.
+            Ok(plan::admit(
+                view,
+                edits,
+                &Rules {
+                    may_write: &|_| true,
+                    refused: &refused,
+                    budget: false,
+                },
+            ))
+        })
+    });
+    fixes.await
+}

@@ -1,0 +1,216 @@
+//! A sweep of one repository: run each workflow, unless nothing that they read has changed.
+
+use std::sync::Arc;
+
+use croner::Cron;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use serde::{Deserialize, Serialize};
+
+use super::checks::BROKEN_CONFIG;
+use super::visit::Visit;
+use super::{Failure, Result};
+use crate::app::App;
+use crate::app::job::{Job, Listed, Target, Task};
+use crate::app::workflows::{self, Start};
+use crate::config::{Config, Workflow};
+use crate::delivery::digest;
+use crate::delivery::refresh::Record;
+use crate::engine::plan::Plan;
+use crate::github::types::{Pull, Repository};
+use crate::store::now;
+
+const LAST_SWEEP: &str = "sweep/1";
+
+/// What the last sweep's results rest on.
+#[derive(Serialize, Deserialize)]
+struct LastSweep {
+    settings: String,
+    /// The default branch, and the base branch if that is another, each with its head.
+    heads: Vec<(String, Option<String>)>,
+    /// When a workflow has to look again even if nothing has changed here.
+    again_at: Option<i64>,
+}
+
+fn settings_digest(app: &App, repository: &Repository, owner_config: &str) -> String {
+    let mode = format!("{:?}", app.settings.mode);
+    digest(&[
+        env!("CARGO_PKG_VERSION"),
+        &mode,
+        &repository.full_name,
+        repository.default_branch(),
+        owner_config,
+    ])
+}
+
+/// Costs one request for each branch that matters, and no fetch.
+pub async fn is_unchanged(app: &App, target: &Target, listed: &Listed) -> Result<bool> {
+    let memory = app.store.repository_memory(target.installation, target.id);
+    let Some(last) = memory.get::<LastSweep>(LAST_SWEEP).await? else {
+        return Ok(false);
+    };
+    if last.settings != settings_digest(app, &listed.repository, &listed.owner_config)
+        || last.again_at.is_some_and(|time| time <= now())
+    {
+        return Ok(false);
+    }
+    for (branch, head) in &last.heads {
+        match app
+            .github
+            .branch_head(target.installation, &listed.repository, branch)
+            .await
+        {
+            Ok(current) if current == *head => {}
+            Err(error) if error.is_temporary() => return Err(error.into()),
+            _ => return Ok(false),
+        }
+    }
+    Ok(true)
+}
+
+/// `tick` is the time of the repository's own schedule that this sweep is for.
+pub async fn run(visit: &Visit, tick: Option<i64>) -> Result<()> {
+    let repository = &visit.outlet.repository;
+    if repository.fork {
+        return Ok(());
+    }
+    let memory = visit.outlet.memory();
+    memory.remove(LAST_SWEEP).await?;
+    visit.record(|record| record.problem = None);
+    let owner = visit.owner_layer().await?;
+    let head = visit.default_branch().await?;
+    let owner_config = match super::owner::holds_config(&repository.full_name) {
+        true => {
+            super::owner::config(&visit.app, visit.outlet.installation, repository.owner()).await?
+        }
+        false => owner.0.as_ref().map(|source| source.text.clone()),
+    };
+    let mut swept = LastSweep {
+        settings: settings_digest(
+            &visit.app,
+            repository,
+            &digest(&[&owner_config.unwrap_or_default()]),
+        ),
+        heads: vec![(
+            repository.default_branch().to_owned(),
+            head.as_ref().map(|head| head.commit.clone()),
+        )],
+        again_at: None,
+    };
+    match head {
+        None => visit.record_run("sweep", "empty"),
+        Some(head)
+            if visit.record(|record| record.pull_requests.is_empty())
+                && visit.lacks_context(&head.commit, &owner).await?.is_some() =>
+        {
+            visit
+                .record_plan("sweep", &head.commit, &Plan::default())
+                .await?;
+        }
+        Some(head) => match Start::at(visit, head, owner).await? {
+            Err(error) => visit.record_problem(format!("{BROKEN_CONFIG}: {error}")),
+            Ok(start) => {
+                if start.branch != repository.default_branch() {
+                    swept
+                        .heads
+                        .push((start.branch.clone(), Some(start.revision.commit.clone())));
+                }
+                arm_schedule(visit, &start.config).await?;
+                swept.again_at = run_workflows(visit, &start, tick).await?;
+            }
+        },
+    }
+    Ok(memory.set(LAST_SWEEP, &swept).await?)
+}
+
+/// Returns the time at which one of them wants to look again.
+async fn run_workflows(visit: &Visit, start: &Start, tick: Option<i64>) -> Result<Option<i64>> {
+    let config: &Arc<Config> = &start.config;
+    let is_due = match (&config.schedule, tick) {
+        (None, tick) => tick.is_none(),
+        (Some(_), None) => false,
+        (Some(_), Some(tick)) => next_tick(config, tick - 1) == Some(tick),
+    };
+    if !is_due {
+        if config.runs(Workflow::Context) {
+            workflows::refresh::survey(&start.context(visit, Workflow::Context, None)).await?;
+        }
+        return Ok(None);
+    }
+    let (mut again_at, mut first_failure) = (None, None);
+    for workflow in [
+        Workflow::Context,
+        Workflow::Knowledge,
+        Workflow::Patch,
+        Workflow::Agents,
+    ] {
+        if config.runs(workflow) {
+            let context = start.context(visit, workflow, None);
+            // One workflow's trouble must not hold up the others.
+            match workflows::scheduled(&context).await {
+                Err(limited @ Failure::RateLimited { .. }) => return Err(limited),
+                Err(failure) => first_failure = first_failure.or(Some(failure)),
+                Ok(()) => {}
+            }
+            again_at = [again_at, context.again_at()].into_iter().flatten().min();
+        }
+    }
+    first_failure.map_or(Ok(again_at), Err)
+}
+
+fn next_tick(config: &Config, after: i64) -> Option<i64> {
+    let schedule: Cron = config.schedule.as_ref()?.0.parse().ok()?;
+    let after = Timestamp::from_second(after)
+        .ok()?
+        .to_zoned_datetime(TimeZone::UTC);
+    Some(
+        schedule
+            .find_next_occurrence(&after, false)
+            .ok()?
+            .timestamp()
+            .as_second(),
+    )
+}
+
+/// Queues the next tick of a repository that has a schedule of its own.
+pub async fn arm_schedule(visit: &Visit, config: &Config) -> Result<()> {
+    // At most one tick a minute, so that no repository can keep a worker to itself.
+    let this_minute_ends = now() / 60 * 60 + 59;
+    if let Some(time) =
+        next_tick(config, this_minute_ends).filter(|_| !visit.outlet.repository.fork)
+    {
+        let job = Job::Repository {
+            target: visit.target(),
+            task: Task::Tick { time },
+        };
+        visit
+            .app
+            .store
+            .enqueue_for(&format!("schedule-{time}"), &job.queued(), time)
+            .await?;
+    }
+    Ok(())
+}
+
+/// Keeps up with what people do to a refresh pull request, which moves no branch that a sweep watches.
+pub async fn notice_own_pull(visit: &Visit, pull: &Pull) -> Result<()> {
+    let Some(workflow) = visit.outlet.workflow_of(pull) else {
+        return Ok(());
+    };
+    let was_open = visit.record(|record| {
+        record
+            .pull_requests
+            .iter()
+            .any(|link| link.number == pull.number)
+    });
+    if pull.is_open() {
+        workflows::record_pull(visit, workflow, Some(&pull.into()));
+    } else if was_open {
+        workflows::record_pull(visit, workflow, None);
+    }
+    let (record, _) = Record::split(pull.body.as_deref());
+    if !was_open || !pull.is_open() || record.commit != pull.head.sha {
+        visit.outlet.memory().remove(LAST_SWEEP).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,267 @@
+//! One job's stay in one repository: its client, its clone, its config and its record.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::checkout::{Checkout, Revision};
+use super::{Failure, Result, forget, owner};
+use crate::app::job::Target;
+use crate::app::{App, Mode};
+use crate::config::{CONFIG_PATH, Config, ConfigError, Source};
+use crate::delivery::Outlet;
+use crate::engine::discovery::classify;
+use crate::engine::finding::{Finding, Status};
+use crate::engine::plan::Plan;
+use crate::engine::repo::Repo;
+use crate::git::remote::{self, CloneId};
+use crate::github::types::TreePath;
+use crate::store::{Claim, DriftPoint, FindingRecord, RepositoryRecord, RunRecord, now};
+
+const MOST_FINDINGS_KEPT: usize = 500;
+const SYMLINK: &str = "120000";
+
+pub struct Visit {
+    pub app: Arc<App>,
+    pub claim: Claim,
+    pub outlet: Outlet,
+    /// Changed as the job goes, and saved when it ends.
+    record: Mutex<RepositoryRecord>,
+    saved: Option<RepositoryRecord>,
+}
+
+/// The owner's config, ready to go under a repository's own.
+#[derive(Clone)]
+pub struct OwnerLayer(pub Option<Source>);
+
+impl OwnerLayer {
+    pub fn under(&self, repo: &dyn Repo) -> std::result::Result<Config, ConfigError> {
+        Config::load(repo, self.0.clone()).map_err(|error| match error.file == CONFIG_PATH {
+            true => error,
+            // The cause could quote one private repository in another.
+            false => ConfigError {
+                cause: "it is not valid; the check in that repository says why".to_owned(),
+                ..error
+            },
+        })
+    }
+
+    /// The config of a repository that has none of its own, unless only its files can tell.
+    fn alone(&self) -> Option<Config> {
+        let config = Config::from_sources(self.0.clone().into_iter().collect()).ok();
+        config.filter(|config| {
+            config.files.is_empty() && config.canonical.is_none() && config.base_branch.is_none()
+        })
+    }
+}
+
+impl Visit {
+    pub async fn begin(app: &Arc<App>, claim: &Claim, target: &Target) -> Result<Self> {
+        let (installation, id) = (target.installation, target.id);
+        let repository = app
+            .github
+            .find_repository(installation, id, &target.full_name)
+            .await?;
+        if repository.archived || repository.disabled {
+            return Err(Failure::NoAccess(
+                "the repository is archived or disabled".to_owned(),
+            ));
+        }
+        let mut saved = app.store.repository(id).await?;
+        if let Some(transferred) = saved.take_if(|record| record.installation != installation) {
+            forget(app, transferred.installation, Some(id)).await?;
+        }
+        if owner::holds_config(&repository.full_name) {
+            owner::note_presence(app, installation, true).await?;
+        }
+        let record = RepositoryRecord {
+            id,
+            installation,
+            full_name: repository.full_name.clone(),
+            html_url: repository.html_url.clone(),
+            ..saved.clone().unwrap_or_default()
+        };
+        let outlet = Outlet {
+            client: app
+                .github
+                .repository(installation, id, &repository.full_name),
+            login: app.github.identity().await?.login(),
+            app_id: app.app_id,
+            store: app.store.clone(),
+            observing: app.settings.mode == Mode::Observe,
+            installation,
+            repository,
+        };
+        Ok(Self {
+            app: app.clone(),
+            claim: claim.clone(),
+            outlet,
+            record: Mutex::new(record),
+            saved,
+        })
+    }
+
+    pub async fn end(&self) -> Result<()> {
+        let record = self.record(|record| record.clone());
+        if self.saved.as_ref() != Some(&record) {
+            self.app.store.save_repository(&record, None).await?;
+        }
+        Ok(())
+    }
+
+    pub fn target(&self) -> Target {
+        Target {
+            installation: self.outlet.installation,
+            id: self.outlet.repository.id,
+            full_name: self.outlet.repository.full_name.clone(),
+        }
+    }
+
+    pub fn record<T>(&self, access: impl FnOnce(&mut RepositoryRecord) -> T) -> T {
+        access(&mut self.record.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// `None` if there is no such branch.
+    pub async fn branch(&self, name: &str) -> Result<Option<Revision>> {
+        let head = self.outlet.client.branch_head(name).await?;
+        Ok(head.map(|commit| Revision::on_branch(name, &commit)))
+    }
+
+    pub async fn default_branch(&self) -> Result<Option<Revision>> {
+        self.branch(self.outlet.repository.default_branch()).await
+    }
+
+    pub async fn owner_layer(&self) -> Result<OwnerLayer> {
+        let repository = &self.outlet.repository;
+        if owner::holds_config(&repository.full_name) {
+            return Ok(OwnerLayer(None));
+        }
+        let text = owner::config(&self.app, self.outlet.installation, repository.owner()).await?;
+        let name = format!("{}/.github:{CONFIG_PATH}", repository.owner());
+        Ok(OwnerLayer(text.map(|text| Source { name, text })))
+    }
+
+    /// Runs `work` on the repository's clone, off the threads that serve requests.
+    pub async fn in_clone<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Checkout) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let repository = &self.outlet.repository;
+        let id = CloneId {
+            installation: self.outlet.installation,
+            repository: repository.id,
+        };
+        let name = repository.full_name.clone();
+        let by_convention = || format!("{}/{name}.git", self.app.settings.api_url.web_url());
+        let source = remote::Source {
+            url: repository.clone_url.clone().unwrap_or_else(by_convention),
+            token: self.outlet.client.token().await?,
+        };
+        let (clones, span) = (self.app.clones.clone(), tracing::Span::current());
+        let blocking = move || {
+            let _entered = span.enter();
+            work(&Checkout {
+                clone: clones.open(id, source)?,
+                name,
+            })
+        };
+        tokio::task::spawn_blocking(blocking).await?
+    }
+
+    /// The config, if GitHub's listing proves that the commit has nothing for us, which spares a clone.
+    pub async fn lacks_context(&self, commit: &str, owner: &OwnerLayer) -> Result<Option<Config>> {
+        if self.record(|record| record.context_files > 0) {
+            return Ok(None);
+        }
+        let Some(config) = owner.alone() else {
+            return Ok(None);
+        };
+        let matters = |entry: &TreePath| {
+            let is_tool_link = entry.mode.as_deref() == Some(SYMLINK)
+                && (entry.path.starts_with('.') || entry.path.contains("/."));
+            is_tool_link
+                || entry.path == CONFIG_PATH
+                || classify(&entry.path).is_some()
+                || crate::app::workflows::read(&entry.path)
+        };
+        // The root alone is small, and settles it for most repositories that have instructions.
+        for recursive in [false, true] {
+            match self.outlet.client.tree(commit, recursive).await {
+                Ok(listing)
+                    if !listing.truncated
+                        && !listing.tree.is_empty()
+                        && !listing.tree.iter().any(matters) => {}
+                Err(error @ crate::github::Error::RateLimited { .. }) => return Err(error.into()),
+                _ => return Ok(None),
+            }
+        }
+        Ok(Some(config))
+    }
+
+    /// Puts the default branch's state on the dashboard.
+    pub async fn record_plan(&self, trigger: &str, commit: &str, plan: &Plan) -> Result<()> {
+        let point = DriftPoint {
+            at: now(),
+            commit: commit.to_owned(),
+            false_claims: plan.false_claims().count() as u64,
+            context_bytes: plan.files.iter().map(|file| file.bytes as u64).sum(),
+        };
+        let result = match point.false_claims {
+            0 if plan.files.is_empty() => "no context file",
+            0 => "healthy",
+            _ => "drift",
+        };
+        self.record_run(trigger, result);
+        let (record, moved) = self.record(|record| {
+            let figures = (point.false_claims, point.context_bytes);
+            let moved =
+                record.commit.is_none() || (record.false_claims, record.context_bytes) != figures;
+            (record.false_claims, record.context_bytes) = figures;
+            record.context_files = plan.files.len() as u64;
+            record.commit = Some(commit.to_owned());
+            (record.clone(), moved)
+        });
+        let advice = plan
+            .findings
+            .iter()
+            .filter(|finding| finding.status == Status::Advisory);
+        let shown = plan.false_claims().chain(advice).take(MOST_FINDINGS_KEPT);
+        let findings: Vec<_> = shown.map(finding_record).collect();
+        self.app
+            .store
+            .save_repository(&record, Some(&findings))
+            .await?;
+        if moved {
+            self.app
+                .store
+                .add_drift(record.installation, record.id, &point)
+                .await?;
+        }
+        Ok(())
+    }
+
+    pub fn record_run(&self, trigger: &str, result: &str) {
+        let run = RunRecord {
+            at: now(),
+            trigger: trigger.to_owned(),
+            result: result.to_owned(),
+        };
+        self.record(|record| record.last_run = Some(run));
+    }
+
+    pub fn record_problem(&self, problem: String) {
+        tracing::warn!(problem, "needs attention");
+        self.record(|record| record.problem = Some(problem));
+    }
+}
+
+fn finding_record(finding: &Finding) -> FindingRecord {
+    let status = serde_json::json!(finding.status);
+    FindingRecord {
+        file: finding.file.clone(),
+        line: finding.line as u64,
+        claim: finding.claim.clone(),
+        pattern: finding.pattern.to_string(),
+        status: status.as_str().unwrap_or_default().to_owned(),
+        evidence: finding.evidence.clone(),
+        proposed_fix: finding.proposed_fix.clone(),
+    }
+}

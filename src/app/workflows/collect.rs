@@ -1,0 +1,8 @@
+//! `/acs collect`. The entries are described in the parent module.
+
+use super::Context;
+use crate::app::jobs::Result;
+
+pub async fn command(_context: &Context<'_>, _arguments: &str) -> Result<String> {
+    Ok("This server does not offer `/acs collect`.".to_owned())
+}

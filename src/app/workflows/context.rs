@@ -1,0 +1,235 @@
+//! All that a workflow may see and do in the App.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{offer_patch, record_pull};
+use crate::app::job::Request;
+use crate::app::jobs::{Failure, OwnerLayer, Result, Revision, Visit};
+use crate::config::{CONFIG_PATH, Config, ConfigError, Workflow};
+use crate::delivery::patch;
+use crate::delivery::refresh::{Destination, Proposal, Refreshed};
+use crate::git::View;
+use crate::github::types::Issue;
+use crate::store::Memory;
+
+/// The branch that refresh pull requests go to, under the default branch's config.
+pub struct Start {
+    pub branch: String,
+    pub revision: Revision,
+    pub config: Arc<Config>,
+}
+
+impl Start {
+    pub async fn at(
+        visit: &Visit,
+        default_head: Revision,
+        owner: OwnerLayer,
+    ) -> Result<std::result::Result<Self, ConfigError>> {
+        let head = default_head.clone();
+        let config = match visit
+            .in_clone(move |checkout| Ok(owner.under(&checkout.snapshot(&head)?)))
+            .await?
+        {
+            Ok(config) => Arc::new(config),
+            Err(error) => return Ok(Err(error)),
+        };
+        let Some(branch) = config.base_branch.clone() else {
+            let branch = visit.outlet.repository.default_branch().to_owned();
+            return Ok(Ok(Self {
+                branch,
+                revision: default_head,
+                config,
+            }));
+        };
+        Ok(match visit.branch(&branch).await? {
+            Some(revision) => Ok(Self {
+                branch,
+                revision,
+                config,
+            }),
+            None => Err(ConfigError {
+                file: config
+                    .sources
+                    .last()
+                    .map_or(CONFIG_PATH, String::as_str)
+                    .to_owned(),
+                line: 1,
+                cause: "`base_branch` names a branch that this repository does not have".to_owned(),
+            }),
+        })
+    }
+
+    pub fn context<'a>(
+        &'a self,
+        visit: &'a Visit,
+        workflow: Workflow,
+        request: Option<&'a Request>,
+    ) -> Context<'a> {
+        Context {
+            workflow,
+            config: &self.config,
+            request,
+            start: self,
+            visit,
+            again_at: Mutex::new(None),
+        }
+    }
+}
+
+/// Errors: `?` works on every call here. Return `Failure::Retry` for trouble that may pass, and
+/// answer a user's mistake with an ordinary reply.
+pub struct Context<'a> {
+    pub workflow: Workflow,
+    pub config: &'a Config,
+    /// The command's author and conversation. A sweep has none.
+    pub request: Option<&'a Request>,
+    pub(super) start: &'a Start,
+    pub(super) visit: &'a Visit,
+    again_at: Mutex<Option<i64>>,
+}
+
+impl Context<'_> {
+    /// Runs `work` on the base branch's files, on a thread where it may block, as a web fetch does.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&View, &Config) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (revision, config) = (self.start.revision.clone(), self.start.config.clone());
+        self.visit
+            .in_clone(move |checkout| work(&checkout.snapshot(&revision)?, &config))
+            .await
+    }
+
+    /// Like `read`, with history. `work` runs again on a deeper clone each time that it runs out.
+    pub async fn read_with_history<T: Send + 'static>(
+        &self,
+        mut work: impl FnMut(&View, &Config) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (revision, config) = (self.start.revision.clone(), self.start.config.clone());
+        self.visit
+            .in_clone(move |checkout| checkout.with_history(&revision, |view| work(view, &config)))
+            .await
+    }
+
+    /// A file of another repository on this GitHub. `None` unless that repository is public, since
+    /// nothing from a private one may be quoted in another.
+    pub async fn read_public_file(
+        &self,
+        full_name: &str,
+        path: &str,
+        revision: Option<&str>,
+    ) -> Result<Option<Vec<u8>>> {
+        match self.visit.outlet.client.public_neighbour(full_name).await? {
+            Some(other) => Ok(other.file(path, revision).await?),
+            None => Ok(None),
+        }
+    }
+
+    /// The title and body of the issue or pull request that the command was written on.
+    pub async fn issue(&self) -> Result<Option<Issue>> {
+        match self.request {
+            Some(request) => Ok(Some(self.visit.outlet.client.issue(request.issue).await?)),
+            None => Ok(None),
+        }
+    }
+
+    /// Besides the reply: one comment per key in the command's conversation, edited in place.
+    pub async fn upsert_comment(&self, key: &str, markdown: &str) -> Result<()> {
+        match self.request {
+            Some(request) => Ok(self
+                .visit
+                .outlet
+                .upsert_comment(request.issue, key, markdown)
+                .await?),
+            None => Ok(()),
+        }
+    }
+
+    /// The repository's named values. Start each name with the workflow's and a version.
+    pub fn memory(&self) -> Memory {
+        self.visit.outlet.memory()
+    }
+
+    /// Makes the first sweep after this Unix time run the workflows even if no branch has moved.
+    pub fn look_again_at(&self, time: i64) {
+        let mut again_at = self.again_at.lock().unwrap_or_else(PoisonError::into_inner);
+        *again_at = Some(again_at.map_or(time, |earlier| earlier.min(time)));
+    }
+
+    pub fn again_at(&self) -> Option<i64> {
+        *self.again_at.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The edits that a person has turned down, for the gate. It costs requests, so ask only when
+    /// there is something to propose.
+    pub async fn refused(&self) -> Result<BTreeSet<String>> {
+        Ok(self.visit.outlet.refused(self.workflow).await?)
+    }
+
+    /// Opens, updates or closes the workflow's pull request, and returns Markdown that says which.
+    ///
+    /// Call it with no edits too, so that a pull request that is no longer needed is closed.
+    pub async fn propose(&self, proposal: &Proposal) -> Result<String> {
+        let (visit, config) = (self.visit, self.config);
+        let destination = Destination {
+            workflow: self.workflow,
+            base: &self.start.branch,
+            base_commit: &self.start.revision.commit,
+            labels: &config.labels,
+            reviewers: &config.reviewers,
+            draft: config.draft,
+            sign_off: config.sign_off,
+            per_hour: self
+                .request
+                .is_none()
+                .then_some(visit.app.settings.pull_requests_per_hour),
+        };
+        let refreshed = visit.outlet.refresh(&destination, proposal).await?;
+        let (open, text) = match &refreshed {
+            Refreshed::Nothing => (
+                None,
+                "There is nothing to change, so I opened no pull request.".to_owned(),
+            ),
+            Refreshed::Opened(pull) => (Some(pull), format!("I opened #{}.", pull.number)),
+            Refreshed::Updated(pull) => (Some(pull), format!("I updated #{}.", pull.number)),
+            Refreshed::Unchanged { pull, certain } => {
+                if !certain || !proposal.complete {
+                    self.look_again_at(0);
+                }
+                (Some(pull), format!("#{} is up to date.", pull.number))
+            }
+            Refreshed::Closed(pull) => (
+                None,
+                format!("I closed #{}, which is no longer needed.", pull.number),
+            ),
+            Refreshed::LeftToOthers(pull) => (
+                Some(pull),
+                format!(
+                    "#{} has somebody's own commits, so I left it as it is.",
+                    pull.number
+                ),
+            ),
+            Refreshed::Observed => {
+                return Ok("The App only observes, so nothing was written.".to_owned());
+            }
+            Refreshed::Capped { until } => {
+                let reason = "waiting for room under the cap on new pull requests".to_owned();
+                return Err(Failure::Postpone {
+                    until: *until,
+                    reason,
+                });
+            }
+            Refreshed::Refused(reason) => {
+                visit.record_problem(format!(
+                    "cannot write the {} pull request: {reason}",
+                    self.workflow.name()
+                ));
+                self.look_again_at(0);
+                return Ok(offer_patch(reason, &patch(&proposal.changes.writes)));
+            }
+        };
+        record_pull(visit, self.workflow, open);
+        Ok(text)
+    }
+}

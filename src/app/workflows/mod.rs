@@ -1,0 +1,61 @@
+//! How each workflow runs in the App. A workflow's file has these entries, of which it may lack some:
+//!
+//! - `command` answers its comment command. What it returns is the one reply.
+//! - `scheduled` runs in a sweep, and must stay silent unless it has edits to propose.
+//! - `reads` says whether a path is of use to it. A repository with no such path is not cloned.
+//!
+//! An entry may be run again after a crash, so it writes only through its [`Context`].
+
+pub mod agents;
+pub mod collect;
+mod context;
+pub mod knowledge;
+pub mod patch;
+pub mod refresh;
+
+pub use context::{Context, Start};
+
+use super::jobs::{Result, Visit};
+use crate::config::Workflow;
+use crate::delivery::refresh::PullLink;
+use crate::report::escape;
+use crate::store::PullRequestLink;
+
+pub async fn scheduled(context: &Context<'_>) -> Result<()> {
+    match context.workflow {
+        Workflow::Context => refresh::scheduled(context).await,
+        Workflow::Knowledge => knowledge::scheduled(context).await,
+        Workflow::Patch => patch::scheduled(context).await,
+        Workflow::Agents => agents::scheduled(context).await,
+        Workflow::Collect => Ok(()),
+    }
+}
+
+/// Whether a scheduled workflow reads this path, context files aside.
+pub fn read(path: &str) -> bool {
+    knowledge::reads(path) || patch::reads(path) || agents::reads(path)
+}
+
+/// Notes the workflow's open pull request, or that it has none, for the dashboard.
+pub fn record_pull(visit: &Visit, workflow: Workflow, pull: Option<&PullLink>) {
+    let link = pull.map(|pull| PullRequestLink {
+        workflow: workflow.name().to_owned(),
+        number: pull.number,
+        url: pull.url.clone(),
+    });
+    visit.record(|record| {
+        record
+            .pull_requests
+            .retain(|link| link.workflow != workflow.name());
+        record.pull_requests.extend(link);
+        record.pull_requests.sort_by_key(|link| link.number);
+    });
+}
+
+/// The reply for edits that we cannot commit.
+pub fn offer_patch(obstacle: &str, patch: &str) -> String {
+    let (obstacle, patch) = (escape::markdown(obstacle), escape::fenced("diff", patch));
+    format!(
+        "I cannot commit this: {obstacle}. Save the patch and run `git apply` on it:\n\n{patch}"
+    )
+}
