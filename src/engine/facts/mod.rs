@@ -1,18 +1,215 @@
-//! What the repository's manifests say, a file per ecosystem.
+//! What the repository's manifests say, a file per ecosystem. Nothing is read until it is asked for.
 
-use super::repo::Repo;
+mod claude;
+mod data;
+mod dotnet;
+mod elixir;
+mod go;
+mod javascript;
+mod jvm;
+mod locks;
+mod package;
+mod php;
+mod pins;
+mod python;
+mod ruby;
+mod rust;
+mod scan;
+mod swift;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use rustc_hash::FxHashMap;
+use serde_json::Value;
+
+pub use locks::Locked;
+pub use package::{Dependency, Ecosystem, Package, Script};
+pub use pins::{Pin, Tool};
+
+use super::discovery::is_foreign_folder;
+use super::path;
+use super::repo::{Repo, Unreadable};
+
+/// Fills in a package from its manifest. `None` if the manifest cannot be read.
+type Reader = fn(&Facts, &mut Package) -> Option<()>;
+
+/// A file that describes a package. Knowing of it costs no reading.
+pub struct Manifest {
+    pub path: String,
+    pub ecosystem: Ecosystem,
+    reader: Reader,
+    package: OnceLock<Option<Package>>,
+}
+
+impl Manifest {
+    /// The folder of its package.
+    pub fn folder(&self) -> &str {
+        let parent = path::parent(&self.path);
+        match self.ecosystem {
+            Ecosystem::ClaudePlugin | Ecosystem::ClaudeMarketplace => path::parent(parent),
+            _ => parent,
+        }
+    }
+
+    /// False among fixtures, templates and vendored code.
+    pub fn is_own(&self) -> bool {
+        !self.folder().split('/').any(is_foreign_folder)
+    }
+}
+
+fn recognise(file: &str) -> Option<(Ecosystem, Reader)> {
+    let in_plugin = || path::file_name(path::parent(file)) == ".claude-plugin";
+    Some(match path::file_name(file) {
+        "package.json" => (Ecosystem::JavaScript, javascript::package_json),
+        "deno.json" | "deno.jsonc" => (Ecosystem::JavaScript, javascript::deno_json),
+        "pyproject.toml" => (Ecosystem::Python, python::pyproject),
+        "setup.py" | "setup.cfg" => (Ecosystem::Python, python::setup),
+        "requirements.txt" => (Ecosystem::Python, python::requirements),
+        "Cargo.toml" => (Ecosystem::Rust, rust::cargo_toml),
+        "go.mod" => (Ecosystem::Go, go::go_mod),
+        "pom.xml" => (Ecosystem::Jvm, jvm::pom),
+        "build.gradle" | "build.gradle.kts" => (Ecosystem::Jvm, jvm::gradle),
+        "Gemfile" => (Ecosystem::Ruby, ruby::gemfile),
+        "composer.json" => (Ecosystem::Php, php::composer_json),
+        "Package.swift" => (Ecosystem::Swift, swift::package_swift),
+        "mix.exs" => (Ecosystem::Elixir, elixir::mix_exs),
+        "plugin.json" if in_plugin() => (Ecosystem::ClaudePlugin, claude::plugin),
+        "marketplace.json" if in_plugin() => (Ecosystem::ClaudeMarketplace, claude::marketplace),
+        name if name.ends_with(".gemspec") => (Ecosystem::Ruby, ruby::gemspec),
+        name if name.ends_with(".csproj") || name.ends_with(".fsproj") => {
+            (Ecosystem::DotNet, dotnet::project)
+        }
+        _ => return None,
+    })
+}
+
+/// Values by path. The lock is not held while one is made, so making one may ask for another.
+struct Cache<T: ?Sized>(Mutex<FxHashMap<String, Option<Arc<T>>>>);
+
+impl<T: ?Sized> Cache<T> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get(&self, key: &str, make: &dyn Fn() -> Option<Arc<T>>) -> Option<Arc<T>> {
+        if let Some(known) = lock(&self.0).get(key) {
+            return known.clone();
+        }
+        let made = make();
+        lock(&self.0).insert(key.to_owned(), made.clone());
+        made
+    }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 pub struct Facts<'a> {
     pub repo: &'a dyn Repo,
+    /// Sorted by folder.
+    manifests: OnceLock<Vec<Manifest>>,
+    texts: Cache<str>,
+    data: Cache<Value>,
+    problems: Mutex<BTreeMap<String, String>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(repo: &'a dyn Repo) -> Self {
-        Self { repo }
+        Self {
+            repo,
+            manifests: OnceLock::new(),
+            texts: Cache::new(),
+            data: Cache::new(),
+            problems: Mutex::default(),
+        }
+    }
+
+    /// Every manifest, those of fixtures included, sorted by folder.
+    pub fn manifests(&self) -> &[Manifest] {
+        self.manifests.get_or_init(|| {
+            let entries = self.repo.tree().entries().iter();
+            let mut manifests: Vec<Manifest> = entries
+                .filter_map(|entry| {
+                    let (ecosystem, reader) = recognise(&entry.path)?;
+                    Some(Manifest {
+                        path: entry.path.clone(),
+                        ecosystem,
+                        reader,
+                        package: OnceLock::new(),
+                    })
+                })
+                .collect();
+            manifests.sort_by(|a, b| a.folder().cmp(b.folder()));
+            manifests
+        })
+    }
+
+    pub fn manifests_in(&self, folder: &str) -> &[Manifest] {
+        let all = self.manifests();
+        let rest = &all[all.partition_point(|manifest| manifest.folder() < folder)..];
+        &rest[..rest.partition_point(|manifest| manifest.folder() == folder)]
+    }
+
+    /// `None` for a broken manifest, which is then among the [`problems`](Self::problems).
+    pub fn read<'m>(&self, manifest: &'m Manifest) -> Option<&'m Package> {
+        let read = || {
+            let mut package = Package::new(manifest);
+            (manifest.reader)(self, &mut package).map(|()| package)
+        };
+        manifest.package.get_or_init(read).as_ref()
+    }
+
+    /// The packages whose folder is exactly this one.
+    pub fn packages_in(&self, folder: &str) -> Vec<&Package> {
+        let manifests = self.manifests_in(folder).iter();
+        manifests.filter_map(|found| self.read(found)).collect()
+    }
+
+    /// The repository's own packages, sorted by folder. Each is parsed as the iterator reaches it.
+    pub fn packages(&self) -> impl Iterator<Item = &Package> {
+        let own = self.manifests().iter().filter(|found| found.is_own());
+        own.filter_map(|found| self.read(found))
     }
 
     /// Each manifest that was needed and could not be parsed, with the cause, sorted.
     pub fn problems(&self) -> Vec<String> {
-        Vec::new()
+        let problems = lock(&self.problems);
+        let described = problems.iter().map(|(file, cause)| {
+            format!("{file} could not be read, so claims about it are unverifiable: {cause}")
+        });
+        described.collect()
+    }
+
+    pub fn text(&self, file: &str) -> Option<Arc<str>> {
+        self.texts.get(file, &|| match self.repo.text(file) {
+            Ok(text) => Some(text.into_string().into()),
+            Err(Unreadable::Missing) => None,
+            Err(error) => self.broken(file, &error.to_string()),
+        })
+    }
+
+    /// A JSON, TOML or YAML file, by its extension.
+    pub fn data(&self, file: &str) -> Option<Arc<Value>> {
+        self.data
+            .get(file, &|| match data::parse(file, &self.text(file)?) {
+                Ok(value) => Some(Arc::new(value)),
+                Err(cause) => self.broken(file, &cause),
+            })
+    }
+
+    /// Each file with this name in `folder` and above it, nearest first.
+    pub fn upwards<'s>(&'s self, folder: &'s str, name: &'s str) -> impl Iterator<Item = String> {
+        let tree = self.repo.tree();
+        path::ancestors(folder)
+            .filter_map(move |above| path::join(above, name))
+            .filter(move |file| tree.get(file).is_some())
+    }
+
+    fn broken<T>(&self, file: &str, cause: &str) -> Option<T> {
+        let cause = cause.lines().next().unwrap_or_default();
+        lock(&self.problems).insert(file.to_owned(), cause.to_owned());
+        None
     }
 }

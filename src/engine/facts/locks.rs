@@ -1,0 +1,160 @@
+//! Lock files. They are large and regular, so one entry is searched for and nothing is parsed.
+
+use memchr::memmem;
+
+use super::{Dependency, Ecosystem, Facts, Package, scan};
+use crate::engine::path;
+
+/// The version that a lock file holds for a dependency.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Locked {
+    pub version: String,
+    pub file: String,
+}
+
+/// Takes the lock file's text, the package's folder as seen from it, and the dependency.
+type Search = for<'t> fn(&'t str, &str, &Dependency) -> Option<&'t str>;
+
+fn lock_files(ecosystem: Ecosystem) -> &'static [(&'static str, Search)] {
+    match ecosystem {
+        Ecosystem::JavaScript => &[
+            ("pnpm-lock.yaml", pnpm),
+            ("bun.lock", bun),
+            ("yarn.lock", yarn),
+            ("package-lock.json", npm),
+        ],
+        Ecosystem::Python => &[
+            ("uv.lock", python),
+            ("poetry.lock", python),
+            ("pdm.lock", python),
+        ],
+        Ecosystem::Rust => &[("Cargo.lock", cargo)],
+        Ecosystem::Ruby => &[("Gemfile.lock", bundler)],
+        Ecosystem::Php => &[("composer.lock", composer)],
+        Ecosystem::DotNet => &[("packages.lock.json", nuget)],
+        Ecosystem::Swift => &[("Package.resolved", swift)],
+        Ecosystem::Elixir => &[("mix.lock", mix)],
+        Ecosystem::Jvm => &[("gradle.lockfile", gradle)],
+        Ecosystem::Go | Ecosystem::ClaudePlugin | Ecosystem::ClaudeMarketplace => &[],
+    }
+}
+
+impl Facts<'_> {
+    /// `None` without a lock file, or where it holds several versions and does not say whose they are.
+    pub fn locked(&self, package: &Package, dependency: &Dependency) -> Option<Locked> {
+        path::ancestors(&package.folder).find_map(|folder| {
+            let member = path::below(folder, &package.folder).unwrap_or_default();
+            let mut formats = lock_files(package.ecosystem).iter();
+            formats.find_map(|(name, search)| {
+                let file = path::join(folder, name)?;
+                let text = self.text(&file)?;
+                let version = scan::number(search(&text, member, dependency)?)?.to_owned();
+                Some(Locked { version, file })
+            })
+        })
+    }
+}
+
+fn after<'t>(text: &'t str, marker: &str) -> Option<&'t str> {
+    text.get(memmem::find(text.as_bytes(), marker.as_bytes())? + marker.len()..)
+}
+
+fn after_only<'t>(text: &'t str, marker: &str) -> Option<&'t str> {
+    after(text, marker).filter(|rest| after(rest, marker).is_none())
+}
+
+/// The value of `key`, if it comes within an entry's first lines.
+fn field<'t>(entry: &'t str, key: &str) -> Option<&'t str> {
+    let mut lines = entry.lines().take(8);
+    let value = lines.find_map(|line| line.trim_start_matches([' ', '"']).strip_prefix(key))?;
+    let value = value.trim_start_matches(['"', ':', '=', ' ', 'v']);
+    value
+        .starts_with(|c: char| c.is_ascii_digit())
+        .then_some(value)
+}
+
+fn npm<'t>(text: &'t str, member: &str, dependency: &Dependency) -> Option<&'t str> {
+    let name = &dependency.name;
+    let entry = after(text, &format!("\"{member}/node_modules/{name}\":"))
+        .or_else(|| after(text, &format!("\"node_modules/{name}\":")))?;
+    field(entry, "version")
+}
+
+fn pnpm<'t>(text: &'t str, member: &str, dependency: &Dependency) -> Option<&'t str> {
+    let importer = if member.is_empty() { "." } else { member };
+    let section = after(text, &format!("\n  {importer}:"))?;
+    let mut lines = section
+        .lines()
+        .skip(1)
+        .take_while(|line| line.starts_with("    "));
+    lines.find(|line| line.trim_matches([' ', '\'', ':']) == dependency.name)?;
+    field(lines.nth(1)?, "version")
+}
+
+fn yarn<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    let Dependency {
+        name, requirement, ..
+    } = dependency;
+    ["\n", "\n\"", ", ", ", \""].iter().find_map(|start| {
+        let entry = after(text, &format!("{start}{name}@npm:{requirement}"))
+            .or_else(|| after(text, &format!("{start}{name}@{requirement}")))?;
+        field(entry, "version")
+    })
+}
+
+fn bun<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    after_only(text, &format!("[\"{}@", dependency.name))
+        .filter(|version| version.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+fn named_table<'t>(text: &'t str, name: &str) -> Option<&'t str> {
+    field(
+        after_only(text, &format!("\nname = \"{name}\""))?,
+        "version",
+    )
+}
+
+fn cargo<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    named_table(text, &dependency.name)
+}
+
+fn python<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    named_table(
+        text,
+        &dependency.name.to_lowercase().replace(['_', '.'], "-"),
+    )
+}
+
+fn bundler<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    after(text, &format!("\n    {} (", dependency.name))
+}
+
+fn composer<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    field(
+        after(text, &format!("\"name\": \"{}\"", dependency.name))?,
+        "version",
+    )
+}
+
+fn nuget<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    field(
+        after(text, &format!("\"{}\": {{", dependency.name))?,
+        "resolved",
+    )
+}
+
+fn swift<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    let identity = format!("\"identity\" : \"{}\"", dependency.name.to_lowercase());
+    field(after(text, &identity)?, "version")
+}
+
+fn mix<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    after(
+        after(text, &format!("\"{}\": {{:hex,", dependency.name))?,
+        "\"",
+    )
+}
+
+fn gradle<'t>(text: &'t str, _: &str, dependency: &Dependency) -> Option<&'t str> {
+    after_only(text, &format!("\n{}:", dependency.name))
+}
