@@ -1,8 +1,10 @@
 //! Finds the claims in a context file and verifies them. Each kind of claim is one module.
 
+mod anchors;
 mod claim;
 mod commands;
 mod counts;
+mod paths;
 mod place;
 mod stack;
 mod symbols;
@@ -22,9 +24,15 @@ use super::text::{Span, Text};
 type Kind = fn(&Scope) -> Vec<Claim>;
 
 /// Kinds that history can prove false, and so apply to skills and subagents too.
-const REFERENCES: &[Kind] = &[commands::check];
+const REFERENCES: &[Kind] = &[paths::check, commands::check];
 /// Kinds that hold only where the text is surely about this repository.
-const STATEMENTS: &[Kind] = &[versions::check, counts::check, stack::check, symbols::check];
+const STATEMENTS: &[Kind] = &[
+    anchors::check,
+    versions::check,
+    counts::check,
+    stack::check,
+    symbols::check,
+];
 
 /// One file in one repository, as each kind of claim sees it.
 pub struct Scope<'a> {

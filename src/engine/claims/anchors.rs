@@ -1,0 +1,286 @@
+//! References to a section: `#anchor` links, "see the X section" and `§X`.
+
+use super::paths::links::{decoded, link_bases, local_file};
+use super::{Claim, Scope, Verdict, wording};
+use crate::engine::discovery::MAX_CONTEXT_BYTES;
+use crate::engine::document::{Document, Link};
+use crate::engine::finding::{Pattern, Proof};
+use crate::engine::path;
+
+const CHECK: &str = "names a heading";
+const MAX_TITLE_BYTES: usize = 80;
+
+pub(super) fn check(scope: &Scope) -> Vec<Claim> {
+    let mut outlines = Outlines::default();
+    let mut claims: Vec<Claim> = scope
+        .document
+        .links
+        .iter()
+        .filter_map(|link| in_link(scope, link, &mut outlines))
+        .collect();
+    claims.extend(named_sections(scope.document).into_iter().map(|title| {
+        let verdict = outlines
+            .of(scope, scope.file.path())
+            .map(|outline| by_title(scope, outline, title));
+        Claim::new(
+            scope.document.span_of(title),
+            Pattern::Anchor,
+            CHECK,
+            verdict.unwrap_or(Verdict::NotAClaim("the file cannot be read")),
+        )
+    }));
+    claims
+}
+
+/// A file's headings, and the ids that it sets by hand.
+struct Outline {
+    titles: Vec<String>,
+    /// The letters and digits of each title and id. Renderers differ in all the rest.
+    keys: std::collections::BTreeSet<String>,
+}
+
+impl Outline {
+    fn of(document: &Document) -> Self {
+        let content = document.content();
+        let ids = ["id=", "name=", "{#"]
+            .into_iter()
+            .flat_map(|mark| content.match_indices(mark))
+            .filter_map(|(offset, mark)| {
+                content[offset + mark.len()..]
+                    .trim_start_matches(['"', '\''])
+                    .split(['"', '\'', '}', '>', ' ', '\n'])
+                    .next()
+            });
+        let titles: Vec<String> = document
+            .headings
+            .iter()
+            .map(|heading| heading.title.clone())
+            .collect();
+        Self {
+            keys: titles
+                .iter()
+                .map(String::as_str)
+                .chain(ids)
+                .map(key)
+                .collect(),
+            titles,
+        }
+    }
+
+    /// The only heading whose words include all of the reference's, or the other way round.
+    fn only_match(&self, reference: &str) -> Option<&str> {
+        let wanted = words(reference);
+        let covers = |more: &[String], fewer: &[String]| {
+            !fewer.is_empty()
+                && fewer.len() * 2 >= more.len()
+                && fewer.iter().all(|word| more.contains(word))
+        };
+        let mut matches = self
+            .titles
+            .iter()
+            .filter(|title| covers(&words(title), &wanted) || covers(&wanted, &words(title)));
+        matches
+            .next()
+            .filter(|_| matches.next().is_none())
+            .map(String::as_str)
+    }
+}
+
+#[derive(Default)]
+struct Outlines(std::collections::BTreeMap<String, Option<Outline>>);
+
+impl Outlines {
+    fn of(&mut self, scope: &Scope, file: &str) -> Option<&Outline> {
+        let read = || match file == scope.file.path() {
+            true => Some(Outline::of(scope.document)),
+            false => {
+                let text = scope
+                    .survey
+                    .repo
+                    .text(file)
+                    .ok()
+                    .filter(|text| text.bytes().len() <= MAX_CONTEXT_BYTES)?;
+                Some(Outline::of(&Document::parse(file, text)))
+            }
+        };
+        self.0.entry(file.to_owned()).or_insert_with(read).as_ref()
+    }
+}
+
+fn key(text: &str) -> String {
+    text.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
+}
+
+fn words(text: &str) -> Vec<String> {
+    text.split(|c: char| !c.is_alphabetic())
+        .filter(|word| !word.is_empty())
+        .map(str::to_lowercase)
+        .collect()
+}
+
+/// The anchor that GitHub gives a heading.
+fn slug(title: &str) -> String {
+    let kept = title
+        .trim()
+        .chars()
+        .filter(|&c| c.is_alphanumeric() || matches!(c, ' ' | '-' | '_'));
+    kept.flat_map(char::to_lowercase)
+        .map(|c| if c == ' ' { '-' } else { c })
+        .collect()
+}
+
+fn in_link(scope: &Scope, link: &Link, outlines: &mut Outlines) -> Option<Claim> {
+    let destination = scope.document.slice(&link.target);
+    let (written, anchor) = (
+        local_file(destination)?,
+        &destination[destination.find('#')?..],
+    );
+    let file = match written {
+        "" => scope.file.path().to_owned(),
+        _ => {
+            let mut places = link_bases(scope, destination)
+                .into_iter()
+                .filter_map(|base| path::join(&base, &decoded(written)));
+            places.find(|place| {
+                matches!(path::extension(place), Some("md" | "mdc"))
+                    && scope.survey.repo.exists(place)
+            })?
+        }
+    };
+    let name = decoded(&anchor[1..]);
+    let is_line = name
+        .strip_prefix('L')
+        .is_some_and(|line| line.starts_with(|c: char| c.is_ascii_digit()));
+    if is_line || matches!(key(&name).as_str(), "" | "top" | "readme") {
+        return None;
+    }
+    let outline = outlines.of(scope, &file)?;
+    // A repeated heading gets `-1`, `-2` and so on.
+    let unnumbered = name
+        .rsplit_once('-')
+        .filter(|(_, number)| number.parse::<u8>().is_ok())
+        .map_or(name.as_str(), |(name, _)| name);
+    let verdict = if outline.keys.contains(&key(&name)) || outline.keys.contains(&key(unnumbered)) {
+        Verdict::Holds(format!("{file} has that heading"))
+    } else if wording::is_example(scope.document, &link.span) {
+        Verdict::NotAClaim("it is an example")
+    } else {
+        let fix = outline
+            .only_match(&name)
+            .map(|title| format!("#{}", slug(title)));
+        Verdict::False {
+            proof: Proof::Absence,
+            evidence: format!("{file} has no heading for {anchor}"),
+            fix,
+        }
+    };
+    Some(Claim::new(
+        scope.document.span_of(anchor),
+        Pattern::Anchor,
+        CHECK,
+        verdict,
+    ))
+}
+
+/// The X of each "see the X section" and `§X`, without quotes or emphasis.
+fn named_sections(document: &Document) -> Vec<&str> {
+    let content = document.content();
+    let window = |start: usize| {
+        content[start..content.floor_char_boundary(start + MAX_TITLE_BYTES)]
+            .lines()
+            .next()
+            .unwrap_or_default()
+    };
+    let seen = ["see the ", "See the "]
+        .into_iter()
+        .flat_map(|phrase| content.match_indices(phrase))
+        .filter_map(|(offset, phrase)| {
+            window(offset + phrase.len())
+                .split_once(" section")
+                .map(|(title, _)| title)
+        });
+    let marked = content.match_indices('§').filter_map(|(offset, mark)| {
+        let rest = window(offset + mark.len()).trim_start();
+        let quoted = rest
+            .strip_prefix('"')
+            .and_then(|rest| rest.split('"').next());
+        quoted.or(rest
+            .split(|c: char| c.is_whitespace() || ",;:)`–".contains(c))
+            .next())
+    });
+    let titles = seen
+        .chain(marked)
+        .map(|title| title.trim_matches(['"', '\'', '*', '`', '“', '”', '.', '#', ' ']));
+    let is_in_prose = |title: &&str| {
+        let start = document.span_of(title).start;
+        document.line_at(start).is_text() && document.link_at(start).is_none()
+    };
+    titles
+        .filter(|title| title.starts_with(char::is_alphanumeric) && !title.contains(['[', ',']))
+        .filter(is_in_prose)
+        .collect()
+}
+
+fn by_title(scope: &Scope, outline: &Outline, title: &str) -> Verdict {
+    let document = scope.document;
+    let span = document.span_of(title);
+    let wanted = key(title);
+    let (before, after) = wording::sentence(document, &span);
+    let paragraph =
+        document.slice(&document.whole_lines(document.line_at(span.start).block.clone()));
+    let names_a_document = |text: &str| {
+        text.contains("](")
+            || text.contains(".md")
+            || text.contains("http")
+            || wording::Words::of(text)
+                .has("readme|docs|documentation|guide|skill|spec|rfc|adr|manual")
+    };
+    let follows_a_name = before
+        .trim_end_matches(['§', ' ', '"'])
+        .rsplit(' ')
+        .next()
+        .is_some_and(|word| {
+            before.contains('§')
+                && !matches!(
+                    word.trim_matches('(').to_lowercase().as_str(),
+                    "" | "see" | "in" | "per"
+                )
+        });
+    if names_a_document(paragraph)
+        || follows_a_name
+        || after
+            .trim_start_matches(['"', '*', '`', ' '])
+            .starts_with("section of")
+    {
+        return Verdict::NotAClaim("it may be a section of another document");
+    }
+    if let Some(heading) = outline
+        .titles
+        .iter()
+        .find(|heading| key(heading).contains(&wanted))
+    {
+        return Verdict::Holds(format!("this file has the heading {heading}"));
+    }
+    let is_title =
+        title.starts_with(|c: char| c.is_uppercase()) || before.ends_with(['"', '“', '*', '`']);
+    let is_label = [format!("**{title}"), format!("\n{title}")]
+        .iter()
+        .any(|label| {
+            document
+                .content()
+                .match_indices(label.as_str())
+                .any(|(offset, _)| !(offset..offset + 3).contains(&span.start))
+        });
+    let evidence = format!("this file has no section {title}");
+    if !is_title || is_label {
+        return Verdict::Unverifiable(evidence);
+    }
+    Verdict::False {
+        proof: Proof::Absence,
+        evidence,
+        fix: outline.only_match(title).map(str::to_owned),
+    }
+}

@@ -1,0 +1,301 @@
+//! Verifies folder diagrams. Each tree is first placed where most of its entries are real.
+
+use super::lookup::{self, NearMiss};
+use super::loss::{self, Loss};
+use super::{EXISTS, inventory, shape};
+use crate::engine::claims::{Claim, Scope, Verdict, wording};
+use crate::engine::document::diagram::{Diagram, Node};
+use crate::engine::finding::{Pattern, Proof};
+use crate::engine::glob::has_wildcard;
+use crate::engine::path;
+
+const MAX_PLACES: usize = 24;
+/// Only so many entries are asked where a tree belongs.
+const MAX_SAMPLE: usize = 60;
+
+pub fn check(scope: &Scope) -> Vec<Claim> {
+    scope
+        .diagrams
+        .iter()
+        .flat_map(|diagram| check_diagram(scope, diagram))
+        .collect()
+}
+
+fn check_diagram(scope: &Scope, diagram: &Diagram) -> Vec<Claim> {
+    let nodes = &diagram.nodes;
+    let Some(first) = nodes.first() else {
+        return Vec::new();
+    };
+    let mut bases = scope.own_folders();
+    bases.extend(scope.named_folders(first.name.start));
+    let shared = best_folder(scope, nodes, "", &bases);
+    let mut claims = Vec::new();
+    // A root and its descendants stand together.
+    let mut start = 0;
+    for tree in nodes.chunk_by(|_, next| next.parent.is_some()) {
+        let placed = Placed::new(scope, tree, start, &bases, &shared);
+        claims.extend(placed.claims());
+        start += tree.len();
+    }
+    claims
+}
+
+/// A folder, and how many of the entries that were asked are real when they are read from it.
+#[derive(Clone, Default)]
+struct Fit {
+    folder: String,
+    real: usize,
+    asked: usize,
+}
+
+impl Fit {
+    /// Most entries are real, so the diagram is a picture of this repository and no template.
+    fn is_picture(&self) -> bool {
+        self.real >= 2 && self.real * 5 >= self.asked * 3
+    }
+}
+
+fn is_checkable(scope: &Scope, node: &Node) -> bool {
+    let name = scope.document.slice(&node.name);
+    !node.is_phrase
+        && name.contains(char::is_alphanumeric)
+        && shape::lookalike(name).is_none()
+        && !name.contains(['*', '?', '{'])
+}
+
+/// The folder from which most of `nodes` exist, once `prefix` is taken off their paths.
+fn best_folder(scope: &Scope, nodes: &[Node], prefix: &str, bases: &[String]) -> Fit {
+    let tree = scope.survey.tree;
+    let checkable = nodes.iter().filter(|node| is_checkable(scope, node));
+    let paths: Vec<String> = checkable
+        .filter_map(|node| path::join("", path::below(prefix, &node.path)?))
+        .take(MAX_SAMPLE)
+        .collect();
+    let mut folders: Vec<String> = bases.to_vec();
+    // An entry with a rare name shows where a tree without a usable root belongs.
+    for entry in paths
+        .iter()
+        .filter(|entry| !entry.is_empty() && !shape::is_common_name(entry))
+        .take(6)
+    {
+        let places = tree.ending_in(entry).into_iter().take(4);
+        folders.extend(places.map(|place| {
+            place[..place.len() - entry.len()]
+                .trim_end_matches('/')
+                .to_owned()
+        }));
+    }
+    let fit = |folder: String| {
+        let is_real = |entry: &&String| {
+            path::join(&folder, entry).is_some_and(|place| scope.survey.repo.exists(&place))
+        };
+        Fit {
+            real: paths.iter().filter(is_real).count(),
+            asked: paths.len(),
+            folder,
+        }
+    };
+    let fits: Vec<Fit> = folders
+        .into_iter()
+        .take(MAX_PLACES + bases.len())
+        .map(fit)
+        .collect();
+    // A folder that the text does not suggest must be borne out by more than one entry.
+    let credible = fits
+        .into_iter()
+        .enumerate()
+        .filter(|(index, fit)| *index < bases.len() || fit.is_picture());
+    credible
+        .rev()
+        .map(|(_, fit)| fit)
+        .max_by_key(|fit| fit.real)
+        .unwrap_or_default()
+}
+
+/// One root and its descendants, with the place of the root in the repository.
+struct Placed<'a> {
+    scope: &'a Scope<'a>,
+    nodes: &'a [Node],
+    /// The index of the root in its diagram.
+    start: usize,
+    /// The folder that holds the root, or that the root is another name for.
+    folder: String,
+    root_is_alias: bool,
+    is_picture: bool,
+}
+
+impl<'a> Placed<'a> {
+    fn new(
+        scope: &'a Scope<'a>,
+        nodes: &'a [Node],
+        start: usize,
+        bases: &[String],
+        shared: &Fit,
+    ) -> Self {
+        let (survey, root) = (scope.survey, &nodes[0]);
+        let mut placed = Self {
+            scope,
+            nodes,
+            start,
+            folder: shared.folder.clone(),
+            root_is_alias: false,
+            is_picture: shared.is_picture(),
+        };
+        let is_outside = root.path.starts_with(['~', '$'])
+            || (shape::lookalike(&root.path).is_some() && root.path.contains('/'));
+        if nodes.len() == 1 || is_outside {
+            return placed;
+        }
+        let mut parents = vec![shared.folder.clone()];
+        parents.extend_from_slice(bases);
+        let named = best_folder(scope, nodes, "", &parents);
+        let was_removed = || {
+            path::join(&named.folder, &root.path)
+                .is_some_and(|place| survey.history.removal(&place).is_some())
+        };
+        // The root may be the repository's name, `.`, or the name of the package that the file is in.
+        let alias = best_folder(scope, &nodes[1..], &root.path, bases);
+        let is_alias = alias.real > named.real
+            && alias.is_picture()
+            && (bases.contains(&alias.folder) || !was_removed());
+        let is_title = matches!(root.path.as_str(), "" | ".")
+            || root
+                .path
+                .eq_ignore_ascii_case(path::file_name(survey.repo.name()));
+        placed.root_is_alias = is_alias || (is_title && alias.real >= named.real);
+        let fit = if placed.root_is_alias { alias } else { named };
+        placed.is_picture = fit.is_picture() || (placed.is_picture && fit.folder == shared.folder);
+        placed.folder = fit.folder;
+        placed
+    }
+
+    fn claims(&self) -> Vec<Claim> {
+        // Where each node's children are looked for. `None` when nothing can be said of them.
+        let mut places: Vec<Option<String>> = Vec::new();
+        let mut claims = Vec::new();
+        for node in self.nodes {
+            let parent = node.parent.map_or(Some(&self.folder), |parent| {
+                places[parent - self.start].as_ref()
+            });
+            let (claim, place) = match parent {
+                _ if node.parent.is_none() && self.root_is_alias => {
+                    (None, Some(self.folder.clone()))
+                }
+                Some(parent) => self.entry(node, parent),
+                None => (None, None),
+            };
+            claims.extend(claim);
+            places.push(place);
+        }
+        claims
+    }
+
+    fn entry(&self, node: &Node, parent: &str) -> (Option<Claim>, Option<String>) {
+        let (survey, document) = (self.scope.survey, self.scope.document);
+        let name = document.slice(&node.name);
+        let claim = |verdict| Claim::new(node.name.clone(), Pattern::Path, EXISTS, verdict);
+        let unproven = |verdict| (Some(claim(verdict)), None);
+        let Some(place) = path::join(parent, name).filter(|_| name.contains(char::is_alphanumeric))
+        else {
+            return (None, None);
+        };
+        if let Some(verdict) = lookup::presence(survey, &place) {
+            return (Some(claim(verdict)), Some(place));
+        }
+        let lookalike = shape::lookalike(name)
+            .or((node.is_phrase || !is_checkable(self.scope, node))
+                .then_some("it is a label or a pattern"));
+        let is_local = || {
+            lookup::is_supplied_locally(survey, &place)
+                .then_some("git ignores it, or it is supplied locally")
+        };
+        if let Some(reason) = lookalike
+            .or_else(is_local)
+            .or_else(|| wording::denial(document, &node.name))
+        {
+            return unproven(Verdict::NotAClaim(reason));
+        }
+        let is_meant = |removal: &_| {
+            loss::was_named_while_alive(self.scope, removal, name)
+                || (self.is_picture && !self.scope.file.may_describe_other_projects())
+        };
+        if let Some(removal) = survey.history.removal(&place).filter(is_meant) {
+            if loss::is_scratch(survey, &removal) {
+                return unproven(Verdict::NotAClaim(
+                    "it is a scratch folder that comes and goes",
+                ));
+            }
+            let loss = Loss::of(survey, removal);
+            let movable = |new: &&str| node.parent.is_none() || path::below(parent, new).is_some();
+            let fix = loss
+                .successor
+                .as_deref()
+                .filter(movable)
+                .and_then(|new| loss::respell(survey, name, parent, new));
+            let is_removable = loss.left_no_trace
+                && !node.has_children
+                && node.parent.is_some()
+                && survey.tree.is_folder(parent);
+            let removal = is_removable
+                .then(|| inventory::leaf(document, &node.name, &node.note))
+                .flatten();
+            // Entries below a renamed folder are checked where it went, since one fix mends them all.
+            let below = loss
+                .successor
+                .clone()
+                .filter(|_| fix.is_some())
+                .unwrap_or(place);
+            return (
+                Some(Claim {
+                    removal,
+                    ..claim(loss.verdict(fix))
+                }),
+                Some(below),
+            );
+        }
+        // Diagrams skip levels, such as the folders of a Java package.
+        let mut deeper = survey.tree.ending_in(name.trim_matches('/'));
+        deeper.retain(|real| path::below(parent, real).is_some());
+        if let Some(real) = deeper.iter().min_by_key(|real| real.len()) {
+            return (
+                Some(claim(lookup::exists(real))),
+                (deeper.len() == 1).then(|| (*real).to_owned()),
+            );
+        }
+        unproven(self.never_there(node, parent, &place))
+    }
+
+    fn never_there(&self, node: &Node, parent: &str, place: &str) -> Verdict {
+        let (survey, document) = (self.scope.survey, self.scope.document);
+        let name = document.slice(&node.name);
+        if !self.is_picture {
+            return Verdict::NotAClaim("the diagram is no picture of this repository");
+        } else if !(shape::is_clearly_path(name) || node.has_children)
+            || shape::is_stand_in(name)
+            || has_wildcard(name)
+        {
+            return Verdict::NotAClaim("it is a label or a made-up name");
+        } else if let Some(reason) = wording::doubt(document, &node.name) {
+            return Verdict::NotAClaim(reason);
+        }
+        let evidence = lookup::absence_evidence(survey, place);
+        let (evidence, fix) = match lookup::near_miss(survey, place) {
+            Some(NearMiss::Spelling(real)) => (
+                format!("{evidence}; it is spelt {real}"),
+                loss::respell(survey, name, parent, &real),
+            ),
+            Some(NearMiss::Similar(real)) => (format!("{evidence}; {real} is similar"), None),
+            None if node.parent.is_none() && node.has_children || !survey.repo.exists(parent) => {
+                return Verdict::Unverifiable(format!(
+                    "{evidence}, and nothing shows that it is meant to be there"
+                ));
+            }
+            None => (evidence, None),
+        };
+        Verdict::False {
+            proof: Proof::Absence,
+            evidence,
+            fix,
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Links and imports, which can only be about this repository.
+
+use percent_encoding::percent_decode_str;
+
+use super::lookup::{self, NearMiss, Reading};
+use super::loss::Loss;
+use super::{EXISTS, loss, shape};
+use crate::engine::claims::{Claim, Scope, Verdict, wording};
+use crate::engine::discovery::{FileKind, imports};
+use crate::engine::document::Link;
+use crate::engine::finding::{Pattern, Proof};
+use crate::engine::path;
+use crate::engine::text::Span;
+
+/// A link's or import's path, and the folders that it may start from, likeliest first.
+struct Target<'a> {
+    text: &'a str,
+    span: Span,
+    bases: Vec<String>,
+}
+
+/// The file part of a link to this repository, as a slice of its destination.
+pub fn local_file(destination: &str) -> Option<&str> {
+    let destination = destination.strip_prefix("mdc:").unwrap_or(destination);
+    let file = destination.split(['#', '?']).next().unwrap_or_default();
+    // Editors accept `file.rs:12`.
+    let file = file
+        .rsplit_once(':')
+        .filter(|(_, line)| line.starts_with(|c: char| c.is_ascii_digit()))
+        .map_or(file, |(file, _)| file);
+    (!file.contains(':') && !file.starts_with("//")).then_some(file)
+}
+
+pub fn decoded(file: &str) -> String {
+    percent_decode_str(file).decode_utf8_lossy().into_owned()
+}
+
+/// Agents follow a link from the file, and failing that from the root.
+pub fn link_bases(scope: &Scope, destination: &str) -> Vec<String> {
+    let beside = scope
+        .file
+        .names()
+        .map(|name| path::parent(name).to_owned())
+        .collect();
+    let rooted = scope.own_folders();
+    if destination.starts_with("mdc:") || destination.starts_with('/') {
+        [rooted, beside].concat()
+    } else {
+        [beside, rooted].concat()
+    }
+}
+
+pub fn in_links(scope: &Scope) -> Vec<Claim> {
+    let document = scope.document;
+    let mut claims = Vec::new();
+    for link in &document.links {
+        let destination = document.slice(&link.target);
+        let Some(text) = local_file(destination).filter(|file| !file.is_empty()) else {
+            continue;
+        };
+        let target = Target {
+            text,
+            span: document.span_of(text),
+            bases: link_bases(scope, destination),
+        };
+        let verdict = verify(scope, &target);
+        claims.extend(label_claim(scope, link, text, &verdict));
+        claims.push(Claim::new(target.span, Pattern::Link, EXISTS, verdict));
+    }
+    claims
+}
+
+/// A label that repeats the path must move with it.
+fn label_claim(scope: &Scope, link: &Link, target: &str, verdict: &Verdict) -> Option<Claim> {
+    let (label, _) = scope.document.slice(&link.span).split_once("](")?;
+    let label = label.trim_matches(['[', '`', '*']);
+    if !shape::may_be_path(label)
+        || !path::ends_with(target.trim_end_matches('/'), label.trim_end_matches('/'))
+    {
+        return None;
+    }
+    let verdict = match verdict {
+        Verdict::Holds(_) => verdict.clone(),
+        Verdict::False {
+            proof,
+            evidence,
+            fix: Some(new),
+        } if !path::ends_with(new, label) => {
+            let left_out =
+                &target[..target.trim_end_matches('/').len() - label.trim_end_matches('/').len()];
+            let new_label = if label.trim_end_matches('/').contains('/') {
+                new.strip_prefix(left_out).unwrap_or(new)
+            } else {
+                new.split_inclusive('/').next_back()?
+            };
+            Verdict::False {
+                proof: *proof,
+                evidence: evidence.clone(),
+                fix: Some(new_label.to_owned()),
+            }
+        }
+        _ => return None,
+    };
+    Some(Claim::new(
+        scope.document.span_of(label),
+        Pattern::Path,
+        EXISTS,
+        verdict,
+    ))
+}
+
+pub fn in_imports(scope: &Scope) -> Vec<Claim> {
+    let file = scope.file;
+    // Claude and Gemini expand an import from the importing file, and from nowhere else.
+    let is_expanded = matches!(
+        path::file_name(file.path()),
+        "CLAUDE.md" | "CLAUDE.local.md" | "GEMINI.md"
+    );
+    let mut bases = link_bases(scope, "");
+    bases.truncate(if is_expanded {
+        file.names().count()
+    } else {
+        bases.len()
+    });
+    let claim = |written: &str| {
+        let text = written.split('#').next().unwrap_or(written);
+        let target = Target {
+            text,
+            span: scope.document.span_of(text),
+            bases: bases.clone(),
+        };
+        let is_file =
+            shape::has_file_extension(text) || text.starts_with("./") || text.starts_with("../");
+        let is_shortened = !is_expanded
+            && !scope
+                .survey
+                .tree
+                .ending_in(text.trim_matches('/'))
+                .is_empty();
+        let verdict = match verify(scope, &target) {
+            verdict if verdict.holds() => verdict,
+            _ if !is_file || text.starts_with('/') => {
+                Verdict::NotAClaim("it is a mention, a package or an alias")
+            }
+            _ if is_shortened => lookup::exists(text),
+            Verdict::False {
+                proof: Proof::Absence,
+                evidence,
+                ..
+            } if file.may_describe_other_projects()
+                || (file.kind != FileKind::Instructions && !text.contains('/')) =>
+            {
+                Verdict::Unverifiable(evidence)
+            }
+            verdict => verdict,
+        };
+        Claim::new(target.span, Pattern::Import, EXISTS, verdict)
+    };
+    imports(scope.document)
+        .into_iter()
+        .filter(|written| !written.starts_with('#'))
+        .map(claim)
+        .collect()
+}
+
+fn verify(scope: &Scope, target: &Target) -> Verdict {
+    let (survey, document) = (scope.survey, scope.document);
+    let file = decoded(target.text);
+    let readings = lookup::readings(&target.bases, &file);
+    if let Some(verdict) = readings
+        .iter()
+        .find_map(|reading| lookup::presence(survey, &reading.path))
+    {
+        return verdict;
+    }
+    let Some(first) = readings.first() else {
+        return Verdict::NotAClaim("it lies outside the repository");
+    };
+    let is_local = || {
+        readings
+            .iter()
+            .any(|reading| lookup::is_supplied_locally(survey, &reading.path))
+            .then_some("git ignores it, or it is supplied locally")
+    };
+    if let Some(reason) = shape::lookalike(&file).or_else(is_local) {
+        return Verdict::NotAClaim(reason);
+    }
+    let respell = |reading: &Reading, new: &str| {
+        let relative = path::relative(&reading.base, new).replace(' ', "%20");
+        loss::with_slashes_of(survey, target.text, &relative, new)
+    };
+    let removed = readings
+        .iter()
+        .find_map(|reading| Some((reading, survey.history.removal(&reading.path)?)));
+    if let Some((reading, removal)) = removed {
+        let loss = Loss::of(survey, removal);
+        return loss.verdict(
+            loss.successor
+                .as_deref()
+                .and_then(|new| respell(reading, new)),
+        );
+    }
+    let is_route = !shape::is_clearly_path(&file)
+        || (file.starts_with('/') && lookup::real_part(survey, &first.path).is_empty());
+    let leaves_skill = scope.file.may_describe_other_projects()
+        && (scope.file.kind != FileKind::Skill
+            || !scope.file.path().ends_with("/SKILL.md")
+            || file.starts_with(['/', '.']) && !file.starts_with("./"));
+    if is_route || shape::is_stand_in(&file) {
+        return Verdict::NotAClaim("it is a route or a made-up name");
+    } else if wording::is_example(document, &target.span) {
+        return Verdict::NotAClaim("it is an example");
+    }
+    let evidence = lookup::absence_evidence(survey, &first.path);
+    if leaves_skill {
+        return Verdict::Unverifiable(format!(
+            "{evidence}, but this file may describe another project"
+        ));
+    }
+    let from_root = path::join("", file.trim_start_matches("../"))
+        .filter(|place| place.contains('/') && survey.repo.exists(place));
+    let (evidence, fix) = match (
+        lookup::near_miss(survey, &first.path),
+        from_root
+            .as_deref()
+            .or(lookup::only_namesake(survey, &first.path)),
+    ) {
+        (Some(NearMiss::Spelling(real)), _) => (
+            format!("{evidence}; it is spelt {real}"),
+            respell(first, &real),
+        ),
+        (_, Some(real)) => (format!("{evidence}; it is at {real}"), respell(first, real)),
+        (Some(NearMiss::Similar(real)), _) => (format!("{evidence}; {real} is similar"), None),
+        (None, None) => (evidence, None),
+    };
+    Verdict::False {
+        proof: Proof::Absence,
+        evidence,
+        fix,
+    }
+}

@@ -1,0 +1,162 @@
+//! Looks for a written path in the tree.
+
+use super::shape;
+use crate::engine::claims::Verdict;
+use crate::engine::path;
+use crate::engine::repo::Resolved;
+use crate::engine::survey::Survey;
+
+/// No larger folder is searched for a similar name.
+const MAX_SIBLINGS: usize = 2_000;
+const MODULE_EXTENSIONS: [&str; 12] = [
+    "ts", "tsx", "js", "jsx", "mjs", "py", "rs", "rb", "go", "md", "mdx", "vue",
+];
+
+/// A written path, taken from one folder.
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub base: String,
+    pub path: String,
+}
+
+pub fn readings(bases: &[String], text: &str) -> Vec<Reading> {
+    let mut readings: Vec<Reading> = Vec::new();
+    for base in bases {
+        if let Some(path) =
+            path::join(base, text).filter(|path| readings.iter().all(|known| known.path != *path))
+        {
+            readings.push(Reading {
+                base: base.clone(),
+                path,
+            });
+        }
+    }
+    readings
+}
+
+/// The verdict on a path that is there, or that lies where nothing can be seen. `None` if it is missing.
+pub fn presence(survey: &Survey, place: &str) -> Option<Verdict> {
+    match survey.repo.resolve(place) {
+        Resolved::Found(_) => Some(exists(place)),
+        Resolved::InSubmodule => Some(Verdict::Unverifiable(format!(
+            "{place} lies in a submodule"
+        ))),
+        Resolved::Outside => Some(Verdict::Unverifiable(format!(
+            "{place} lies behind a link that leaves the repository"
+        ))),
+        // Imports and documentation routes leave the extension out.
+        Resolved::Missing(real) if !shape::has_file_extension(place) => {
+            let mut modules = MODULE_EXTENSIONS
+                .iter()
+                .map(|extension| format!("{real}.{extension}"));
+            modules
+                .find(|file| survey.tree.get(file).is_some())
+                .map(|file| exists(&file))
+        }
+        Resolved::Missing(_) => None,
+    }
+}
+
+pub fn exists(place: &str) -> Verdict {
+    Verdict::Holds(format!(
+        "{} exists",
+        folder_label(place).trim_end_matches('/')
+    ))
+}
+
+/// A folder as evidence names it.
+pub fn folder_label(folder: &str) -> String {
+    if folder.is_empty() {
+        "the repository's root".to_owned()
+    } else {
+        format!("{folder}/")
+    }
+}
+
+/// The deepest folder of `place` that exists.
+pub fn real_part<'a>(survey: &Survey, place: &'a str) -> &'a str {
+    path::ancestors(path::parent(place))
+        .find(|folder| survey.repo.exists(folder))
+        .unwrap_or_default()
+}
+
+/// "docs/ has no setup.md".
+pub fn absence_evidence(survey: &Survey, place: &str) -> String {
+    let real = real_part(survey, place);
+    format!(
+        "{} has no {}",
+        folder_label(real),
+        path::below(real, place).unwrap_or(place)
+    )
+}
+
+pub enum NearMiss {
+    /// Letter case, or `.js` for `.ts`: there is no doubt which file is meant.
+    Spelling(String),
+    Similar(String),
+}
+
+/// A real path that differs from `place` only by a slip in one segment.
+pub fn near_miss(survey: &Survey, place: &str) -> Option<NearMiss> {
+    let tree = survey.tree;
+    if let [only] = tree
+        .named_in_any_case(path::file_name(place))
+        .into_iter()
+        .filter(|real| real.eq_ignore_ascii_case(place))
+        .collect::<Vec<_>>()[..]
+    {
+        return Some(NearMiss::Spelling(only.to_owned()));
+    }
+    let folder = real_part(survey, place);
+    let missing = path::below(folder, place)?;
+    let (name, rest) = missing.split_at(missing.find('/').unwrap_or(missing.len()));
+    let siblings = Some(tree.under(folder))
+        .filter(|files| files.len() <= MAX_SIBLINGS * 50)
+        .map(|_| tree.children(folder))?;
+    let matching = |is_match: fn(&str, &str) -> bool| -> Vec<String> {
+        let similar = siblings
+            .iter()
+            .take(MAX_SIBLINGS)
+            .filter(|sibling| is_match(name, sibling.name));
+        similar
+            .map(|sibling| format!("{}{rest}", sibling.path))
+            .filter(|real| tree.contains(real))
+            .collect()
+    };
+    match &matching(shape::differs_in_extension)[..] {
+        [only] => Some(NearMiss::Spelling(only.clone())),
+        _ => matching(shape::is_near_miss)
+            .into_iter()
+            .next()
+            .map(NearMiss::Similar),
+    }
+}
+
+/// The only other place that has this name, if the name is distinctive.
+pub fn only_namesake<'a>(survey: &Survey<'a>, place: &str) -> Option<&'a str> {
+    let name = path::file_name(place);
+    match survey.tree.ending_in(name)[..] {
+        [only] if !shape::is_common_name(name) => Some(only),
+        _ => None,
+    }
+}
+
+/// Whether a build or a person's own set-up is meant to supply it: git ignores it, or ships a sample of it.
+pub fn is_supplied_locally(survey: &Survey, place: &str) -> bool {
+    let stem = path::without_extension(place);
+    let has_sample = ["example", "sample", "template", "dist", "in"]
+        .iter()
+        .any(|mark| {
+            let inside = format!("{stem}.{mark}{}", &place[stem.len()..]);
+            survey
+                .tree
+                .get(&format!("{place}.{mark}"))
+                .or(survey.tree.get(&inside))
+                .is_some()
+        });
+    has_sample
+        || place
+            .split('/')
+            .any(|segment| matches!(segment, "node_modules" | ".git"))
+        || survey.gitignores.covers(place)
+}

@@ -1,0 +1,183 @@
+//! What history says of a path that is gone, and how to write its replacement.
+
+use super::{lookup, shape};
+use crate::engine::claims::{Scope, Verdict};
+use crate::engine::finding::Proof;
+use crate::engine::history::{Fate, Removal};
+use crate::engine::path;
+use crate::engine::repo::{ChangeKind, sorted_under};
+use crate::engine::survey::Survey;
+
+/// A folder that was removed this often is a scratch area.
+const REMOVALS_OF_SCRATCH: usize = 3;
+
+pub struct Loss {
+    /// Where it is now, when that is proven.
+    pub successor: Option<String>,
+    pub evidence: String,
+    /// It was deleted, and nothing like it took its place.
+    pub left_no_trace: bool,
+}
+
+impl Loss {
+    pub fn of(survey: &Survey, removal: Removal) -> Self {
+        let (old, step) = (&removal.path, survey.history.label(removal.age));
+        let fate = survey.history.fate(&removal);
+        let (successor, evidence) = match (&fate, same_module(survey, &removal)) {
+            (Fate::Renamed(new), module) if module.is_none() || !new.ends_with("/__init__.py") => (
+                Some(new.clone()),
+                format!("{old} was renamed to {new} in {step}"),
+            ),
+            (_, Some(new)) => (Some(new.clone()), format!("{old} became {new} in {step}")),
+            (Fate::Resembles(like), _) => (
+                None,
+                format!("{old} was removed in {step}; {like} resembles it"),
+            ),
+            (Fate::Deleted, _) => (None, format!("{old} was deleted in {step}")),
+            _ => (None, format!("{old} was removed in {step}")),
+        };
+        let left_no_trace =
+            fate == Fate::Deleted && successor.is_none() && !has_heir(survey, &removal);
+        Self {
+            successor,
+            evidence,
+            left_no_trace,
+        }
+    }
+
+    pub fn verdict(&self, fix: Option<String>) -> Verdict {
+        Verdict::False {
+            proof: Proof::History,
+            evidence: self.evidence.clone(),
+            fix,
+        }
+    }
+}
+
+/// The same module in another form: a file that became a folder, the reverse, or `.js` that became `.ts`.
+fn same_module(survey: &Survey, removal: &Removal) -> Option<String> {
+    let (tree, old) = (survey.tree, removal.path.as_str());
+    let stem = path::without_extension(old);
+    let extension = path::extension(old).filter(|_| !removal.was_folder)?;
+    if let Some(lookup::NearMiss::Spelling(new)) = lookup::near_miss(survey, old) {
+        return Some(new);
+    }
+    if matches!(path::file_name(stem), "mod" | "index" | "__init__") {
+        return Some(format!("{}.{extension}", path::parent(old)))
+            .filter(|file| tree.get(file).is_some());
+    }
+    let added = sorted_under(survey.repo.changes(removal.age)?, stem, |change| {
+        &change.path
+    });
+    let was_split = added.iter().any(|change| {
+        change.kind == ChangeKind::Added && path::extension(&change.path) == Some(extension)
+    });
+    let root = format!("{stem}/mod.rs");
+    (was_split && tree.is_folder(stem)).then(|| {
+        if tree.get(&root).is_some() {
+            root
+        } else {
+            stem.to_owned()
+        }
+    })
+}
+
+/// Whether its job may have passed to something with a similar name, or to a newcomer beside it.
+fn has_heir(survey: &Survey, removal: &Removal) -> bool {
+    let (folder, name) = (path::parent(&removal.path), path::file_name(&removal.path));
+    let words = |name: &str| -> Vec<String> {
+        shape::name_words(path::without_extension(name))
+            .filter(|word| word.len() > 2)
+            .collect()
+    };
+    let own = words(name);
+    let is_similar = |other: &str| {
+        shape::is_near_miss(name, other) || words(other).iter().any(|word| own.contains(word))
+    };
+    let changes = survey.repo.changes(removal.age).unwrap_or_default();
+    let mut added = changes
+        .iter()
+        .filter(|change| change.kind == ChangeKind::Added);
+    !survey.tree.named_in_any_case(name).is_empty()
+        || survey
+            .tree
+            .children(folder)
+            .iter()
+            .any(|sibling| is_similar(sibling.name))
+        || added.any(|change| {
+            path::below(folder, &change.path).is_some() || change.path.split('/').any(is_similar)
+        })
+}
+
+/// Whether the file already said `text` while the path was still there. Then the text meant that path.
+pub fn was_named_while_alive(scope: &Scope, removal: &Removal, text: &str) -> bool {
+    let named = |file: &str| {
+        scope
+            .survey
+            .repo
+            .text_at(removal.age + 1, file)
+            .is_some_and(|earlier| earlier.as_str().contains(text))
+    };
+    // Projects often move their instructions from one of these files to the other.
+    let twins = ["CLAUDE.md", "AGENTS.md"]
+        .into_iter()
+        .filter_map(|twin| path::join(&scope.file.home, twin));
+    named(scope.file.path())
+        || twins
+            .filter(|twin| twin != scope.file.path() && !scope.file.may_describe_other_projects())
+            .any(|twin| named(&twin))
+}
+
+/// Whether it keeps coming and going.
+pub fn is_scratch(survey: &Survey, removal: &Removal) -> bool {
+    let removes_it = |&(age, _, changes): &(usize, _, &[crate::engine::repo::Change])| {
+        let inside = sorted_under(changes, &removal.path, |change| &change.path);
+        !inside.is_empty()
+            && inside
+                .iter()
+                .all(|change| change.kind == ChangeKind::Deleted)
+            && survey.repo.id_at(age, &removal.path).is_none()
+    };
+    removal.was_folder
+        && survey
+            .history
+            .steps()
+            .skip(removal.age)
+            .filter(removes_it)
+            .take(REMOVALS_OF_SCRATCH)
+            .count()
+            >= REMOVALS_OF_SCRATCH
+}
+
+/// `new`, written as `written` was: from the same folder where it can be, with the same slashes.
+pub fn respell(survey: &Survey, written: &str, base: &str, new: &str) -> Option<String> {
+    let relative = match path::below(base, new) {
+        Some(rest) => rest.to_owned(),
+        None if written.starts_with('.') && written.contains("./") => path::relative(base, new),
+        None => new.to_owned(),
+    };
+    with_slashes_of(survey, written, &relative, new)
+}
+
+/// `None` if the new name holds characters that would break the text around it.
+pub fn with_slashes_of(
+    survey: &Survey,
+    written: &str,
+    relative: &str,
+    new: &str,
+) -> Option<String> {
+    let lead = ["./", "/"]
+        .into_iter()
+        .find(|lead| written.starts_with(lead) && !relative.starts_with("../"))
+        .unwrap_or_default();
+    let became_folder = shape::has_file_extension(written) && survey.tree.is_folder(new);
+    let trail = if written.ends_with('/') || became_folder {
+        "/"
+    } else {
+        ""
+    };
+    let is_safe = !relative
+        .contains(|c: char| c.is_control() || matches!(c, '`' | '|' | '<' | '>'))
+        && (written.contains(' ') || !relative.contains(' '));
+    is_safe.then(|| format!("{lead}{relative}{trail}"))
+}

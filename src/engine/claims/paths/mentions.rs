@@ -1,0 +1,220 @@
+//! Finds the words that may be paths in prose, inline code, commands and code samples.
+
+use rustc_hash::FxHashMap;
+
+use super::shape;
+use crate::engine::claims::Scope;
+use crate::engine::document::shell::Invocation;
+use crate::engine::document::{Document, Line, Zone};
+use crate::engine::path;
+use crate::engine::text::Span;
+
+const MAX_LENGTH: usize = 300;
+/// Programs whose first path is a file that must already be there.
+const RUNNERS: [&str; 24] = [
+    "bash", "sh", "zsh", "source", "python", "python3", "node", "tsx", "ts-node", "deno", "bun",
+    "ruby", "php", "perl", "pwsh", "pytest", "phpunit", "rspec", "vitest", "jest", "go", "mix",
+    "uv", "cd",
+];
+const MAKERS: [&str; 9] = [
+    "mkdir", "touch", "rm", "tee", "ln", "mv", "curl", "wget", "git",
+];
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// All of a code span.
+    Code,
+    Prose,
+    /// The program of a command, or what it runs or reads.
+    Operand(&'a Invocation<'a>),
+    /// Any other word of a command.
+    Argument(&'a Invocation<'a>),
+    /// What a command makes or removes.
+    Product,
+    /// A word in source code or other sample text.
+    Sample,
+}
+
+pub struct Mention<'a> {
+    /// A slice of the document, without `:12`, `#L3` or `::name`.
+    pub text: &'a str,
+    pub span: Span,
+    pub source: Source<'a>,
+    /// The last name of a `file::Class::test` address.
+    pub member: Option<&'a str>,
+}
+
+/// `taken` says whether another kind of claim has the text at an offset.
+pub fn mentions<'a>(scope: &'a Scope, taken: impl Fn(usize) -> bool) -> Vec<Mention<'a>> {
+    let document = scope.document;
+    let roles = command_roles(scope);
+    let mut found = Vec::new();
+    for line in document
+        .lines
+        .iter()
+        .filter(|line| line.is_text() || matches!(line.zone, Zone::Code(_)))
+    {
+        for word in words(scope, line) {
+            let role = roles.get(&document.span_of(word).start).copied();
+            let is_cd_target =
+                matches!(role, Some(Source::Operand(invocation)) if invocation.words[0] == "cd");
+            let (text, member) = split_address(trim(word));
+            if !(shape::may_be_path(text) || (is_cd_target && text.contains(char::is_alphabetic)))
+                || text.len() > MAX_LENGTH
+            {
+                continue;
+            }
+            let span = document.span_of(text);
+            if !taken(span.start) {
+                found.push(Mention {
+                    text,
+                    source: role.unwrap_or_else(|| source(document, line, word)),
+                    span,
+                    member,
+                });
+            }
+        }
+    }
+    found
+}
+
+fn source<'a>(document: &Document, line: &Line, word: &str) -> Source<'a> {
+    let span = document.span_of(word);
+    match document.code_spans_in(&span) {
+        [code] if *code == span => Source::Code,
+        [] if line.is_text() => Source::Prose,
+        _ => Source::Sample,
+    }
+}
+
+/// The part that each word of each command plays, by its offset.
+fn command_roles<'a>(scope: &'a Scope) -> FxHashMap<usize, Source<'a>> {
+    let mut roles = FxHashMap::default();
+    for invocation in scope
+        .invocations
+        .iter()
+        .filter(|invocation| invocation.in_fence || invocation.words.len() > 1)
+    {
+        let words = &invocation.words;
+        let runner = words
+            .iter()
+            .position(|word| RUNNERS.contains(&path::file_name(word)));
+        let first_path = |from: usize| {
+            (from..words.len()).find(|&index| {
+                words[0] == "cd"
+                    || (shape::may_be_path(words[index]) && !words[index].starts_with('-'))
+            })
+        };
+        let operand = runner.and_then(|runner| first_path(runner + 1));
+        for (index, word) in words.iter().enumerate() {
+            let follows_output_flag = index > 0
+                && ["-o", "--out", "--dest"]
+                    .iter()
+                    .any(|flag| words[index - 1].starts_with(flag));
+            let is_copy = words[0] == "cp" && index + 1 == words.len();
+            let role = if follows_output_flag
+                || is_copy
+                || word.starts_with("--out")
+                || MAKERS.contains(&words[0])
+            {
+                Source::Product
+            } else if index == 0 || operand == Some(index) {
+                Source::Operand(invocation)
+            } else {
+                Source::Argument(invocation)
+            };
+            roles.insert(scope.document.span_of(word).start, role);
+        }
+    }
+    roles
+}
+
+fn words<'a>(scope: &'a Scope, line: &Line) -> Vec<&'a str> {
+    let document = scope.document;
+    let in_code = |c: char| {
+        c.is_whitespace()
+            || matches!(c, '`' | '"' | '\'' | '|' | ';')
+            || (!c.is_ascii() && !c.is_alphanumeric() && c != '…')
+    };
+    // Chinese and Japanese prose puts no spaces around a path.
+    let in_prose = |c: char| in_code(c) || c >= '\u{2e80}';
+    if !line.is_text() {
+        return document.line_text(line).split(in_code).collect();
+    }
+    let mut words = Vec::new();
+    let mut from = line.span.start;
+    for code in document.code_spans_in(&line.span) {
+        let code = code.start.max(from)..code.end.min(line.span.end);
+        words.extend(document.content()[from..code.start].split(in_prose));
+        let text = &document.content()[code.clone()];
+        if text.contains(' ') && is_name_with_spaces(scope, text) {
+            words.push(text);
+        } else {
+            words.extend(text.split(in_code));
+        }
+        from = code.end;
+    }
+    words.extend(document.content()[from..line.span.end].split(in_prose));
+    words
+}
+
+/// Words with spaces are one path only if the repository has it, or had it.
+fn is_name_with_spaces(scope: &Scope, text: &str) -> bool {
+    let name = text.trim_matches('/');
+    let first = text.split(' ').next().unwrap_or_default();
+    let may_be_one = shape::is_clearly_path(text)
+        && !shape::has_file_extension(first)
+        && !RUNNERS.contains(&first);
+    may_be_one
+        && (!scope.survey.tree.ending_in(name).is_empty()
+            || (first.contains('/') && scope.survey.history.removal(name).is_some()))
+}
+
+/// Takes off the punctuation and emphasis around a word, and a leading `--flag=`.
+fn trim(word: &str) -> &str {
+    let mut word = word.rsplit_once('=').map_or(word, |(_, value)| value);
+    for _ in 0..8 {
+        let unbalanced =
+            |open: char, close: char| word.matches(open).count().cmp(&word.matches(close).count());
+        let wrapped = [("**", "**"), ("*", "*"), ("(", ")")]
+            .into_iter()
+            .find_map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close));
+        word = match word.as_bytes() {
+            [.., b'/', b'.', b'.', b'.'] => return &word[..word.len() - 4],
+            [.., b'.', b'.'] => return word,
+            [.., b'.' | b',' | b':' | b'!' | b'?'] => &word[..word.len() - 1],
+            [.., b')'] if unbalanced('(', ')').is_lt() => &word[..word.len() - 1],
+            [.., b']'] if unbalanced('[', ']').is_lt() => &word[..word.len() - 1],
+            [b'(', ..] if unbalanced('(', ')').is_gt() => &word[1..],
+            [b'[', ..] if unbalanced('[', ']').is_gt() => &word[1..],
+            _ => match wrapped
+                .filter(|inner| !inner.starts_with(['/', '.']) || word.starts_with('('))
+            {
+                Some(inner) => inner,
+                None => word
+                    .strip_suffix("**")
+                    .filter(|rest| shape::has_file_extension(rest))
+                    .unwrap_or(word),
+            },
+        };
+    }
+    word
+}
+
+/// Separates a file from the place in it: a line, a range, a heading or a member.
+fn split_address(word: &str) -> (&str, Option<&str>) {
+    match word.find([':', '#']).map(|offset| word.split_at(offset)) {
+        Some((file, place)) if shape::has_file_extension(file) => {
+            let member = place
+                .rsplit_once("::")
+                .map(|(_, name)| name.split(['[', '(']).next().unwrap_or(name));
+            (
+                file,
+                member.filter(|name| {
+                    !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                }),
+            )
+        }
+        _ => (word, None),
+    }
+}

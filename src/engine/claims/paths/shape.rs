@@ -1,0 +1,168 @@
+//! What a word's own form says: whether it can be a path, and whether it only stands for one.
+
+use crate::engine::path;
+
+const EXTENSIONS: &str = "astro bash bat bazel bzl c cc cfg cjs clj cmake cmd conf cpp cs csproj cshtml css csv cts cxx dart dockerfile \
+    erb erl ex exs fs gemspec gif go gql gradle graphql graphqls groovy h hbs hcl heex hh hpp hs htm html ini ino ipynb j2 java jinja jpeg jpg \
+    js json json5 jsonc jsonl jsx kt kts less lock lua m md mdc mdx mjs mk ml mm mts nix pdf php pl plist png prisma properties props proto \
+    ps1 py pyi r rake razor rb rbs rs rst sass scala scss sh sln slnx sol sql svelte svg swift targets tf tmpl toml tpl ts tsx twig txt vue \
+    wit work xaml xcodeproj xml yaml yml zig zsh";
+const BARE_NAMES: [&str; 9] = [
+    "Makefile",
+    "Dockerfile",
+    "Gemfile",
+    "Rakefile",
+    "Justfile",
+    "justfile",
+    "Procfile",
+    "Jenkinsfile",
+    "CODEOWNERS",
+];
+/// Extensions that people write for one another.
+const FAMILIES: [&[&str]; 5] = [
+    &["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"],
+    &["yml", "yaml"],
+    &["md", "mdx", "mdc"],
+    &["json", "jsonc", "json5"],
+    &["css", "scss"],
+];
+const STAND_INS: &str = "foo bar baz qux xxx xyz abc your my some something specific whatever example placeholder name filename \
+    here yyyy nnn nnnn nn vn vx x todo";
+/// Stand-ins only when they are a whole name, test affixes aside.
+const BLANK_NAMES: &str = "file files path dir directory folder module feature component class thing script pattern new n a b";
+/// Names that most projects have somewhere, so a bare one points at nothing in particular.
+const COMMON_STEMS: &str = "index main mod lib init types type utils util config settings readme package app test tests src docs \
+    page route layout schema models constants helpers manifest skill claude agents cargo setup plugin changelog server client data";
+
+fn lists(words: &str, word: &str) -> bool {
+    words.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+pub fn has_file_extension(text: &str) -> bool {
+    path::extension(text).is_some_and(|extension| lists(EXTENSIONS, extension))
+}
+
+/// Whether a word is worth looking up at all.
+pub fn may_be_path(word: &str) -> bool {
+    (word.contains(['/', '.']) || BARE_NAMES.contains(&word)) && word.contains(char::is_alphabetic)
+}
+
+/// Whether its form alone says that it is a file or folder, unlike `and/or` or `user.name`.
+pub fn is_clearly_path(text: &str) -> bool {
+    has_file_extension(text)
+        || text.ends_with('/')
+        || text.starts_with("./")
+        || text.starts_with("../")
+        || BARE_NAMES.contains(&path::file_name(text))
+}
+
+/// Why a word cannot be a path in any repository.
+pub fn lookalike(text: &str) -> Option<&'static str> {
+    let first = text.split('/').next().unwrap_or_default();
+    let is_host = text.contains('/')
+        && matches!(
+            path::extension(first),
+            Some("com" | "org" | "net" | "io" | "dev" | "ai" | "app" | "co")
+        );
+    let has_variable = text
+        .split('{')
+        .skip(1)
+        .any(|rest| !rest.split('}').next().unwrap_or_default().contains(','));
+    if text.contains("://") || text.starts_with("//") || is_host {
+        Some("it is a web address")
+    } else if text.starts_with(['~', '$', '%']) || text.contains('\\') {
+        Some("it lies outside the repository")
+    } else if text.starts_with(['@', '#']) {
+        Some("it is a package or an alias")
+    } else if has_variable || text.contains(['<', '>', '$', '…']) || text.contains("...") {
+        Some("it holds a placeholder")
+    } else if text.contains([':', '=', '!', '^', '&', '%', '#', ';']) || text.starts_with('-') {
+        Some("it is code, not a path")
+    } else {
+        None
+    }
+}
+
+/// Whether a name is made up for the sake of the explanation.
+pub fn is_stand_in(text: &str) -> bool {
+    let is_blank = |segment: &str| {
+        let stem = segment.split('.').next().unwrap_or(segment);
+        let own: Vec<String> = name_words(stem)
+            .filter(|word| !matches!(word.as_str(), "test" | "tests" | "spec"))
+            .collect();
+        let is_bracketed = stem.starts_with('[') && stem.ends_with(']');
+        is_bracketed
+            || own.first().is_some_and(|first| first == "new")
+            || matches!(&own[..], [only] if lists(BLANK_NAMES, only))
+    };
+    text.contains("path/to")
+        || name_words(text).any(|word| lists(STAND_INS, &word))
+        || text.split('/').any(is_blank)
+}
+
+pub fn is_common_name(text: &str) -> bool {
+    let stem = text
+        .split('.')
+        .find(|part| !part.is_empty())
+        .unwrap_or_default();
+    lists(COMMON_STEMS, &stem.trim_matches(['_', '/']).to_lowercase())
+}
+
+/// The lower-case words of a name, split at punctuation, digits and capitals.
+pub fn name_words(name: &str) -> impl Iterator<Item = String> {
+    name.split(|c: char| !c.is_alphabetic()).flat_map(|part| {
+        let mut words: Vec<String> = Vec::new();
+        let mut follows_lower = true;
+        for c in part.chars() {
+            if words.is_empty() || (c.is_uppercase() && follows_lower) {
+                words.push(String::new());
+            }
+            follows_lower = c.is_lowercase();
+            words
+                .last_mut()
+                .into_iter()
+                .for_each(|word| word.extend(c.to_lowercase()));
+        }
+        words
+    })
+}
+
+/// The same name but for an extension of the same family, as `.js` for `.ts`.
+pub fn differs_in_extension(one: &str, other: &str) -> bool {
+    let related = |(a, b)| {
+        FAMILIES
+            .iter()
+            .any(|family| family.contains(&a) && family.contains(&b))
+    };
+    path::without_extension(one) == path::without_extension(other)
+        && path::extension(one)
+            .zip(path::extension(other))
+            .is_some_and(related)
+}
+
+/// A slip of the pen: a plural, another separator, or a letter or two in a long name.
+pub fn is_near_miss(one: &str, other: &str) -> bool {
+    let letters = |name: &str| -> String {
+        path::without_extension(name)
+            .chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect()
+    };
+    let digits = |name: &str| -> String { name.chars().filter(char::is_ascii_digit).collect() };
+    if path::extension(one) != path::extension(other)
+        || one.len().abs_diff(other.len()) > 4
+        || one.len() > 100
+        || digits(one) != digits(other)
+    {
+        return false;
+    }
+    let (a, b) = (letters(one), letters(other));
+    let allowed = match a.len().min(b.len()) {
+        0..=5 => 0,
+        6..=11 => 1,
+        _ => 2,
+    };
+    (a.len() >= 3 && a.trim_end_matches('s') == b.trim_end_matches('s'))
+        || (allowed > 0 && strsim::damerau_levenshtein(&a, &b) <= allowed)
+}

@@ -1,0 +1,226 @@
+//! Globs: those that attach a rule to files, and those in the text.
+
+use super::lookup;
+use super::loss::{self, Loss};
+use crate::engine::claims::{Claim, Scope, Verdict, wording};
+use crate::engine::discovery::FileKind;
+use crate::engine::finding::{Pattern, Proof};
+use crate::engine::glob::{Glob, has_wildcard};
+use crate::engine::history::Removal;
+use crate::engine::path;
+use crate::engine::repo::ChangeKind;
+use crate::engine::text::Span;
+
+const GLOB_KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
+
+pub fn in_front_matter(scope: &Scope) -> Vec<Claim> {
+    let (document, content) = (scope.document, scope.document.content());
+    let Some(front_matter) = document
+        .front_matter
+        .as_ref()
+        .filter(|_| scope.file.kind != FileKind::Subagent)
+    else {
+        return Vec::new();
+    };
+    let always_applies = front_matter
+        .field("alwaysApply")
+        .is_some_and(|field| field.scalar(content) == "true");
+    let globs: Vec<&str> = GLOB_KEYS
+        .iter()
+        .filter_map(|key| front_matter.field(key))
+        .flat_map(|field| field.items(content))
+        .collect();
+    let matches: Vec<Option<Verdict>> = globs
+        .iter()
+        .map(|glob| any_match(scope, glob, &scope.own_folders()))
+        .collect();
+    let attaches = matches.iter().flatten().any(Verdict::holds);
+    let claim = |(glob, found): (&&str, Option<Verdict>)| {
+        let verdict = found.unwrap_or_else(|| match literal_folder(glob) {
+            _ if always_applies || glob.starts_with('!') => {
+                Verdict::NotAClaim("it does not decide whether the rule applies")
+            }
+            // Lists such as `*.js, *.jsx` name kinds of file that may come one day.
+            "" if attaches => Verdict::Unverifiable(
+                "no file matches it yet, and the rule has other globs".to_owned(),
+            ),
+            _ => dead_rule_glob(scope, glob, attaches),
+        });
+        Claim::new(
+            document.span_of(glob),
+            Pattern::Glob,
+            "matches a file",
+            verdict,
+        )
+    };
+    globs.iter().zip(matches).map(claim).collect()
+}
+
+fn dead_rule_glob(scope: &Scope, glob: &str, rule_attaches: bool) -> Verdict {
+    let survey = scope.survey;
+    let place = path::join(&scope.file.home, glob).unwrap_or_default();
+    if lookup::is_supplied_locally(survey, &place.replace('*', "x")) {
+        return Verdict::NotAClaim("git ignores the files that it matches");
+    }
+    last_match(scope, glob, &scope.own_folders(), |_| true).unwrap_or_else(|| {
+        let evidence = format!("no file matches {glob}");
+        if rule_attaches && survey.repo.exists(literal_folder(&place)) {
+            Verdict::Unverifiable(format!("{evidence} yet, and the rule has other globs"))
+        } else {
+            Verdict::False {
+                proof: Proof::Absence,
+                evidence,
+                fix: None,
+            }
+        }
+    })
+}
+
+pub fn in_text(scope: &Scope, span: &Span, bases: &[String]) -> Verdict {
+    let glob = scope.document.slice(span);
+    if literal_folder(glob).is_empty() {
+        return Verdict::NotAClaim("it is a naming pattern, tied to no folder");
+    }
+    any_match(scope, glob, bases).unwrap_or_else(|| {
+        let is_local = |base: &String| {
+            path::join(base, &glob.replace('*', "x"))
+                .is_some_and(|place| lookup::is_supplied_locally(scope.survey, &place))
+        };
+        if bases.iter().any(is_local) {
+            return Verdict::NotAClaim("git ignores the files that it matches");
+        }
+        let was_named = |removal: &Removal| {
+            loss::was_named_while_alive(scope, removal, glob)
+                || (!scope.file.may_describe_other_projects()
+                    && wording::doubt(scope.document, span).is_none())
+        };
+        let proven = wording::denial(scope.document, span)
+            .map(Verdict::NotAClaim)
+            .or_else(|| last_match(scope, glob, bases, was_named));
+        proven.unwrap_or(Verdict::NotAClaim(
+            "it is a pattern that never matched here",
+        ))
+    })
+}
+
+/// The folders before the first wildcard.
+fn literal_folder(glob: &str) -> &str {
+    let head = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
+    path::parent(head)
+        .trim_start_matches(['.', '/'])
+        .is_empty()
+        .then_some("")
+        .unwrap_or(path::parent(head))
+}
+
+/// Tools disagree on where a glob starts, so it is dead only if it matches nothing from anywhere.
+fn any_match(scope: &Scope, written: &str, bases: &[String]) -> Option<Verdict> {
+    let tree = scope.survey.tree;
+    let glob = written.trim_start_matches("./").trim_matches('/');
+    let holds = |file: &str| Verdict::Holds(format!("it matches {file}"));
+    let anywhere = || {
+        let Ok(matcher) = Glob::new(&format!("**/{}{{,/**}}", glob.trim_start_matches("../")))
+        else {
+            return Some(Verdict::Unverifiable(
+                "it is not a glob that can be read".to_owned(),
+            ));
+        };
+        tree.entries()
+            .iter()
+            .find(|entry| {
+                entry.path.contains(longest_literal(glob)) && matcher.matches(&entry.path)
+            })
+            .map(|entry| holds(&entry.path))
+    };
+    // Brackets and parentheses are as often part of a route's folder name.
+    let literal = glob
+        .strip_suffix("/**/*")
+        .or(glob.strip_suffix("/**"))
+        .or(glob.strip_suffix("/*"))
+        .unwrap_or(glob);
+    let direct = bases
+        .iter()
+        .filter_map(|base| path::join(base, literal))
+        .find_map(|place| lookup::presence(scope.survey, &place));
+    let is_hidden = || {
+        let mut folders = bases
+            .iter()
+            .filter_map(|base| path::join(base, &format!("{}/any", literal_folder(glob))));
+        folders.find_map(|place| {
+            lookup::presence(scope.survey, &place).filter(|verdict| !verdict.holds())
+        })
+    };
+    direct.or_else(anywhere).or_else(is_hidden)
+}
+
+/// Text that every match holds.
+fn longest_literal(glob: &str) -> &str {
+    let certain = glob.split(['{', '[', '\\']).next().unwrap_or_default();
+    certain
+        .split(['*', '?'])
+        .map(|part| part.trim_matches(['/', '.']))
+        .max_by_key(|part| part.len())
+        .unwrap_or_default()
+}
+
+/// The step that removed the last file which the glob matched.
+fn last_match(
+    scope: &Scope,
+    written: &str,
+    bases: &[String],
+    is_meant: impl Fn(&Removal) -> bool,
+) -> Option<Verdict> {
+    let survey = scope.survey;
+    let glob = Glob::new(written.trim_end_matches('/')).ok()?;
+    let literal = longest_literal(written);
+    let (base, removal) = survey.history.steps().find_map(|(age, _, changes)| {
+        let mut deleted = changes
+            .iter()
+            .filter(|change| change.kind == ChangeKind::Deleted && change.path.contains(literal));
+        deleted.find_map(|change| {
+            let base = bases.iter().find(|base| {
+                path::below(base, &change.path).is_some_and(|rest| glob.covers(rest))
+            })?;
+            Some((
+                base,
+                Removal {
+                    path: change.path.clone(),
+                    age,
+                    was_folder: false,
+                },
+            ))
+        })
+    })?;
+    if !is_meant(&removal) {
+        return None;
+    }
+    let folder = if has_wildcard(written) {
+        literal_folder(written)
+    } else {
+        written
+    };
+    let moved = path::join(base, folder)
+        .and_then(|place| survey.history.removal(&place))
+        .map(|removal| Loss::of(survey, removal));
+    Some(match moved {
+        Some(loss) => {
+            let new_folder = loss
+                .successor
+                .as_deref()
+                .and_then(|new| loss::respell(survey, folder, base, new));
+            loss.verdict(new_folder.map(|new| format!("{new}{}", &written[folder.len()..])))
+        }
+        None => {
+            let evidence = format!(
+                "its last match, {}, was removed in {}",
+                removal.path,
+                survey.history.label(removal.age)
+            );
+            Verdict::False {
+                proof: Proof::History,
+                evidence,
+                fix: None,
+            }
+        }
+    })
+}
