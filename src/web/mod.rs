@@ -1,1 +1,32 @@
-//! web
+//! The only fetcher of outside pages and the only caller of a model.
+//!
+//! Everything here blocks, so the server calls it from a blocking thread.
+
+pub mod address;
+mod pages;
+mod transfer;
+
+pub use pages::WebFetcher;
+
+/// A variable that cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct SettingError(String);
+
+/// An empty variable counts as unset.
+fn variable(name: &str) -> Option<String> {
+    let value = std::env::var(name).ok()?.trim().to_owned();
+    (!value.is_empty()).then_some(value)
+}
+
+fn positive_number(name: &str, default: u64) -> Result<u64, SettingError> {
+    let Some(value) = variable(name) else {
+        return Ok(default);
+    };
+    match value.parse::<u32>() {
+        Ok(number) if number > 0 => Ok(number.into()),
+        _ => Err(SettingError(format!(
+            "{name} must be a whole number, at least 1, not {value:?}"
+        ))),
+    }
+}

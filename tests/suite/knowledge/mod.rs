@@ -1,1 +1,4 @@
-//! `acs knowledge`.
+//! `acs knowledge`, and the fetcher beneath it.
+
+mod fetching;
+pub mod site;

@@ -1,0 +1,153 @@
+//! `references/sources.json`: the documentation pages that a repository has pinned.
+
+use std::collections::BTreeSet;
+
+use jiff::civil::Date;
+use serde::{Deserialize, Serialize};
+
+use crate::engine::path;
+use crate::engine::repo::Repo;
+use crate::engine::text::{Text, line_number};
+
+pub const SOURCES_PATH: &str = "references/sources.json";
+pub const DEFAULT_INTERVAL_DAYS: u32 = 14;
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{file} line {line}: {cause}")]
+pub struct SourcesError {
+    pub file: String,
+    pub line: usize,
+    pub cause: String,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Signal {
+    LearnDate,
+    #[default]
+    ContentHash,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub struct Source {
+    pub id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub surface: Option<String>,
+    pub url: String,
+    #[serde(default)]
+    pub change_signal: Signal,
+    pub last_checked: Option<Date>,
+    pub last_known_updated: Option<String>,
+    pub hash: Option<String>,
+    /// From the plugin's root.
+    #[serde(default)]
+    pub affects: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notes: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Stored {
+    version: Option<u32>,
+    check_interval_days: Option<u32>,
+    sources: Vec<Source>,
+}
+
+#[derive(Clone, Debug)]
+pub struct SourcesFile {
+    pub path: String,
+    pub text: Text,
+    pub interval_days: u32,
+    pub sources: Vec<Source>,
+}
+
+/// Every `references/sources.json`, except those that are plainly some other tool's.
+pub fn find(repo: &dyn Repo) -> Vec<String> {
+    let is_foreign = |text: Text| {
+        let json = text.as_str();
+        let keys = [
+            "\"change_signal\"",
+            "\"check_interval_days\"",
+            "\"affects\"",
+        ];
+        !keys.iter().any(|key| json.contains(key))
+            && serde_json::from_str::<serde::de::IgnoredAny>(json).is_ok()
+    };
+    let mut files = repo.tree().ending_in(SOURCES_PATH);
+    files.retain(|file| {
+        repo.tree().get(file).is_some_and(|entry| entry.is_file())
+            && !repo.text(file).is_ok_and(is_foreign)
+    });
+    files.into_iter().map(str::to_owned).collect()
+}
+
+/// The folder that `affects` starts from: the one above `references`, or else the file's own.
+pub fn plugin_root(file: &str) -> &str {
+    let folder = path::parent(file);
+    match path::file_name(folder) {
+        "references" => path::parent(folder),
+        _ => folder,
+    }
+}
+
+/// An id names a file and is typed in comments, so it is kept simple.
+pub fn is_valid_id(id: &str) -> bool {
+    id.len() <= 100
+        && id.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && id
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+}
+
+impl SourcesFile {
+    pub fn read(repo: &dyn Repo, file: &str) -> Result<Self, SourcesError> {
+        let text = repo.text(file).map_err(|cause| SourcesError {
+            file: file.to_owned(),
+            line: 1,
+            cause: format!("it cannot be read: {cause}"),
+        })?;
+        Self::parse(file, text)
+    }
+
+    pub fn parse(file: &str, text: Text) -> Result<Self, SourcesError> {
+        let json = text.as_str();
+        let error = |line, cause| SourcesError {
+            file: file.to_owned(),
+            line,
+            cause,
+        };
+        let line_of = |found: Option<usize>| line_number(json, found.unwrap_or(0));
+        let stored: Stored = serde_json::from_str(json).map_err(|cause| {
+            let message = cause.to_string();
+            let words = message.split(" at line ").next().unwrap_or_default();
+            error(cause.line().max(1), words.to_owned())
+        })?;
+        if let Some(version) = stored.version.filter(|&version| version > FORMAT_VERSION) {
+            let cause = format!("this is version {version}, and acs reads {FORMAT_VERSION}");
+            return Err(error(line_of(json.find("\"version\"")), cause));
+        }
+        let mut seen = BTreeSet::new();
+        for Source { id, .. } in &stored.sources {
+            let cause = if !is_valid_id(id) {
+                format!("the id `{id}` must be letters, digits, `-`, `_` and `.`")
+            } else if !seen.insert(id.to_ascii_lowercase()) {
+                format!("two sources have the id `{id}`")
+            } else {
+                continue;
+            };
+            return Err(error(line_of(json.rfind(&format!("\"{id}\""))), cause));
+        }
+        let interval = stored.check_interval_days.filter(|&days| days > 0);
+        Ok(Self {
+            path: file.to_owned(),
+            interval_days: interval.unwrap_or(DEFAULT_INTERVAL_DAYS),
+            sources: stored.sources,
+            text,
+        })
+    }
+
+    pub fn root(&self) -> &str {
+        plugin_root(&self.path)
+    }
+}
