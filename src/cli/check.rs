@@ -1,49 +1,69 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::{output, repository_path};
+use super::output;
+use super::selection::Selection;
 use crate::git::Git;
-use crate::report;
-use crate::run::{self, Request, Target};
+use crate::report::markdown::{self, Mode};
+use crate::report::{github, json, sarif, terminal};
+use crate::run::Target;
 
 /// Report the false claims in a repository's agent instructions
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  acs check                      Check the work tree
+  acs check --base origin/main   Fail only for what this branch breaks
+
+Exit code: 0 with no false claim, 1 with one, 2 on an error.")]
 pub struct Args {
+    /// Any folder of the repository
     #[arg(default_value = ".")]
     dir: PathBuf,
+    /// Read this commit in place of the work tree
     #[arg(long)]
     rev: Option<String>,
-    #[arg(long)]
+    /// Fail only for what is introduced since the merge base with this commit
+    #[arg(long, value_name = "REV")]
     base: Option<String>,
+    /// Read the index, and fail only for what it introduces
     #[arg(long, conflicts_with = "rev")]
     staged: bool,
-    #[arg(long, value_delimiter = ',')]
-    files: Vec<String>,
-    #[arg(long)]
-    format: Option<String>,
+    #[command(flatten)]
+    selection: Selection,
+    /// How to print the result
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// List all advice, and the unverifiable claims
+    #[arg(long, short)]
+    verbose: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+    Sarif,
+    Github,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let git = Git::open(&args.dir)?;
-    let files = args
-        .files
-        .iter()
-        .map(|file| repository_path(&git, file))
-        .collect::<Result<_, _>>()?;
     let target = Target {
         rev: args.rev,
         base: args.base,
         staged: args.staged,
-        since: None,
+        ..Target::default()
     };
-    let plan = run::check(
-        &git,
-        &target,
-        &Request {
-            files,
-            ..Request::default()
-        },
-    )?;
-    output::print_json(&report::json::render(&plan))?;
+    let plan = args.selection.plan(&Git::open(&args.dir)?, target, false)?;
+    if !matches!(args.format, Format::Json | Format::Sarif) {
+        output::caveats(&plan);
+    }
+    match args.format {
+        Format::Text => output::print(&terminal::render(&plan, args.verbose)),
+        Format::Markdown => output::print(&markdown::render(&plan, Mode::DryRun)),
+        Format::Json => output::print_json(&json::render(&plan)),
+        Format::Sarif => output::print_json(&sarif::render(&plan)),
+        Format::Github => output::print(&github::render(&plan, args.verbose)),
+    }?;
     Ok(ExitCode::from(u8::from(plan.fails_check())))
 }

@@ -1,8 +1,48 @@
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use super::output;
+use super::selection::Selection;
+use crate::delivery::work_tree;
+use crate::git::Git;
+use crate::report::terminal;
+use crate::run::Target;
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+/// One fix can uncover another, as when a mended import brings in a file with drift of its own.
+const MOST_ROUNDS: usize = 10;
+
+/// Apply the proven edits to the work tree
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acs fix && git diff")]
+pub struct Args {
+    /// Any folder of the repository
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    #[command(flatten)]
+    selection: Selection,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let git = Git::open(&args.dir)?;
+    let root = git.work_dir()?;
+    let check = || args.selection.plan(&git, Target::default(), false);
+    let mut plan = check()?;
+    let mut applied = Vec::new();
+    for _ in 0..MOST_ROUNDS {
+        if plan.changes.writes.is_empty() {
+            break;
+        }
+        work_tree::apply(root, &plan.changes.writes)?;
+        let edits = &mut plan.changes.edits;
+        edits.sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
+        applied.append(edits);
+        plan = check()?;
+    }
+    output::caveats(&plan);
+    output::print(&terminal::fixed(&applied, &plan))?;
+    anyhow::ensure!(
+        plan.changes.writes.is_empty(),
+        "there were still edits to make after {MOST_ROUNDS} rounds; review `git diff` before you run this again"
+    );
+    Ok(ExitCode::SUCCESS)
 }

@@ -11,7 +11,9 @@ mod loads;
 mod mcp;
 mod output;
 mod patch;
+mod progress;
 mod schema;
+mod selection;
 mod serve;
 mod sync;
 

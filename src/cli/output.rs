@@ -5,7 +5,8 @@ use std::io::{ErrorKind, Write};
 use anyhow::Context;
 use serde::Serialize;
 
-use crate::report::escape;
+use crate::engine::plan::Plan;
+use crate::report::{escape, wording};
 
 /// Colour is kept only on a terminal that wants it. A reader that has gone away is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
@@ -27,6 +28,11 @@ pub fn print_json(value: &impl Serialize) -> anyhow::Result<()> {
 pub fn log(line: &str) {
     // There is nowhere left to report that standard error is closed.
     let _ = writeln!(std::io::stderr(), "{}", escape::plain(line));
+}
+
+/// Says what a run could not see.
+pub fn caveats(plan: &Plan) {
+    wording::caveats(plan).for_each(|caveat| log(&format!("note: {caveat}")));
 }
 
 pub fn error(error: &anyhow::Error) {

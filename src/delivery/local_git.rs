@@ -13,13 +13,23 @@ const TOKEN_HELPER: &str = r#"credential.helper=!f() { test "$1" = get && printf
 
 /// The lines of `git status --porcelain`: none in a clean work tree.
 pub fn uncommitted(root: &Path) -> Result<Vec<String>, GitError> {
-    let status = program::run(root, &["status", "--porcelain"])?;
+    let status = program::run(root, &["status", "--porcelain", "--untracked-files=normal"])?;
     Ok(status.lines().map(str::to_owned).collect())
 }
 
 /// `None` on a detached `HEAD`.
 pub fn current_branch(root: &Path) -> Option<String> {
     line(root, &["symbolic-ref", "--quiet", "--short", "HEAD"]).ok()
+}
+
+/// The committer, as `Name <address>`.
+pub fn identity(root: &Path) -> Result<String, GitError> {
+    let with_time = line(root, &["var", "GIT_COMMITTER_IDENT"])?;
+    Ok(with_time
+        .rsplitn(3, ' ')
+        .last()
+        .unwrap_or_default()
+        .to_owned())
 }
 
 /// Commits these files as they are on disk, and nothing else that is staged. Returns the commit's id.
@@ -41,10 +51,15 @@ pub fn commit(root: &Path, paths: &[&str], message: &str) -> Result<String, GitE
     line(root, &["rev-parse", "HEAD"])
 }
 
-/// Makes a commit of `writes` on top of `HEAD`, and returns its id.
+/// Makes a commit of `writes` on top of `parent`, the commit that they were planned for, and returns its id.
 ///
 /// No ref, index or file of the checkout changes, so a failure or an interruption leaves nothing to undo.
-pub fn commit_aside(root: &Path, writes: &[FileWrite], message: &str) -> Result<String, GitError> {
+pub fn commit_aside(
+    root: &Path,
+    parent: &str,
+    writes: &[FileWrite],
+    message: &str,
+) -> Result<String, GitError> {
     let failed = |error: std::io::Error| GitError::Program {
         action: "commit".to_owned(),
         cause: format!("cannot write a temporary file: {error}"),
@@ -58,37 +73,22 @@ pub fn commit_aside(root: &Path, writes: &[FileWrite], message: &str) -> Result<
         }
         program::output(command.args(args), args[0])
     };
-    let hash = |content: &[u8], options: &[&str]| {
-        let file = scratch.path().join("content");
-        std::fs::write(&file, content).map_err(failed)?;
-        let file = file.to_string_lossy();
-        line(root, &[&["hash-object"], options, &["--", &file]].concat())
-    };
-    let parent = line(root, &["rev-parse", "--verify", "HEAD"])?;
-    with_own_index(&["read-tree", &parent])?;
+    let content_file = scratch.path().join("content");
+    with_own_index(&["read-tree", parent])?;
     for write in writes {
-        let path = write.path.as_str();
-        let Some(after) = &write.after else {
-            with_own_index(&["update-index", "--force-remove", "--", path])?;
+        let Some(content) = &write.after else {
+            with_own_index(&["update-index", "--force-remove", "--", &write.path])?;
             continue;
         };
-        let entry = with_own_index(&["--literal-pathspecs", "ls-files", "--stage", "--", path])?;
-        let mut fields = entry.split_whitespace();
-        let mode = fields
-            .next()
-            .unwrap_or(if write.executable { "100755" } else { "100644" });
-        // A file that is stored as it is on disk must not have its line ends converted now.
-        let before = hash(write.before.as_deref().unwrap_or(&[]), &["--no-filters"])?;
-        let blob = if fields.next() == Some(&before) {
-            hash(after, &["-w", "--no-filters"])?
-        } else {
-            hash(after, &["-w", "--path", path])?
-        };
-        let entry = format!("{mode},{blob},{path}");
+        std::fs::write(&content_file, content).map_err(failed)?;
+        let file = content_file.to_string_lossy();
+        let blob = line(root, &["hash-object", "-w", "--no-filters", "--", &file])?;
+        let mode = if write.executable { "100755" } else { "100644" };
+        let entry = format!("{mode},{blob},{}", write.path);
         with_own_index(&["update-index", "--add", "--cacheinfo", &entry])?;
     }
     let tree = with_own_index(&["write-tree", "--missing-ok"])?;
-    let mut args = vec!["commit-tree", "-p", &parent, "-m", message];
+    let mut args = vec!["commit-tree", "-p", parent, "-m", message];
     // Unlike `git commit`, this does not read the setting by itself.
     if line(root, &["config", "--bool", "commit.gpgSign"]).is_ok_and(|sign| sign == "true") {
         args.push("-S");

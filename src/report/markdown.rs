@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use super::escape::{code, fenced, markdown};
 use super::remedy::Remedies;
-use super::wording::{caveats, count};
+use super::wording::caveats;
 use crate::engine::finding::{Finding, Pattern, Status};
 use crate::engine::plan::{Hold, Plan};
+use crate::engine::text::count;
 
 pub const HEALTHY: &str = "[agent-context-sync] healthy — no changes proposed.";
 

@@ -3,6 +3,7 @@
 pub mod agents;
 pub mod collect;
 pub mod escape;
+pub mod github;
 pub mod json;
 pub mod knowledge;
 pub mod loads;
@@ -10,4 +11,6 @@ pub mod markdown;
 pub mod patch;
 pub mod refresh;
 mod remedy;
+pub mod sarif;
+pub mod terminal;
 pub mod wording;

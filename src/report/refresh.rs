@@ -1,8 +1,8 @@
 //! The words of a refresh pull request, the same from `acs sync` and from the App.
 
 use super::markdown::{self, Mode};
-use super::wording::count;
 use crate::engine::plan::{Plan, Purpose};
+use crate::engine::text::count;
 
 pub const TITLE: &str = "docs: refresh AI-context files (agent-context-sync)";
 pub const BRANCH_PREFIX: &str = "claude/agent-context-sync-";

@@ -1,10 +1,78 @@
 //! Phrases that several formats share. All of it is plain text, still to be escaped.
 
+use crate::engine::finding::{Finding, Status};
 use crate::engine::plan::Plan;
+use crate::engine::text::count;
 
-/// "1 file", "2 files".
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+/// A title, such as "Wrong path".
+pub fn headline(finding: &Finding) -> String {
+    let status = match finding.status {
+        Status::Ok => "True",
+        Status::Wrong => "Wrong",
+        Status::Stale => "Stale",
+        Status::Unverifiable => "Unverifiable",
+        Status::Advisory => "Advice:",
+    };
+    format!("{status} {}", finding.pattern)
+}
+
+/// The claim, the evidence and the fix, for a reader who sees the line beside it.
+pub fn explanation(finding: &Finding) -> String {
+    let evidence = finding.evidence.trim_end_matches('.');
+    if finding.status == Status::Advisory {
+        return format!("{evidence}.");
+    }
+    let mut text = format!("{}: {evidence}.", finding.claim);
+    if let Some(fix) = &finding.proposed_fix {
+        text += &format!(" It should be {fix}.");
+    }
+    if let Some(source) = &finding.managed_by {
+        text += &format!(" This text comes from {source}, so mend it there.");
+    }
+    text
+}
+
+/// The whole result in one sentence. It holds none of the repository's words.
+pub fn verdict(plan: &Plan) -> String {
+    if plan.skeleton.is_some() {
+        return "No context file was found. `acs sync --dry-run` drafts a CLAUDE.md.".to_owned();
+    }
+    let with = |is_counted: fn(&Finding) -> bool| {
+        let findings = plan.findings.iter();
+        findings.filter(|finding| is_counted(finding)).count()
+    };
+    let false_claims = with(Finding::is_false);
+    let introduced = with(|finding| finding.introduced && finding.is_false());
+    let mut text = match false_claims {
+        0 => "No false claims".to_owned(),
+        number => count(number, "false claim"),
+    };
+    text += &format!(" in {}", count(plan.files.len(), "file"));
+    match introduced {
+        _ if !plan.compared || false_claims == 0 => {}
+        0 => text += ", none introduced by this change",
+        number => text += &format!(", {number} introduced by this change"),
+    }
+    let others = [
+        (with(|finding| finding.status == Status::Ok), "verified"),
+        (
+            with(|finding| finding.status == Status::Unverifiable),
+            "unverifiable",
+        ),
+        (
+            with(|finding| finding.status == Status::Advisory),
+            "advisory",
+        ),
+        (plan.ignored, "ignored"),
+    ];
+    let others = others.iter().filter(|(number, _)| *number > 0);
+    let others: Vec<String> = others
+        .map(|(number, kind)| format!("{number} {kind}"))
+        .collect();
+    if !others.is_empty() {
+        text += &format!(" ({})", others.join(", "));
+    }
+    text + "."
 }
 
 /// What the run could not see.

@@ -1,0 +1,162 @@
+//! Phase 5: a branch, a commit, a push and a pull request. Whatever can be found wrong is found before the push.
+
+use std::path::Path;
+
+use anyhow::{Context, anyhow, ensure};
+use secrecy::SecretString;
+
+use super::log;
+use crate::cli::output;
+use crate::config::Config;
+use crate::delivery::local_git;
+use crate::engine::plan::Plan;
+use crate::git::Git;
+use crate::github::types::Pull;
+use crate::github::{ApiUrl, NewPull, RepoClient};
+use crate::report::escape::plain;
+use crate::report::markdown::Mode;
+use crate::report::refresh;
+
+struct Remote {
+    site: String,
+    name: String,
+    token: SecretString,
+    client: RepoClient,
+}
+
+/// `plan` was made for the commit `head`. Returns the pull request's URL.
+pub fn pull_request(
+    git: &Git,
+    head: &str,
+    current_branch: Option<&str>,
+    plan: &Plan,
+) -> anyhow::Result<String> {
+    let root = git.work_dir()?;
+    let config = Config::load(&git.snapshot(Some(git.resolve(head)?))?, None)?;
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    runtime.enable_all().build()?.block_on(async {
+        let remote = Remote::from_environment(git)?;
+        let (default_branch, open) = remote.survey().await?;
+        let base = config.base_branch.clone().or(default_branch);
+        let base = base.with_context(|| format!("{} has no default branch", remote.name))?;
+        let body = refresh::pull_request_body(plan, Mode::Pr);
+        let is_same = |pull: &&Pull| {
+            pull.head.branch.starts_with(refresh::BRANCH_PREFIX)
+                && pull.head.repo.as_ref().map(|repo| repo.id)
+                    == pull.base.repo.as_ref().map(|repo| repo.id)
+                && pull.body.as_deref().map(str::trim) == Some(body.trim())
+        };
+        if let Some(pull) = open.iter().find(is_same) {
+            log::decision(5, "an open pull request holds these edits already");
+            return Ok(remote.url_of(pull));
+        }
+        if current_branch != Some(&base) {
+            let warning =
+                format!("the pull request will also hold the commits of HEAD that {base} lacks");
+            log::decision(5, &warning);
+        }
+
+        let branch = refresh::branch_name(None, jiff::Timestamp::now());
+        ensure!(
+            git.resolve(&format!("refs/heads/{branch}")).is_err(),
+            "the branch {branch} exists already; its name holds the time, so try again in a minute"
+        );
+        let message = commit_message(root, plan, &config)?;
+        let commit = local_git::commit_aside(root, head, &plan.changes.writes, &message)?;
+        log::action(&format!("pushing branch={branch}"));
+        local_git::push(root, &commit, &branch, Some((&remote.site, &remote.token)))?;
+        local_git::create_branch(root, &branch, &commit)?;
+
+        let pull = NewPull {
+            title: config.title.as_deref().unwrap_or(refresh::TITLE),
+            body: &body,
+            head: &branch,
+            base: &base,
+            draft: config.draft,
+        };
+        remote.open(&pull, &config).await
+    })
+}
+
+fn commit_message(root: &Path, plan: &Plan, config: &Config) -> anyhow::Result<String> {
+    let subject = config.commit_message.as_deref().unwrap_or(refresh::TITLE);
+    let mut message = refresh::commit_message(plan).replacen(refresh::TITLE, subject, 1);
+    if config.sign_off {
+        message += &format!("\nSigned-off-by: {}\n", local_git::identity(root)?);
+    }
+    Ok(message)
+}
+
+impl Remote {
+    fn from_environment(git: &Git) -> anyhow::Result<Self> {
+        let variable = |name| {
+            let value = std::env::var(name).ok()?;
+            Some(value.trim().to_owned()).filter(|value| !value.is_empty())
+        };
+        ensure!(
+            git.origin_url().is_some(),
+            "there is no remote named origin to push to; add one, or use `acs fix` or --dry-run"
+        );
+        let token = variable("GITHUB_TOKEN").context(
+            "GITHUB_TOKEN is not set, and opening a pull request needs it; set it, or use `acs fix` or --dry-run",
+        )?;
+        let name = Some(git.name().to_owned())
+            .filter(|name| name.contains('/'))
+            .or_else(|| variable("GITHUB_REPOSITORY"))
+            .context(
+                "the remote origin names no GitHub repository; set GITHUB_REPOSITORY to OWNER/NAME",
+            )?;
+        let api: ApiUrl = variable("GITHUB_API_URL")
+            .as_deref()
+            .unwrap_or(ApiUrl::GITHUB_COM)
+            .parse()
+            .map_err(|cause| anyhow!("GITHUB_API_URL cannot be used: {cause}"))?;
+        let token = SecretString::from(token);
+        Ok(Self {
+            client: RepoClient::with_token(&api, token.clone(), &name)?,
+            site: api.web_url(),
+            name,
+            token,
+        })
+    }
+
+    /// The default branch and the open pull requests. Asking also proves the token.
+    async fn survey(&self) -> anyhow::Result<(Option<String>, Vec<Pull>)> {
+        let unreadable = || {
+            format!(
+                "cannot read {} on {} with GITHUB_TOKEN",
+                self.name, self.site
+            )
+        };
+        let details = self.client.details().await.with_context(unreadable)?;
+        let open = self.client.open_pulls().await.with_context(unreadable)?;
+        Ok((details.default_branch, open))
+    }
+
+    async fn open(&self, new: &NewPull<'_>, config: &Config) -> anyhow::Result<String> {
+        let pull = self.client.create_pull(new).await.with_context(|| {
+            let (Self { site, name, .. }, NewPull { base, head, .. }) = (self, new);
+            format!("{head} is pushed, but its pull request may not be open; open it at {site}/{name}/compare/{base}...{head}")
+        })?;
+        let mut outcomes = Vec::new();
+        if !config.labels.is_empty() {
+            outcomes.push(self.client.add_labels(pull.number, &config.labels).await);
+        }
+        if !config.reviewers.is_empty() {
+            outcomes.push(
+                self.client
+                    .request_reviewers(pull.number, &config.reviewers)
+                    .await,
+            );
+        }
+        for error in outcomes.into_iter().filter_map(Result::err) {
+            output::log(&format!("note: {error}"));
+        }
+        Ok(self.url_of(&pull))
+    }
+
+    fn url_of(&self, pull: &Pull) -> String {
+        let by_number = || format!("{}/{}/pull/{}", self.site, self.name, pull.number);
+        pull.html_url.as_deref().map_or_else(by_number, plain)
+    }
+}

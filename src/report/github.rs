@@ -1,0 +1,41 @@
+//! `--format github`: workflow commands, which GitHub Actions turns into annotations.
+
+use super::escape::plain;
+use super::wording::{explanation, headline, verdict};
+use crate::engine::finding::{Finding, Status};
+use crate::engine::plan::Plan;
+
+/// Advice is left out unless `verbose`. Actions shows few annotations, so failures come first.
+pub fn render(plan: &Plan, verbose: bool) -> String {
+    let is_shown =
+        |finding: &&Finding| finding.is_false() || (verbose && finding.status == Status::Advisory);
+    let mut findings: Vec<&Finding> = plan.findings.iter().filter(is_shown).collect();
+    findings.sort_by_key(|finding| (!finding.fails_check, !finding.introduced));
+    let commands: String = findings.into_iter().map(command).collect();
+    commands + &verdict(plan) + "\n"
+}
+
+fn command(finding: &Finding) -> String {
+    let level = match finding.status {
+        _ if finding.fails_check => "error",
+        Status::Advisory => "notice",
+        _ => "warning",
+    };
+    format!(
+        "::{level} file={},line={},col={},endColumn={},title={}::{}\n",
+        property(&finding.file),
+        finding.line,
+        finding.column,
+        finding.column + finding.claim.chars().count(),
+        property(&headline(finding)),
+        message(&explanation(finding))
+    )
+}
+
+fn message(text: &str) -> String {
+    plain(text).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    message(text).replace(':', "%3A").replace(',', "%2C")
+}
