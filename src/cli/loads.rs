@@ -1,8 +1,57 @@
+use std::path::Path;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use clap::builder::PossibleValuesParser;
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+use super::{output, repository_path};
+use crate::engine::loads::{self, vendors::VENDORS};
+use crate::engine::repo::Repo;
+use crate::git::Git;
+use crate::report;
+
+/// Show what each agent loads when it works at a path
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  acs loads src/billing/invoice.py --tool claude,codex")]
+pub struct Args {
+    /// A folder, or a file, which need not exist yet
+    #[arg(default_value = ".")]
+    path: String,
+    /// Show only these tools
+    #[arg(long, value_delimiter = ',', value_parser = PossibleValuesParser::new(VENDORS.iter().map(|vendor| vendor.id)))]
+    tool: Vec<String>,
+    /// Name each skill, subagent and rule for other paths, in place of counting them
+    #[arg(long)]
+    all: bool,
+    /// Read this commit in place of the work tree
+    #[arg(long)]
+    rev: Option<String>,
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+/// For the commands that print a report as text or as JSON.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let git = Git::open(Path::new("."))?;
+    let view = git.view(args.rev.as_deref())?;
+    let place = repository_path(&git, &args.path)?;
+    if !view.tree().contains(&place) {
+        output::log(&format!(
+            "{place} is not in the repository, so it is taken as a new file"
+        ));
+    }
+    let mut loads = loads::loads(&view, &place);
+    loads
+        .tools
+        .retain(|tool| args.tool.is_empty() || args.tool.iter().any(|id| id == tool.tool));
+    match args.format {
+        Format::Text => output::print(&report::loads::text(&loads, args.all))?,
+        Format::Json => output::print_json(&loads)?,
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! Synchronous and pure: no network, clock, environment, file system or git library.
 
 pub mod audit;
+pub mod capabilities;
 pub mod claims;
 pub mod coverage;
 pub mod discovery;

@@ -1,1 +1,4 @@
-//! loads
+//! `acs loads`, and the lints that follow from it.
+
+mod lints;
+mod listing;

@@ -1,0 +1,238 @@
+//! Advice on instructions that do not arrive.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::definitions::{self, Fault};
+use super::settings::Tool;
+use super::shelf::Shelf;
+use super::vendors::{Linted, VENDORS};
+use super::walk::{Fate, Step, Walk, cut_offset};
+use crate::engine::audit::Audit;
+use crate::engine::discovery::{ContextFile, FileKind, home};
+use crate::engine::document::Document;
+use crate::engine::finding::{Finding, Pattern};
+use crate::engine::path;
+use crate::engine::text::{Span, count};
+
+/// A hidden file with this share of its lines in the loaded ones is a copy, and little is lost.
+const COPY_PERCENT: usize = 80;
+/// A hidden file of at most this many words that names the one which hides it only points there.
+const POINTER_WORDS: usize = 100;
+const NAMED_FILES: usize = 3;
+
+pub fn lints(audit: &Audit) -> Vec<Finding> {
+    let files: FxHashMap<&str, &ContextFile> = audit
+        .files
+        .iter()
+        .map(|checked| (checked.file.path(), checked.file))
+        .collect();
+    let shelf = Shelf::new(audit.survey.repo, files.values().map(|file| &file.document));
+    let instructions = files
+        .values()
+        .filter(|file| file.kind == FileKind::Instructions);
+    let folders: BTreeSet<&str> = instructions
+        .flat_map(|file| file.names().map(home))
+        .collect();
+    let mut findings = Vec::new();
+    for vendor in &VENDORS {
+        let is_used = match vendor.linted {
+            Linted::Always => !folders.is_empty(),
+            Linted::IfPresent(signs) => signs.iter().any(|sign| audit.survey.tree.contains(sign)),
+            Linted::Never => false,
+        };
+        if is_used {
+            findings.extend(chain_lints(
+                &shelf,
+                &Tool::new(shelf.repo, vendor),
+                &folders,
+            ));
+        }
+    }
+    findings.extend(
+        audit
+            .files
+            .iter()
+            .filter_map(|checked| definition_lint(checked.file)),
+    );
+    let mut seen = FxHashSet::default();
+    findings.retain(|finding| {
+        files.contains_key(finding.file.as_str())
+            && seen.insert((finding.fingerprint.clone(), finding.line))
+    });
+    findings
+}
+
+fn advice(
+    document: &Document,
+    span: Span,
+    name: &'static str,
+    check: &str,
+    evidence: String,
+) -> Finding {
+    Finding::advisory(document, span, Pattern::Lint(name), check, evidence)
+}
+
+fn chain_lints(shelf: &Shelf, tool: &Tool, folders: &BTreeSet<&str>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut hidden: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for folder in folders {
+        let steps = Walk::run(shelf, tool, folder, true);
+        for step in &steps {
+            match &step.fate {
+                Fate::HiddenBy(winner)
+                    if home(&step.name) == *folder && is_missed(step, winner, &steps) =>
+                {
+                    hidden
+                        .entry(winner.clone())
+                        .or_default()
+                        .push(step.name.clone());
+                }
+                Fate::Cut(kept) => findings.extend(cut_short(tool, step, *kept)),
+                _ => findings.extend(import_lint(tool, step)),
+            }
+        }
+    }
+    findings.extend(hidden.iter().filter_map(|(winner, names)| {
+        let evidence = hidden_evidence(tool, winner, names)?;
+        let check = format!("hides nothing from {}", tool.vendor.name);
+        Some(advice(
+            &shelf.get(winner)?.document,
+            0..0,
+            "hidden-file",
+            &check,
+            evidence,
+        ))
+    }));
+    findings
+}
+
+/// Whether the tool lacks something that was written for it. Another tool's own file was not.
+fn is_missed(hidden: &Step, winner: &str, steps: &[Step]) -> bool {
+    let content = hidden.source.document.content();
+    let is_pointer = || {
+        content.contains(path::file_name(winner))
+            && content.split_whitespace().nth(POINTER_WORDS).is_none()
+    };
+    if !matches!(path::file_name(&hidden.name), "AGENTS.md" | ".roorules") || is_pointer() {
+        return false;
+    }
+    let mut lines: FxHashSet<&str> = content
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .collect();
+    let total = lines.len();
+    for step in steps.iter().filter(|step| step.is_loaded()) {
+        for line in step.source.document.content().lines() {
+            lines.remove(line.trim());
+        }
+    }
+    (total - lines.len()) * 100 < total * COPY_PERCENT
+}
+
+fn hidden_evidence(tool: &Tool, winner: &str, names: &[String]) -> Option<String> {
+    let first = names.first()?;
+    let mut listed = names[..names.len().min(NAMED_FILES)].join(", ");
+    if names.len() > NAMED_FILES {
+        listed += &format!(" and {}", count(names.len() - NAMED_FILES, "more file"));
+    }
+    let remedy = match (&tool.vendor.imports, home(first) == home(winner)) {
+        (Some(_), true) => format!(
+            "add the line `@{}` here, without backticks",
+            path::relative(path::parent(winner), first)
+        ),
+        (Some(_), false) => format!(
+            "put a {} that holds `@{}` beside each",
+            path::file_name(winner),
+            path::file_name(first)
+        ),
+        (None, _) => "keep one of them, or make one a symlink".to_owned(),
+    };
+    Some(format!(
+        "{} skips {listed} by default, because {winner} exists; {remedy}",
+        tool.vendor.name
+    ))
+}
+
+fn cut_short(tool: &Tool, step: &Step, kept: usize) -> Option<Finding> {
+    let document = &step.source.document;
+    let offset = cut_offset(document, kept);
+    let lost = document.content()[offset..].trim_start();
+    let line = document.line_at(document.span_of(lost).start);
+    let evidence = format!(
+        "{} reads {} bytes of instructions in all, from the root down, and they end here: line {} is the first that is lost, with {} of this file and every file below it",
+        tool.vendor.name,
+        tool.budget?,
+        line.number,
+        count(document.text.bytes().len() - kept, "byte"),
+    );
+    (!lost.is_empty()).then(|| {
+        advice(
+            document,
+            line.span.clone(),
+            "cut-short",
+            "fits the tool's budget",
+            evidence,
+        )
+    })
+}
+
+fn import_lint(tool: &Tool, step: &Step) -> Option<Finding> {
+    let (import, hops) = (step.import.as_ref()?, tool.vendor.imports.as_ref()?.hops);
+    let (vendor, target) = (tool.vendor.name, &step.name);
+    let (name, check, evidence) = match step.fate {
+        Fate::Cycle => (
+            "import-cycle",
+            "imports form no cycle",
+            format!("{target} is already being imported when this line imports it"),
+        ),
+        Fate::TooDeep => (
+            "import-depth",
+            "is within the tool's import depth",
+            format!(
+                "{vendor} follows {hops} imports in a row and this is number {}, so {target} is not loaded",
+                import.hop
+            ),
+        ),
+        _ => return None,
+    };
+    Some(advice(
+        &import.by.document,
+        import.span.clone(),
+        name,
+        check,
+        evidence,
+    ))
+}
+
+fn definition_lint(file: &ContextFile) -> Option<Finding> {
+    let document = &file.document;
+    file.names().find_map(|name| {
+        let skipped = |lint, Fault { span, cause }| {
+            let evidence = format!("{} skips this file: {cause}", definitions::reader(name));
+            advice(document, span, lint, "is loaded by its tool", evidence)
+        };
+        match file.kind {
+            FileKind::Skill => definitions::why_skill_is_skipped(name, document)
+                .map(|fault| skipped("skipped-skill", fault)),
+            FileKind::Subagent if !definitions::is_documentation(name, document) => {
+                definitions::why_subagent_is_skipped(name, document)
+                    .map(|fault| skipped("skipped-subagent", fault))
+                    .or_else(|| {
+                        let Fault { span, cause } =
+                            definitions::ignored_restriction(name, document)?;
+                        Some(advice(
+                            document,
+                            span,
+                            "unrestricted-subagent",
+                            "is a key that the tool reads",
+                            cause,
+                        ))
+                    })
+            }
+            _ => None,
+        }
+    })
+}
