@@ -34,8 +34,9 @@ impl Selection {
             since: self.since.clone(),
             ..target
         };
-        Ok(progress::during("Checking claims", || {
-            run::check(git, &target, &request)
-        })?)
+        let mut plan = progress::during("Checking claims", || run::check(git, &target, &request))?;
+        // The App deepens its clone by itself. Here only the user can, so the user is always told.
+        plan.history_ran_out |= !plan.compared && git.is_shallow();
+        Ok(plan)
     }
 }

@@ -1,7 +1,148 @@
-//! A first CLAUDE.md, from the detected stack.
+//! A first CLAUDE.md, from the detected stack. What only a person knows is left as a comment.
 
+use super::facts::{Ecosystem, Package};
+use super::path;
 use super::survey::Survey;
+use super::text::count;
 
-pub fn draft(_survey: &Survey) -> String {
-    String::new()
+const MOST_LINES: usize = 12;
+const MOST_DEPENDENCIES: usize = 6;
+#[rustfmt::skip]
+const LOCK_FILES: [(&str, &str); 4] =
+    [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+
+pub fn draft(survey: &Survey) -> String {
+    let packages = survey.facts.packages_in("");
+    let overview = description(&packages).unwrap_or_else(|| {
+        let name = path::file_name(survey.repo.name());
+        format!("<!-- What {name} is, and who uses it. -->")
+    });
+    let commands = packages
+        .iter()
+        .flat_map(|package| commands(survey, package));
+    let sections = [
+        (
+            "Stack",
+            "Languages and frameworks.",
+            stack(survey, &packages),
+        ),
+        (
+            "Architecture",
+            "The main parts, and how they depend on each other.",
+            folders(survey),
+        ),
+        (
+            "Commands",
+            "How to build, test and lint.",
+            commands.map(|command| format!("`{command}`")).collect(),
+        ),
+        (
+            "Conventions",
+            "Rules that the code and the linters do not show.",
+            Vec::new(),
+        ),
+        ("Gotchas", "What a newcomer gets wrong.", Vec::new()),
+    ];
+    let mut text = format!("# CLAUDE.md\n\n## Project Overview\n\n{overview}\n");
+    for (heading, prompt, items) in sections {
+        text += &format!("\n## {heading}\n\n");
+        if items.is_empty() {
+            text += &format!("<!-- {prompt} -->\n");
+        }
+        text.extend(
+            items
+                .iter()
+                .take(MOST_LINES)
+                .map(|item| format!("- {item}\n")),
+        );
+    }
+    // A manifest's words must not steer the terminal that shows them.
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
+}
+
+fn description(packages: &[&Package]) -> Option<String> {
+    let text = packages.iter().find_map(|own| own.description.as_ref())?;
+    Some(text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+fn stack(survey: &Survey, at_root: &[&Package]) -> Vec<String> {
+    let manifests = survey.facts.manifests().iter();
+    let mut manifests: Vec<_> = manifests.filter(|manifest| manifest.is_own()).collect();
+    manifests.sort_by_key(|manifest| manifest.ecosystem);
+    manifests.dedup_by_key(|manifest| manifest.ecosystem);
+    let pins = survey.facts.pins("");
+    let lines = manifests.into_iter().map(|manifest| {
+        let mut line = format!("{} (`{}`)", manifest.ecosystem.name(), manifest.path);
+        let mut pins = pins.iter();
+        if let Some(pin) = pins.find(|pin| pin.tool.ecosystem() == manifest.ecosystem) {
+            line += &format!(", {} {}", pin.tool.name(), pin.requirement);
+        }
+        let own = at_root.iter().filter(|own| own.manifest == manifest.path);
+        let needed = own
+            .flat_map(|own| &own.dependencies)
+            .filter(|found| !found.dev);
+        let needed: Vec<&str> = needed
+            .map(|found| found.name.as_str())
+            .take(MOST_DEPENDENCIES)
+            .collect();
+        if !needed.is_empty() {
+            line += &format!(", with {}", needed.join(", "));
+        }
+        line
+    });
+    lines.collect()
+}
+
+/// The largest first.
+fn folders(survey: &Survey) -> Vec<String> {
+    let mut folders = survey.tree.children("");
+    folders.retain(|child| child.is_folder && !child.name.starts_with('.'));
+    let size = |folder: &str| survey.tree.under(folder).len();
+    folders.sort_by_key(|folder| std::cmp::Reverse(size(folder.path)));
+    let lines = folders.iter().take(MOST_LINES).map(|folder| {
+        let about = description(&survey.facts.packages_in(folder.path)).unwrap_or_else(|| {
+            format!(
+                "<!-- What it is for ({}). -->",
+                count(size(folder.path), "file")
+            )
+        });
+        format!("`{}/`: {about}", folder.path)
+    });
+    lines.collect()
+}
+
+/// Its own scripts, or what every package of its kind can run.
+fn commands(survey: &Survey, package: &Package) -> Vec<String> {
+    let has = |file: &str| survey.tree.get(file).is_some();
+    let scripts = |runner: &str| {
+        let scripts = package.scripts.iter();
+        scripts
+            .map(|script| format!("{runner} {}", script.name))
+            .collect()
+    };
+    let needs = |name: &str| package.dependencies.iter().any(|found| found.name == name);
+    let standard: &[&str] = match package.ecosystem {
+        Ecosystem::JavaScript if package.manifest != "package.json" => return scripts("deno task"),
+        Ecosystem::JavaScript => {
+            let lock = LOCK_FILES.iter().find(|(file, _)| has(file));
+            return scripts(&format!("{} run", lock.map_or("npm", |(_, tool)| tool)));
+        }
+        Ecosystem::Php => return scripts("composer run"),
+        Ecosystem::Rust => &["cargo build", "cargo test"],
+        Ecosystem::Go => &["go build ./...", "go test ./..."],
+        Ecosystem::Python if needs("pytest") && has("uv.lock") => &["uv run pytest"],
+        Ecosystem::Python if needs("pytest") => &["pytest"],
+        Ecosystem::Jvm if package.manifest == "pom.xml" => &["mvn verify"],
+        Ecosystem::Jvm if has("gradlew") => &["./gradlew build"],
+        Ecosystem::Jvm => &["gradle build"],
+        Ecosystem::Ruby if package.manifest == "Gemfile" => &["bundle install"],
+        Ecosystem::DotNet => &["dotnet build", "dotnet test"],
+        Ecosystem::Swift => &["swift build", "swift test"],
+        Ecosystem::Elixir => &["mix compile", "mix test"],
+        _ => &[],
+    };
+    standard
+        .iter()
+        .map(|command| (*command).to_owned())
+        .collect()
 }

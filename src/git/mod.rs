@@ -140,6 +140,18 @@ impl Git {
         }
     }
 
+    pub fn is_shallow(&self) -> bool {
+        match &self.repository {
+            // libgit2's own answer is wrong in a linked work tree.
+            Some(repository) => repository.commondir().join("shallow").exists(),
+            None => {
+                self.ask(&["rev-parse", "--is-shallow-repository"])
+                    .as_deref()
+                    == Some("true")
+            }
+        }
+    }
+
     pub fn origin_url(&self) -> Option<String> {
         match &self.repository {
             Some(repository) => repository

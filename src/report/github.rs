@@ -21,12 +21,17 @@ fn command(finding: &Finding) -> String {
         Status::Advisory => "notice",
         _ => "warning",
     };
+    let marked = if finding.span.is_empty() {
+        ""
+    } else {
+        &finding.claim
+    };
     format!(
         "::{level} file={},line={},col={},endColumn={},title={}::{}\n",
         property(&finding.file),
         finding.line,
         finding.column,
-        finding.column + finding.claim.chars().count(),
+        finding.column + marked.chars().count(),
         property(&headline(finding)),
         message(&explanation(finding))
     )

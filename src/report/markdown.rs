@@ -191,6 +191,7 @@ impl<'a> Report<'a> {
     fn item(&self, finding: &Finding) -> String {
         let mut item = match finding.claim.as_str() {
             "" => "**Whole file** —".to_owned(),
+            area if finding.span.is_empty() => format!("{} —", code(area)),
             claim => format!("**Line {}:** {} —", finding.line, code(claim)),
         };
         item += &format!(" {}", markdown(finding.evidence.trim_end_matches('.')));

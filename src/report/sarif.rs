@@ -71,7 +71,7 @@ fn result(plan: &Plan, finding: &Finding) -> Value {
     let uri = utf8_percent_encode(&finding.file, RESERVED_IN_PATHS).to_string();
     let file = json!({"uri": uri, "uriBaseId": "%SRCROOT%"});
     let mut region = json!({"startLine": finding.line});
-    if !finding.claim.is_empty() {
+    if !finding.span.is_empty() {
         region["startColumn"] = finding.column.into();
         region["endColumn"] = (finding.column + finding.claim.chars().count()).into();
     }

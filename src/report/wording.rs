@@ -77,7 +77,7 @@ pub fn verdict(plan: &Plan) -> String {
 
 /// What the run could not see.
 pub fn caveats(plan: &Plan) -> impl Iterator<Item = &str> {
-    const LIMITED: &str = "History was limited, since this clone is shallow; `git fetch --unshallow` may settle more claims";
+    const LIMITED: &str = "History was limited, so some false claims may go unproved; in a shallow clone, run `git fetch --unshallow`";
     let notes = plan.notes.iter().map(String::as_str);
     notes.chain(plan.history_ran_out.then_some(LIMITED))
 }

@@ -1,10 +1,48 @@
 //! Advisory checks, one to a file. A lint cannot carry an edit.
 
+pub(super) mod age;
+mod catalogue;
+mod copies;
+mod divergence;
+mod fluff;
+mod length;
+mod manifest_copy;
+mod marketing;
+mod repetition;
+mod sections;
+mod sources;
+mod style;
+pub(super) mod subject;
+mod todo;
+
 use super::audit::Audit;
 use super::finding::{Finding, Pattern};
+use subject::Subject;
 
 pub const ANTI_PATTERN: Pattern = Pattern::Lint("anti-pattern");
 
-pub fn run(_audit: &Audit) -> Vec<Finding> {
-    Vec::new()
+const LINTS: [fn(&Subject) -> Vec<Finding>; 9] = [
+    sections::check,
+    length::check,
+    catalogue::check,
+    fluff::check,
+    style::check,
+    manifest_copy::check,
+    todo::check,
+    marketing::check,
+    repetition::check,
+];
+
+pub fn run(audit: &Audit) -> Vec<Finding> {
+    let subjects = Subject::all(audit);
+    let mut findings = Vec::new();
+    for subject in &subjects {
+        let found = LINTS.iter().flat_map(|lint| lint(subject));
+        // Advice on generated text could not be taken here.
+        findings.extend(found.filter(|found| subject.file.managed_by(found.span.start).is_none()));
+    }
+    let mut differences = divergence::check(audit);
+    differences.extend(copies::check(&subjects, &differences));
+    findings.append(&mut differences);
+    findings
 }

@@ -1,0 +1,131 @@
+//! New parts of the repository that the canonical file does not mention.
+
+mod areas;
+mod entry;
+mod listing;
+mod mentions;
+
+use areas::{Area, Kind};
+use mentions::Mentions;
+
+use super::audit::Audit;
+use super::discovery::{ContextFile, FileKind};
+use super::finding::{Finding, Pattern, fingerprint};
+use super::lints::age;
+use super::plan::Edit;
+use super::repo::Repo;
+use super::survey::Survey;
+use super::text::count;
+
+pub fn run(audit: &Audit) -> Vec<(Finding, Option<Edit>)> {
+    let speaks_for_all = |file: &&ContextFile| {
+        file.home.is_empty() && matches!(file.kind, FileKind::Instructions | FileKind::Imported)
+    };
+    let Some(file) = audit.canonical.filter(speaks_for_all) else {
+        return Vec::new();
+    };
+    let (survey, mentions) = (audit.survey, Mentions::read(audit, file));
+    let at_last_change;
+    let base = match audit.since {
+        Some(since) => since,
+        None => match last_change(survey, file, &mentions).and_then(|age| survey.repo.at(age)) {
+            Some(base) => {
+                at_last_change = base;
+                &*at_last_change
+            }
+            None => return Vec::new(),
+        },
+    };
+    let mut lists = listing::Lists::new(survey, &file.document);
+    let result = |area: Area| {
+        let addition = (area.kind == Kind::Package
+            && !replaces_sibling(survey, base, &area, &mentions))
+        .then(|| lists.addition(area.path))
+        .flatten();
+        let place = addition.as_ref().map_or(0, |addition| addition.neighbour);
+        let name = area.name();
+        let finding = Finding {
+            fingerprint: fingerprint(&[file.path(), &Pattern::MissingCoverage.to_string(), &name]),
+            claim: name.clone(),
+            ..Finding::advisory(
+                &file.document,
+                place..place,
+                Pattern::MissingCoverage,
+                "is mentioned in the canonical file",
+                evidence(survey, base, &area, addition.is_some()),
+            )
+        };
+        let edit = addition.map(|addition| {
+            let (span, summary) = (addition.at..addition.at, format!("add an entry for {name}"));
+            Edit::replace(
+                file.path(),
+                &file.document.text,
+                span,
+                addition.text,
+                summary,
+            )
+            .identified_by(finding.fingerprint.clone())
+        });
+        (finding, edit)
+    };
+    let unmentioned = areas::unmentioned(survey, base, &mentions);
+    unmentioned.into_iter().map(result).collect()
+}
+
+/// The age of the commit that last changed the file, or of the oldest known one that has it unchanged.
+/// What is new since that one is new since the true one too.
+fn last_change(survey: &Survey, file: &ContextFile, mentions: &Mentions) -> Option<usize> {
+    let repo = survey.repo;
+    let head = usize::from(repo.commit(0)?.id.is_none());
+    let content = repo.id_at(head, file.path())?;
+    let age = age::oldest(repo, head, &mut |age| {
+        repo.id_at(age, file.path()) == Some(content)
+    });
+    if repo.commit(age + 1).is_none() {
+        let mut lists = listing::Lists::new(survey, &file.document);
+        let mut packages = areas::unmentioned_packages(survey, mentions, &|_| true).into_iter();
+        // Only a possible edit is worth a deeper clone, and asking for the step calls for one.
+        if packages.any(|folder| lists.addition(folder).is_some()) {
+            repo.changes(age);
+        }
+    }
+    Some(age)
+}
+
+/// A listed sibling that is gone may be this package under its old name.
+fn replaces_sibling(survey: &Survey, base: &dyn Repo, area: &Area, mentions: &Mentions) -> bool {
+    let siblings = base.tree().children(super::path::parent(area.path));
+    siblings
+        .iter()
+        .any(|old| old.is_folder && !survey.tree.contains(old.path) && mentions.has(old.name))
+}
+
+fn evidence(survey: &Survey, base: &dyn Repo, area: &Area, has_edit: bool) -> String {
+    let (repo, name) = (survey.repo, area.name());
+    let noun = match area.kind {
+        Kind::Busy(changed) => {
+            let base = base.commit(0).map_or("the base", |commit| &commit.label);
+            return format!(
+                "{name} is not mentioned, and {changed} of its files changed since {base}"
+            );
+        }
+        Kind::Package => "package",
+        Kind::Folder => "folder",
+        Kind::BuildFile => "build file",
+    };
+    let files = survey.tree.under(area.path);
+    let mut is_there = |age| repo.id_at(age, area.path).is_some();
+    let added = survey.history.label(age::oldest(repo, 0, &mut is_there));
+    let size = match files.len() {
+        0 => String::new(),
+        number => format!("{}, ", count(number, "file")),
+    };
+    let mut text = format!("new {noun} {name} ({size}added in {added}) is not mentioned");
+    let packages = survey.facts.packages_in(area.path);
+    match packages.iter().find_map(|package| entry::summary(package)) {
+        _ if has_edit => text += ", though its siblings are listed",
+        Some(summary) => text += &format!("; its manifest says \"{summary}\""),
+        None => {}
+    }
+    text
+}

@@ -1,0 +1,162 @@
+//! Two copies of the same instructions, of which only one was updated.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashSet;
+
+use super::subject::Subject;
+use crate::engine::document::{Line, Zone};
+use crate::engine::finding::{Finding, Pattern};
+use crate::engine::path;
+
+const FEWEST_LINES: usize = 8;
+const SHARED_PERCENT: usize = 80;
+/// A folder has one main file for each tool, so this is enough to compare them all.
+const MOST_ORIGINALS: usize = 6;
+const QUOTED_CHARACTERS: usize = 100;
+/// A line that names its own tool differs on purpose.
+const TOOL_NAMES: [&str; 6] = [
+    "claude",
+    "agents.md",
+    "codex",
+    "gemini",
+    "copilot",
+    "cursor",
+];
+
+/// `known` are the differences that are reported already.
+pub fn check(subjects: &[Subject], known: &[Finding]) -> Vec<Finding> {
+    let known: FxHashSet<(&str, usize)> = known
+        .iter()
+        .map(|finding| (finding.file.as_str(), finding.line))
+        .collect();
+    let mut by_home: BTreeMap<&str, Vec<&Subject>> = BTreeMap::new();
+    for subject in subjects.iter().filter(|subject| subject.role.is_some()) {
+        by_home.entry(&subject.file.home).or_default().push(subject);
+    }
+    let mut findings = Vec::new();
+    for mut group in by_home.into_values() {
+        group.sort_by_key(|subject| {
+            let canonical = subject.audit.canonical;
+            canonical.is_none_or(|canonical| canonical.path() != subject.file.path())
+        });
+        for (index, copy) in group.iter().enumerate() {
+            let mut originals = group[..index.min(MOST_ORIGINALS)].iter();
+            findings.extend(originals.find_map(|original| compare(original, copy, &known)));
+        }
+    }
+    findings
+}
+
+fn compare(
+    original: &Subject,
+    copy: &Subject,
+    known: &FxHashSet<(&str, usize)>,
+) -> Option<Finding> {
+    let (theirs, ours) = (filled_lines(original), filled_lines(copy));
+    let (only_theirs, only_ours) = (not_in(&theirs, &ours), not_in(&ours, &theirs));
+    let shared = ours.len() - only_ours.len();
+    if shared < FEWEST_LINES || shared * 100 < ours.len().max(theirs.len()) * SHARED_PERCENT {
+        return None;
+    }
+    let matters = |(_, text): &(&Line, &str)| {
+        let text = text.to_ascii_lowercase();
+        !TOOL_NAMES.iter().any(|name| text.contains(name))
+    };
+    let only_theirs: Vec<_> = only_theirs.into_iter().filter(matters).collect();
+    let only_ours: Vec<_> = only_ours.into_iter().filter(matters).collect();
+    let is_known = |(line, _): &(&Line, &str)| known.contains(&(copy.file.path(), line.number));
+    if only_theirs.len() <= only_ours.len() && only_ours.iter().all(is_known) {
+        return None;
+    }
+    let source = original.file.path();
+    let ours = only_ours.first();
+    let theirs = match ours {
+        Some((_, text)) => counterpart(text, &only_theirs),
+        None => only_theirs.first(),
+    };
+    let difference = match (ours, theirs) {
+        (Some((_, ours)), Some((line, theirs))) => {
+            let (ours, theirs) = quote_difference(ours, theirs);
+            format!("says {ours} where its line {} says {theirs}", line.number)
+        }
+        (Some((_, ours)), None) => format!("only this one says {}", quote(ours)),
+        (None, Some((line, theirs))) => {
+            format!("lacks its line {}, {}", line.number, quote(theirs))
+        }
+        (None, None) => return None,
+    };
+    let more = match only_ours.len().max(only_theirs.len()) - 1 {
+        0 => String::new(),
+        more => format!(" ({more} more differ)"),
+    };
+    let import = match path::file_name(source) {
+        "CLAUDE.md" => path::relative(path::parent(source), copy.file.path()),
+        _ => path::relative(path::parent(copy.file.path()), source),
+    };
+    let evidence = format!(
+        "a near copy of {source}, but {difference}{more}; keep one text, and import it with @{import} or a symlink"
+    );
+    let span = ours.map_or(0..0, |(_, text)| copy.document.span_of(text));
+    let check = "agrees with its copy";
+    Some(Finding::advisory(
+        copy.document,
+        span,
+        Pattern::Divergence,
+        check,
+        evidence,
+    ))
+}
+
+/// Lines with words, but for the title.
+fn filled_lines<'a>(subject: &Subject<'a>) -> Vec<(&'a Line, &'a str)> {
+    let document = subject.document;
+    let lines = document.lines.iter().filter(|line| match line.zone {
+        Zone::Comment | Zone::FrontMatter => false,
+        Zone::Heading => line.heading != Some(0),
+        _ => true,
+    });
+    lines
+        .map(|line| (line, document.line_text(line).trim()))
+        .filter(|(_, text)| text.contains(char::is_alphanumeric))
+        .collect()
+}
+
+fn not_in<'a>(lines: &[(&'a Line, &'a str)], others: &[(&Line, &str)]) -> Vec<(&'a Line, &'a str)> {
+    let others: FxHashSet<&str> = others.iter().map(|(_, text)| *text).collect();
+    let lines = lines.iter().copied();
+    lines.filter(|(_, text)| !others.contains(text)).collect()
+}
+
+/// The line that `text` was most likely changed from. A sole candidate needs no likeness.
+fn counterpart<'a, 'b>(
+    text: &str,
+    lines: &'b [(&'a Line, &'a str)],
+) -> Option<&'b (&'a Line, &'a str)> {
+    let text = quote(text);
+    let is_alike = |(_, other): &&(&Line, &str)| strsim::sorensen_dice(&text, &quote(other)) > 0.5;
+    lines.iter().find(|line| lines.len() == 1 || is_alike(line))
+}
+
+/// Long lines are quoted from a few words before they part.
+fn quote_difference(one: &str, other: &str) -> (String, String) {
+    let pairs = one.chars().zip(other.chars());
+    let same: usize = pairs
+        .map_while(|(a, b)| (a == b).then(|| a.len_utf8()))
+        .sum();
+    let start = one[..same].rmatch_indices(' ').nth(2);
+    match start.filter(|_| same > QUOTED_CHARACTERS / 2) {
+        Some((start, _)) => (
+            quote(&format!("…{}", &one[start..])),
+            quote(&format!("…{}", &other[start..])),
+        ),
+        None => (quote(one), quote(other)),
+    }
+}
+
+fn quote(text: &str) -> String {
+    match text.char_indices().nth(QUOTED_CHARACTERS) {
+        Some((end, _)) => format!("\"{}…\"", &text[..end]),
+        None => format!("\"{text}\""),
+    }
+}

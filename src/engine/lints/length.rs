@@ -1,0 +1,47 @@
+//! `lint:thin`, `lint:length` and `lint:length-critical`.
+
+use super::subject::{Subject, with_imports};
+use crate::engine::document::{Document, Zone};
+use crate::engine::finding::Finding;
+use crate::engine::path;
+use crate::engine::text::count;
+
+pub fn check(subject: &Subject) -> Vec<Finding> {
+    let Some(role) = subject.role else {
+        return Vec::new();
+    };
+    let (minimum, soft, hard) = match path::file_name(role) {
+        ".cursorrules" => (5, 80, 150),
+        "copilot-instructions.md" => (20, 200, 350),
+        _ => (30, 250, 400),
+    };
+    let length = length_of(subject.document);
+    // A folder's file only adds to the root's, and a file that imports may be short itself.
+    let is_thin = || {
+        let parts = with_imports(subject.audit, subject.file);
+        parts.iter().map(|(part, _)| length_of(part)).sum::<usize>() < minimum
+    };
+    let (lint, verdict) = if length > hard {
+        let advice = "move detail to files that load on demand";
+        (
+            "length-critical",
+            format!("over the hard cap of {hard}; {advice}"),
+        )
+    } else if length > soft {
+        ("length", format!("over the soft cap of {soft}"))
+    } else if subject.root_role().is_some() && is_thin() {
+        ("thin", format!("under the minimum of {minimum}"))
+    } else {
+        return Vec::new();
+    };
+    let evidence = format!("{}, {verdict}", count(length, "non-blank line"));
+    vec![subject.about_whole_file(lint, "length is within budget", evidence)]
+}
+
+fn length_of(document: &Document) -> usize {
+    let lines = document.lines.iter();
+    lines
+        .filter(|line| line.zone != Zone::FrontMatter)
+        .filter(|line| !document.line_text(line).trim().is_empty())
+        .count()
+}

@@ -1,0 +1,35 @@
+//! The repository's own source files.
+
+use std::collections::BTreeMap;
+
+use crate::engine::discovery::is_foreign_folder;
+use crate::engine::path;
+use crate::engine::repo::Tree;
+
+#[rustfmt::skip]
+const EXTENSIONS: [&str; 28] = [
+    "c", "cc", "cpp", "cs", "dart", "ex", "fs", "go", "h", "hs", "java", "js", "jsx", "kt", "lua",
+    "m", "mjs", "php", "py", "rb", "rs", "scala", "sh", "swift", "ts", "tsx", "vue", "zig",
+];
+
+pub fn all<'a>(tree: &'a Tree, folder: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    let files = tree.under(folder).iter().filter(|entry| entry.is_file());
+    files.map(|entry| entry.path.as_str()).filter(|file| {
+        path::extension(file).is_some_and(|extension| EXTENSIONS.contains(&extension))
+            && !file.starts_with('.')
+            && !path::parent(file).split('/').any(is_foreign_folder)
+    })
+}
+
+/// Up to `size` files of the commonest language, spread evenly over the tree.
+pub fn sample<'a>(tree: &'a Tree, folder: &str, size: usize) -> Vec<&'a str> {
+    let mut by_language: BTreeMap<Option<&str>, Vec<&str>> = BTreeMap::new();
+    for file in all(tree, folder) {
+        let language = by_language.entry(path::extension(file));
+        language.or_default().push(file);
+    }
+    let files = by_language.into_values().max_by_key(Vec::len);
+    let files = files.unwrap_or_default();
+    let stride = (files.len() / size).max(1);
+    files.into_iter().step_by(stride).take(size).collect()
+}
