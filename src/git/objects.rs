@@ -175,6 +175,29 @@ impl Objects {
         Ok(Tree::new(entries))
     }
 
+    /// The file at `path`, or every file below it. `None` if a tree is missing or too large.
+    pub fn list_at(&self, root: ObjectId, path: &str) -> Option<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let mut folder = root;
+        let mut names = path.split('/').filter(|name| !name.is_empty());
+        while let Some(name) = names.next() {
+            let tree = self.read(folder, ObjectType::Tree)?;
+            match items(&tree).find(|item| item.name == name.as_bytes()) {
+                Some(item) if item.is_folder() => folder = item.id,
+                Some(item) if names.next().is_none() => {
+                    return Some(vec![Entry {
+                        path: path.to_owned(),
+                        kind: entry_kind(item.mode),
+                        id: Some(item.id),
+                    }]);
+                }
+                _ => return Some(entries),
+            }
+        }
+        self.list_into(path, folder, 0, &mut 0, &mut entries).ok()?;
+        Some(entries)
+    }
+
     fn list_into(
         &self,
         folder: &str,

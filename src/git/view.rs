@@ -7,7 +7,9 @@ use super::chain::Chain;
 use super::diff::between_listings;
 use super::objects::{Objects, blob_id};
 use super::{GitError, work_tree};
-use crate::engine::repo::{Change, Commit, EntryKind, ObjectId, Repo, Tree, Unreadable};
+use crate::engine::repo::{
+    Change, ChangeKind, Commit, Entry, EntryKind, ObjectId, Repo, Tree, Unreadable,
+};
 
 pub struct View {
     name: String,
@@ -23,7 +25,27 @@ pub struct View {
 struct FirstStep {
     commit: Commit,
     before: Arc<Tree>,
+    /// The commit that a work tree stands on, where the step starts before it.
+    through: Option<Arc<Tree>>,
     changes: OnceLock<Vec<Change>>,
+}
+
+impl FirstStep {
+    fn compare(&self, after: &Tree) -> Vec<Change> {
+        let mut changes = between_listings(&self.before, after);
+        // Files on disk have no ids to compare, but the commits below them do.
+        if let Some(through) = &self.through {
+            let modified = between_listings(&self.before, through)
+                .into_iter()
+                .filter(|change| {
+                    change.kind == ChangeKind::Modified
+                        && after.get(&change.path).is_some_and(|now| now.id.is_none())
+                });
+            changes.extend(modified.map(|change| Change { id: None, ..change }));
+            changes.sort_by(|a, b| a.path.cmp(&b.path));
+        }
+        changes
+    }
 }
 
 impl View {
@@ -64,6 +86,7 @@ impl View {
         let first_step = FirstStep {
             commit,
             before: self.tree,
+            through: None,
             changes: OnceLock::new(),
         };
         Self {
@@ -86,6 +109,11 @@ impl View {
         let first_step = FirstStep {
             commit,
             before: Arc::clone(&base.tree),
+            through: self
+                .disk
+                .as_ref()
+                .and(self.first_step.as_ref())
+                .map(|step| Arc::clone(&step.before)),
             changes: OnceLock::new(),
         };
         let chain = Chain::new(
@@ -150,10 +178,7 @@ impl Repo for View {
     fn changes(&self, age: usize) -> Option<&[Change]> {
         match self.locate(age) {
             Ok(age) => self.chain.changes(age),
-            Err(step) => Some(
-                step.changes
-                    .get_or_init(|| between_listings(&step.before, &self.tree)),
-            ),
+            Err(step) => Some(step.changes.get_or_init(|| step.compare(&self.tree))),
         }
     }
 
@@ -168,6 +193,16 @@ impl Repo for View {
             _ => self
                 .objects
                 .find(self.chain.header(self.locate(age).ok()?)?.tree, path),
+        }
+    }
+
+    fn entries_at(&self, age: usize, path: &str) -> Option<Vec<Entry>> {
+        match (age, &self.first_step) {
+            (0, _) => Some(self.tree.at_or_under(path).to_vec()),
+            (1, Some(step)) => Some(step.before.at_or_under(path).to_vec()),
+            _ => self
+                .objects
+                .list_at(self.chain.header(self.locate(age).ok()?)?.tree, path),
         }
     }
 

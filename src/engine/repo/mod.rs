@@ -1,10 +1,12 @@
 //! The read-only view of a tree and its history.
 
+mod drafts;
 mod overlay;
 mod tree;
 
 use std::fmt;
 
+pub use drafts::Drafts;
 pub use overlay::Overlay;
 pub use tree::{Child, Entry, EntryKind, Tree, sorted_under};
 
@@ -88,6 +90,9 @@ pub trait Repo: Sync {
     /// The content that a file had once that step was done.
     fn id_at(&self, age: usize, path: &str) -> Option<ObjectId>;
 
+    /// The file at `path`, or every file below it, once that step was done, sorted by path.
+    fn entries_at(&self, age: usize, path: &str) -> Option<Vec<Entry>>;
+
     /// The whole repository once that step was done, without history. It costs a full listing.
     fn at(&self, age: usize) -> Option<Box<dyn Repo + '_>>;
 
@@ -169,6 +174,37 @@ impl dyn Repo + '_ {
 
     pub fn text(&self, path: &str) -> Result<Text, Unreadable> {
         self.read(path).map(Text::decode)
+    }
+
+    /// The bytes of a file from today's listing, or from an earlier one.
+    pub fn content(&self, entry: &Entry) -> Result<Vec<u8>, Unreadable> {
+        match entry.id {
+            Some(id) => self.blob(id),
+            None => self.stored(&entry.path),
+        }
+    }
+
+    /// The oldest age of a stretch, back from today, in which `holds` is true.
+    /// It asks about a few ages only and compares no trees, so a short break may go unseen.
+    pub fn oldest_where(&self, holds: &mut dyn FnMut(usize) -> bool) -> usize {
+        let mut holds = |age| self.commit(age).is_some() && holds(age);
+        let (mut inside, mut outside) = (0, 1);
+        while holds(outside) {
+            (inside, outside) = (outside, outside * 2);
+        }
+        while outside - inside > 1 {
+            let middle = inside.midpoint(outside);
+            if holds(middle) {
+                inside = middle;
+            } else {
+                outside = middle;
+            }
+        }
+        if self.commit(outside).is_none() {
+            // Asking for the last step is how a shallow clone learns that it is too short.
+            self.changes(inside);
+        }
+        inside
     }
 
     /// A file's text once the step of that age was done.

@@ -67,6 +67,13 @@ impl Repo for Overlay<'_> {
         self.below.id_at(age, path)
     }
 
+    fn entries_at(&self, age: usize, path: &str) -> Option<Vec<Entry>> {
+        match age {
+            0 => Some(self.tree.at_or_under(path).to_vec()),
+            _ => self.below.entries_at(age, path),
+        }
+    }
+
     fn at(&self, age: usize) -> Option<Box<dyn Repo + '_>> {
         self.below.at(age)
     }

@@ -77,6 +77,12 @@ impl Tree {
         sorted_under(&self.entries, folder, |entry| &entry.path)
     }
 
+    /// The file at `path`, or everything below it.
+    pub fn at_or_under(&self, path: &str) -> &[Entry] {
+        self.get(path)
+            .map_or_else(|| self.under(path), std::slice::from_ref)
+    }
+
     pub fn is_folder(&self, path: &str) -> bool {
         path.is_empty() || !self.under(path).is_empty()
     }

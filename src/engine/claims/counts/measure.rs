@@ -1,0 +1,209 @@
+//! The ways to count what a folder or a file holds.
+
+use std::collections::BTreeSet;
+
+use super::contents;
+use super::nouns::is_among;
+use crate::engine::discovery::is_foreign_folder;
+use crate::engine::path;
+use crate::engine::repo::{Entry, Repo};
+
+const MANIFESTS: [&str; 9] = [
+    "package.json",
+    "Cargo.toml",
+    "go.mod",
+    "pyproject.toml",
+    "composer.json",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "mix.exs",
+];
+const GUIDES: &str = "readme claude agents gemini changelog license contributing";
+const GLUE: &str = "index mod main lib types utils helpers common shared base constants conftest";
+const ASSETS: &str = "png jpg jpeg gif svg ico snap lock";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    Direct,
+    Any,
+}
+
+impl Depth {
+    /// `levels` is how many folders lie between the place and a file that counts directly.
+    fn reaches(self, file: &str, levels: usize) -> bool {
+        self == Self::Any || file.bytes().filter(|&byte| byte == b'/').count() == levels
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Measure {
+    Files(Depth),
+    /// Files apart from a README and its like.
+    Contents(Depth),
+    /// Distinct names, apart from tests, images and glue such as `index.ts`.
+    Members(Depth),
+    Folders,
+    /// Files and folders together.
+    Children,
+    Skills(Depth),
+    /// Markdown files, each of which defines an agent or a command.
+    Definitions(Depth),
+    /// The same, in every folder of this name.
+    DefinitionsIn(&'static str),
+    Plugins,
+    Packages(Depth),
+    /// The length of a list or an object at the top of a JSON file.
+    Key(&'static str),
+    Tables,
+    Routes,
+}
+
+impl Measure {
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Files(_) | Self::Contents(_) => "files",
+            Self::Members(_) => "files apart from supporting ones",
+            Self::Folders => "folders",
+            Self::Children => "files and folders",
+            Self::Skills(_) => "folders with a SKILL.md",
+            Self::Definitions(_) | Self::DefinitionsIn(_) => "Markdown definitions",
+            Self::Plugins => "plugin manifests",
+            Self::Packages(_) => "package manifests",
+            Self::Key(key) => key,
+            Self::Tables => "tables",
+            Self::Routes => "route registrations",
+        }
+    }
+
+    /// Whether each thing counted declares what it is, so that a difference of one is no stray file.
+    pub fn is_declared(self) -> bool {
+        !matches!(
+            self,
+            Self::Files(_)
+                | Self::Contents(_)
+                | Self::Members(_)
+                | Self::Folders
+                | Self::Children
+                | Self::Routes
+        )
+    }
+
+    /// `entries` is all that lies at or below `place`. `None` if it holds none, or cannot be read.
+    pub fn apply(self, repo: &dyn Repo, place: &str, entries: &[Entry]) -> Option<usize> {
+        let inner = entries
+            .iter()
+            .filter_map(|entry| path::below(place, &entry.path));
+        let visible = inner
+            .clone()
+            .filter(|file| !file.split('/').any(|name| name.starts_with('.')));
+        let own = |is_wanted: &dyn Fn(&str) -> bool| -> Vec<&str> {
+            let is_own = |file: &str| !path::parent(file).split('/').any(is_foreign_folder);
+            inner
+                .clone()
+                .filter(|file| is_wanted(file) && is_own(file))
+                .collect()
+        };
+
+        let contents = visible.clone().filter(|file| !is_guide(file));
+        let count = match self {
+            Self::Files(depth) => visible.filter(|file| depth.reaches(file, 0)).count(),
+            Self::Contents(depth) => contents.filter(|file| depth.reaches(file, 0)).count(),
+            Self::Members(depth) => members(
+                &contents
+                    .filter(|file| depth.reaches(file, 0))
+                    .collect::<Vec<_>>(),
+            ),
+            Self::Folders => distinct(
+                visible
+                    .filter_map(|file| Some(file.split_once('/')?.0))
+                    .filter(|name| !name.starts_with("__")),
+            ),
+            Self::Children => distinct(
+                contents
+                    .filter_map(|file| file.split('/').next())
+                    .filter(|name| !name.starts_with("__")),
+            ),
+            Self::Skills(depth) => {
+                own(&|file| file.ends_with("/SKILL.md") && depth.reaches(file, 1)).len()
+            }
+            Self::Definitions(depth) => {
+                own(&|file| is_definition(file) && depth.reaches(file, 0)).len()
+            }
+            Self::DefinitionsIn(name) => {
+                own(&|file| file.split('/').any(|folder| folder == name) && is_definition(file))
+                    .len()
+            }
+            Self::Plugins => distinct(
+                own(&|file| file.ends_with("/plugin.json"))
+                    .iter()
+                    .filter_map(|file| file.split('/').next()),
+            ),
+            Self::Packages(depth) => distinct(
+                own(&|file| file.contains('/') && depth.reaches(file, 1) && is_manifest(file))
+                    .into_iter()
+                    .map(path::parent),
+            ),
+            Self::Key(key) => contents::key_length(repo, entries.first()?, key)?,
+            Self::Tables => contents::tables(repo, entries)?,
+            Self::Routes => contents::routes(repo, entries)?,
+        };
+        (count > 0).then_some(count)
+    }
+}
+
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> usize {
+    names.collect::<BTreeSet<_>>().len()
+}
+
+/// `api/user` for `api/user.test.ts`.
+fn stem(file: &str) -> &str {
+    let name = path::file_name(file);
+    &file[..file.len() - name.len() + name.find('.').unwrap_or(name.len())]
+}
+
+fn is_guide(file: &str) -> bool {
+    let name = path::file_name(stem(file));
+    name.eq_ignore_ascii_case("readme")
+        || (!name.contains(char::is_lowercase) && is_among(GUIDES, &name.to_ascii_lowercase()))
+}
+
+fn is_definition(file: &str) -> bool {
+    file.ends_with(".md") && !is_guide(file)
+}
+
+fn is_manifest(file: &str) -> bool {
+    MANIFESTS.contains(&path::file_name(file))
+}
+
+fn is_test(file: &str) -> bool {
+    let name = path::file_name(file);
+    name.starts_with("test_")
+        || ["_test.", ".test.", ".spec.", "_spec."]
+            .iter()
+            .any(|mark| name.contains(mark))
+        || stem(file)
+            .split('/')
+            .any(|name| is_among("test tests __tests__", name))
+}
+
+fn members(files: &[&str]) -> usize {
+    let is_member = |file: &&str| {
+        let name = path::file_name(stem(file));
+        !name.starts_with('_')
+            && !is_among(GLUE, name)
+            && !path::extension(file).is_some_and(|end| is_among(ASSETS, end))
+    };
+    let (tests, others): (Vec<&str>, Vec<&str>) = files
+        .iter()
+        .copied()
+        .filter(is_member)
+        .partition(|file| is_test(file));
+    // In a folder of tests, they are the members.
+    let members = if tests.len() > 3 * others.len() {
+        tests
+    } else {
+        others
+    };
+    distinct(members.into_iter().map(stem))
+}

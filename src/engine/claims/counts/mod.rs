@@ -1,0 +1,305 @@
+//! Claims about how many skills, packages, files and other things there are.
+
+mod contents;
+mod listing;
+mod lookalike;
+mod measure;
+mod mention;
+pub(super) mod named;
+mod nouns;
+mod subject;
+
+use std::collections::BTreeMap;
+
+use listing::{Fit, Listing};
+use mention::{Mention, Noun, Precision, SPELLED, words};
+use nouns::{Kind, is_among};
+use subject::{Subject, Tie};
+
+use super::{Claim, Fact, Scope, Verdict};
+use crate::engine::finding::{Pattern, Proof};
+use crate::engine::repo::{Drafts, Entry};
+
+/// A smaller number equals some listing by chance too often to tell what it counts.
+const TELLING: usize = 5;
+/// Words after the noun that leave its meaning whole.
+const HARMLESS_SEQUELS: &str = "in under at across and for total live located";
+
+pub(super) fn check(scope: &Scope) -> Vec<Claim> {
+    let mut judge = Judge {
+        scope,
+        drafts: Drafts::new(scope.survey.repo, scope.file.path()),
+        listings: BTreeMap::new(),
+        earlier: BTreeMap::new(),
+    };
+    let mentions = mention::find(scope);
+    let same_line = |a: &Mention, b: &Mention| {
+        scope.document.line_index(a.span.start) == scope.document.line_index(b.span.start)
+    };
+    let mut claims = Vec::new();
+    for line in mentions.chunk_by(same_line) {
+        let mut uses: BTreeMap<&str, usize> = BTreeMap::new();
+        for mention in line {
+            *uses.entry(&mention.noun.word).or_default() += 1;
+        }
+        claims.extend(
+            line.iter()
+                .map(|mention| judge.claim(mention, uses[mention.noun.word.as_str()] == 1)),
+        );
+    }
+    claims
+}
+
+struct Judge<'a> {
+    scope: &'a Scope<'a>,
+    drafts: Drafts<'a>,
+    /// By noun, place, and whether the line describes that place.
+    listings: BTreeMap<(String, String, bool), Vec<Listing>>,
+    /// By age and place.
+    earlier: BTreeMap<(usize, String), Option<Vec<Entry>>>,
+}
+
+impl Judge<'_> {
+    /// `is_alone` says that its line counts this noun only once.
+    fn claim(&mut self, mention: &Mention, is_alone: bool) -> Claim {
+        let claim = |verdict| {
+            Claim::new(
+                mention.span.clone(),
+                Pattern::Count,
+                "matches the listing",
+                verdict,
+            )
+        };
+        if let Some(reason) = lookalike::reason(self.scope.document, mention) {
+            return claim(Verdict::NotAClaim(reason));
+        }
+        let Some(subject) = subject::find(self.scope, mention) else {
+            return claim(Verdict::NotAClaim(
+                "what it describes is no place in the tree",
+            ));
+        };
+        let (noun, tie) = (&mention.noun, subject.tie);
+        if tie == Tie::Loose && mention.number < TELLING {
+            return claim(Verdict::NotAClaim(
+                "nothing ties this small number to a folder",
+            ));
+        }
+        let (place, listings) = self.listings(noun, &subject);
+        let narrowing: Vec<&str> = noun
+            .modifiers
+            .iter()
+            .map(String::as_str)
+            .filter(|word| {
+                !nouns::is_neutral(word) && !place.split(['/', '-', '_']).any(|part| part == *word)
+            })
+            .collect();
+        let is_whole =
+            tie != Tie::Loose && is_alone && narrowing.is_empty() && is_unqualified(mention);
+        let verdict = match self.verdict(mention, &listings, is_whole) {
+            Verdict::Unverifiable(_)
+                if noun.kind == Kind::Other || (tie == Tie::Loose && listings.is_empty()) =>
+            {
+                return claim(Verdict::NotAClaim(
+                    "no listing is known to hold what it counts",
+                ));
+            }
+            verdict => verdict,
+        };
+        let is_comparable = mention.precision == Precision::Exact
+            && noun.kind != Kind::Other
+            && (is_whole || (narrowing.is_empty() && !matches!(verdict, Verdict::Unverifiable(_))));
+        let fact = is_comparable.then(|| Fact {
+            label: format!(
+                "number of {} in {}",
+                nouns::english(noun.kind),
+                shown(place)
+            ),
+            value: mention.number.to_string(),
+        });
+        Claim {
+            fact,
+            ..claim(verdict)
+        }
+    }
+
+    /// Those of the nearest place that has any. A place that is only near competes with the file's own.
+    fn listings<'s>(&mut self, noun: &Noun, subject: &'s Subject) -> (&'s str, Vec<Listing>) {
+        let (repo, is_named) = (self.scope.survey.repo, subject.tie == Tie::Named);
+        let mut search = |place: &String| {
+            let known = self
+                .listings
+                .entry((noun.word.clone(), place.clone(), is_named));
+            known
+                .or_insert_with(|| listing::find(repo, noun, place, is_named))
+                .clone()
+        };
+        let mut searches = subject.places.iter().map(|place| (place, search(place)));
+        let Some((place, mut listings)) = searches.find(|(_, found)| !found.is_empty()) else {
+            return (&subject.places[0], Vec::new());
+        };
+        if subject.tie == Tie::Loose {
+            listings.extend(searches.next_back().into_iter().flat_map(|(_, own)| own));
+        }
+        (place, listings)
+    }
+
+    /// `is_whole` says that the words can only mean all of that kind in that place.
+    fn verdict(&mut self, mention: &Mention, listings: &[Listing], is_whole: bool) -> Verdict {
+        if let Some(listing) = listings
+            .iter()
+            .find(|listing| allows(mention, listing.today))
+        {
+            return Verdict::Holds(state(listing));
+        }
+        let Some(first) = listings
+            .iter()
+            .min_by_key(|listing| listing.today.abs_diff(mention.number))
+        else {
+            return Verdict::Unverifiable("no listing holds what it counts".into());
+        };
+        if let Some(verdict) = self.by_history(mention, listings) {
+            return verdict;
+        }
+        if !is_whole || listings[0].fit != Fit::Sure || !agree(listings.iter()) {
+            return Verdict::Unverifiable(format!(
+                "{}, but the line may count something else",
+                state(first)
+            ));
+        }
+        let is_clear = first.measure.is_declared() || first.today.abs_diff(mention.number) > 1;
+        Verdict::False {
+            proof: Proof::Contradiction,
+            evidence: state(first),
+            fix: is_clear
+                .then(|| self.corrected(mention, first.today))
+                .flatten(),
+        }
+    }
+
+    /// A number that matched a listing when it was written has told what it counts.
+    fn by_history(&mut self, mention: &Mention, listings: &[Listing]) -> Option<Verdict> {
+        let is_exact = mention.precision == Precision::Exact;
+        let telling: Vec<&Listing> = listings
+            .iter()
+            .filter(|listing| {
+                listing.fit > Fit::Possible || (is_exact && mention.number >= TELLING)
+            })
+            .collect();
+        if telling.is_empty() {
+            return None;
+        }
+        let document = self.scope.document;
+        let line = document
+            .line_text(document.line_at(mention.span.start))
+            .trim();
+        // The rest of the line may have been edited since the number was.
+        let phrase = Some(document.slice(&mention.span)).filter(|phrase| words(phrase).count() > 1);
+        for piece in phrase.into_iter().chain([line]) {
+            let age = self.drafts.written(piece);
+            if age == 0 {
+                continue;
+            }
+            let matched: Vec<(&Listing, usize)> = telling
+                .iter()
+                .filter_map(|listing| Some((*listing, self.count_at(age, listing)?)))
+                .filter(|&(_, then)| describes(mention, then))
+                .collect();
+            if let Some(&(listing, then)) = matched.first() {
+                let is_clear = agree(matched.iter().map(|(listing, _)| *listing));
+                return Some(Verdict::False {
+                    proof: Proof::History,
+                    evidence: format!(
+                        "{}, and had {then} at {}",
+                        state(listing),
+                        self.scope.survey.history.label(age)
+                    ),
+                    fix: is_clear
+                        .then(|| self.corrected(mention, listing.today))
+                        .flatten(),
+                });
+            }
+        }
+        None
+    }
+
+    fn count_at(&mut self, age: usize, listing: &Listing) -> Option<usize> {
+        let repo = self.scope.survey.repo;
+        let entries = self
+            .earlier
+            .entry((age, listing.place.clone()))
+            .or_insert_with(|| repo.entries_at(age, &listing.place));
+        listing
+            .measure
+            .apply(repo, &listing.place, entries.as_ref()?)
+    }
+
+    /// The claim with the true number, written as the old one was.
+    fn corrected(&self, mention: &Mention, truth: usize) -> Option<String> {
+        let document = self.scope.document;
+        let numeral = document.slice(&mention.numeral);
+        let rest = document.slice(&(mention.numeral.end..mention.span.end));
+        let is_inflected = rest.ends_with(|c: char| c.is_alphabetic() && !nouns::is_unspaced(c));
+        // The author chooses a new minimum, and one thing needs another sentence than many.
+        if mention.precision == Precision::AtLeast || (truth == 1 && is_inflected) {
+            return None;
+        }
+        let spelled = SPELLED
+            .get(truth.wrapping_sub(2))
+            .filter(|_| numeral.starts_with(char::is_alphabetic));
+        let mut number = spelled.map_or(truth.to_string(), |word| (*word).to_owned());
+        if numeral.starts_with(char::is_uppercase) {
+            number[..1].make_ascii_uppercase();
+        }
+        let plural = if mention.number == 1 && is_inflected {
+            "s"
+        } else {
+            ""
+        };
+        Some(format!("{number}{rest}{plural}"))
+    }
+}
+
+/// Whether the claim is true of this many.
+fn allows(mention: &Mention, count: usize) -> bool {
+    match mention.precision {
+        Precision::Exact => count == mention.number,
+        Precision::AtLeast => count >= mention.number,
+        Precision::About => count.abs_diff(mention.number) <= (mention.number / 4).max(2),
+    }
+}
+
+/// Whether someone who saw this many would have written the claim.
+fn describes(mention: &Mention, count: usize) -> bool {
+    allows(mention, count) && count.abs_diff(mention.number) <= (mention.number / 5).max(2)
+}
+
+fn agree<'a>(mut listings: impl Iterator<Item = &'a Listing>) -> bool {
+    let first = listings.next().map(|listing| listing.today);
+    listings.all(|listing| Some(listing.today) == first)
+}
+
+/// Not "3 agents that review code", nor "2 files are generated".
+fn is_unqualified(mention: &Mention) -> bool {
+    let after = mention.after.trim_start_matches([' ', '*']);
+    !after.starts_with(|c: char| c.is_ascii_alphabetic())
+        || words(after)
+            .next()
+            .is_some_and(|word| is_among(HARMLESS_SEQUELS, word))
+}
+
+fn shown(place: &str) -> &str {
+    if place.is_empty() {
+        "the repository"
+    } else {
+        place
+    }
+}
+
+fn state(listing: &Listing) -> String {
+    format!(
+        "{} has {} {}",
+        shown(&listing.place),
+        listing.today,
+        listing.measure.unit()
+    )
+}

@@ -1,0 +1,82 @@
+//! The few files in which a line's identifiers are looked for.
+
+use super::source::is_code;
+use crate::engine::claims::Scope;
+use crate::engine::claims::counts::named::{path_words, resolve, resolve_node};
+use crate::engine::document::{Line, Zone};
+use crate::engine::repo::ChangeKind;
+
+/// A folder with more source files says too little about where a name lives, and is slow to read.
+const MAX_FOLDER_FILES: usize = 40;
+const MAX_CHANGED_FILES: usize = 300;
+const MAX_NAMED_FILES: usize = 6;
+/// Only so much of a long line or paragraph is searched for files.
+const REACH: usize = 1_000;
+
+/// The source files and small folders that the text around `line` names, and the context file's own
+/// folder if that is small.
+pub fn near(scope: &Scope, line: &Line) -> Vec<String> {
+    let document = scope.document;
+    let offset = line.span.start;
+    let mut texts = vec![document.line_text(line)];
+    if line.zone == Zone::Prose {
+        texts.push(document.slice(&document.whole_lines(line.block.clone())));
+    }
+    let parents = document
+        .items_around(line)
+        .skip(1)
+        .map(|item| &document.lines[item.lines.start]);
+    let heading = document
+        .headings_above(line)
+        .take(1)
+        .map(|heading| &document.lines[heading.line]);
+    texts.extend(
+        parents
+            .chain(document.lead_in(line))
+            .chain(heading)
+            .map(|line| document.line_text(line)),
+    );
+    let names = texts
+        .iter()
+        .flat_map(|text| path_words(&text[..text.floor_char_boundary(REACH)]));
+    let named = names
+        .filter(|name| is_code(name) || name.ends_with('/'))
+        .take(MAX_NAMED_FILES)
+        .filter_map(|name| resolve(scope, name, offset));
+    let entry = scope
+        .node_at(offset)
+        .and_then(|node| resolve_node(scope, node));
+    let mut places: Vec<String> = Vec::new();
+    for place in entry
+        .into_iter()
+        .chain(named)
+        .chain([scope.file.home.clone()])
+    {
+        let files = scope
+            .survey
+            .tree
+            .at_or_under(&place)
+            .iter()
+            .filter(|entry| is_code(&entry.path));
+        if !places.contains(&place)
+            && (1..=MAX_FOLDER_FILES).contains(&files.take(MAX_FOLDER_FILES + 1).count())
+        {
+            places.push(place);
+        }
+    }
+    places
+}
+
+/// Where history is one step, as for a pull request, the source files that it changed or deleted.
+pub fn changed(scope: &Scope) -> Vec<String> {
+    let repo = scope.survey.repo;
+    if repo.commit(1).is_none() || repo.commit(2).is_some() {
+        return Vec::new();
+    }
+    let changes = repo.changes(0).unwrap_or_default().iter();
+    changes
+        .filter(|change| change.kind != ChangeKind::Added && is_code(&change.path))
+        .take(MAX_CHANGED_FILES)
+        .map(|change| change.path.clone())
+        .collect()
+}
