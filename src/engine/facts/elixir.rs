@@ -36,7 +36,7 @@ fn function<'t>(text: &'t str, name: &str) -> &'t str {
     rest.split("\n  def").next().unwrap_or_default()
 }
 
-pub(super) fn aliases(text: &str) -> Vec<Script> {
+fn aliases(text: &str) -> Vec<Script> {
     let mut aliases: Vec<Script> = Vec::new();
     for line in scan::code_lines(function(text, "aliases")) {
         let line = line.trim_start_matches('[');

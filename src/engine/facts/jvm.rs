@@ -105,7 +105,7 @@ pub(super) fn gradle(facts: &Facts, package: &mut Package) -> Option<()> {
 }
 
 /// The folders of the projects that a settings file includes.
-fn included_projects(settings: &str) -> Vec<String> {
+pub(super) fn included_projects(settings: &str) -> Vec<String> {
     let mut projects = Vec::new();
     let mut continues = false;
     for line in scan::code_lines(settings) {

@@ -7,6 +7,7 @@ mod elixir;
 mod go;
 mod javascript;
 mod jvm;
+pub mod listings;
 mod locks;
 mod package;
 mod php;
@@ -23,6 +24,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+pub use listings::{Listing, Names};
 pub use locks::Locked;
 pub use package::{Dependency, Ecosystem, Package, Script};
 pub use pins::{Pin, Tool};
@@ -43,6 +45,16 @@ pub struct Manifest {
 }
 
 impl Manifest {
+    fn at(file: &str) -> Option<Self> {
+        let (ecosystem, reader) = recognise(file)?;
+        Some(Self {
+            path: file.to_owned(),
+            ecosystem,
+            reader,
+            package: OnceLock::new(),
+        })
+    }
+
     /// The folder of its package.
     pub fn folder(&self) -> &str {
         let parent = path::parent(&self.path);
@@ -108,20 +120,30 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 pub struct Facts<'a> {
     pub repo: &'a dyn Repo,
+    /// Files are read as they were once the step of this age was done.
+    age: usize,
     /// Sorted by folder.
     manifests: OnceLock<Vec<Manifest>>,
     texts: Cache<str>,
     data: Cache<Value>,
+    names: Cache<Names>,
     problems: Mutex<BTreeMap<String, String>>,
 }
 
 impl<'a> Facts<'a> {
     pub fn new(repo: &'a dyn Repo) -> Self {
+        Self::at(repo, 0)
+    }
+
+    /// What today's manifests said once the step of this age was done.
+    pub fn at(repo: &'a dyn Repo, age: usize) -> Self {
         Self {
             repo,
+            age,
             manifests: OnceLock::new(),
             texts: Cache::new(),
             data: Cache::new(),
+            names: Cache::new(),
             problems: Mutex::default(),
         }
     }
@@ -131,15 +153,7 @@ impl<'a> Facts<'a> {
         self.manifests.get_or_init(|| {
             let entries = self.repo.tree().entries().iter();
             let mut manifests: Vec<Manifest> = entries
-                .filter_map(|entry| {
-                    let (ecosystem, reader) = recognise(&entry.path)?;
-                    Some(Manifest {
-                        path: entry.path.clone(),
-                        ecosystem,
-                        reader,
-                        package: OnceLock::new(),
-                    })
-                })
+                .filter_map(|entry| Manifest::at(&entry.path))
                 .collect();
             manifests.sort_by(|a, b| a.folder().cmp(b.folder()));
             manifests
@@ -159,6 +173,11 @@ impl<'a> Facts<'a> {
             (manifest.reader)(self, &mut package).map(|()| package)
         };
         manifest.package.get_or_init(read).as_ref()
+    }
+
+    /// The package of the manifest at this path. Other manifests are not looked for.
+    pub fn package_at(&self, file: &str) -> Option<Package> {
+        Manifest::at(file).and_then(|manifest| self.read(&manifest).cloned())
     }
 
     /// The packages whose folder is exactly this one.
@@ -182,7 +201,16 @@ impl<'a> Facts<'a> {
         described.collect()
     }
 
+    /// Whether a file that was asked for could not be read or parsed.
+    pub fn is_broken(&self, file: &str) -> bool {
+        lock(&self.problems).contains_key(file)
+    }
+
     pub fn text(&self, file: &str) -> Option<Arc<str>> {
+        if self.age > 0 {
+            let earlier = || Some(self.repo.text_at(self.age, file)?.into_string().into());
+            return self.texts.get(file, &earlier);
+        }
         self.texts.get(file, &|| match self.repo.text(file) {
             Ok(text) => Some(text.into_string().into()),
             Err(Unreadable::Missing) => None,
