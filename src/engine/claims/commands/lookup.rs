@@ -1,0 +1,214 @@
+//! Looks a name up in the build files of the folders where its command may run.
+
+use std::sync::Arc;
+
+use super::{Call, Place, is_name};
+use crate::engine::claims::Verdict;
+use crate::engine::discovery::is_foreign_folder;
+use crate::engine::facts::{Listing, Names};
+use crate::engine::finding::Proof;
+use crate::engine::path;
+
+const CHECK: &str = "the build file defines it";
+const NAMES_IN_EVIDENCE: usize = 8;
+
+/// What it proves that a listing lacks a name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Lack {
+    /// The command fails.
+    Proves,
+    /// The word may be something else, such as a plugin's command, so only its removal proves.
+    NeedsHistory,
+}
+
+impl Lack {
+    pub fn proves_if(is_sure: bool) -> Self {
+        if is_sure {
+            Self::Proves
+        } else {
+            Self::NeedsHistory
+        }
+    }
+}
+
+impl Call<'_, '_> {
+    /// Records a claim that `name` is defined, and returns whether it holds.
+    pub(super) fn look_up(
+        &mut self,
+        name: &str,
+        listing: &Listing,
+        place: &Place,
+        lack: Lack,
+    ) -> bool {
+        let verdict = match self.definer(name, listing, place) {
+            Some(file) => Verdict::Holds(format!("{file} defines the {}", listing.noun)),
+            None if !is_name(name) => Verdict::NotAClaim("it stands in for a name"),
+            None => self.judge_missing(name, listing, place, lack),
+        };
+        let holds = verdict.holds();
+        self.claim(name, CHECK, verdict);
+        holds
+    }
+
+    /// The file that defines the name there.
+    pub(super) fn definer(&self, name: &str, listing: &Listing, place: &Place) -> Option<String> {
+        let mut files = place
+            .folders
+            .iter()
+            .filter_map(|folder| self.facts.listing_file(listing, folder));
+        files.find(|file| self.defines(name, listing, file))
+    }
+
+    pub(super) fn defines(&self, name: &str, listing: &Listing, file: &str) -> bool {
+        let names = self.facts.names(listing, file, 0);
+        names.is_some_and(|names| names.has(name))
+            || homes(name, listing, file).any(|home| self.facts.repo.exists(&home))
+    }
+
+    fn judge_missing(&self, name: &str, listing: &Listing, place: &Place, lack: Lack) -> Verdict {
+        let noun = listing.noun;
+        let mut read: Vec<Arc<Names>> = Vec::new();
+        for folder in &place.folders {
+            let Some(file) = self.facts.listing_file(listing, folder) else {
+                continue;
+            };
+            match self.facts.names(listing, &file, 0) {
+                Some(names) if read.iter().any(|known| Arc::ptr_eq(known, &names)) => {}
+                Some(names) => read.push(names),
+                None => return Verdict::Unverifiable(format!("{file} could not be read")),
+            }
+        }
+        let removal = self.removal(name, listing, place, &read);
+        if let Some(removal) = removal.as_ref().filter(|removal| removal.outdated_the_text) {
+            let moved = self.other_definers(name, listing).into_iter().next();
+            let hint = moved
+                .filter(|_| removal.successor.is_none())
+                .map(|file| format!("; {file} has one"));
+            return Verdict::False {
+                proof: Proof::History,
+                evidence: format!("{}{}", removal.evidence, hint.unwrap_or_default()),
+                fix: removal.successor.clone(),
+            };
+        }
+        let Some(nearest) = read.first() else {
+            return Verdict::Unverifiable(format!(
+                "no file that defines a {noun} is where the command runs"
+            ));
+        };
+        let missing = format!("{} has no {noun} `{name}`", nearest.sources[0]);
+        if let Some(cause) = read.iter().find_map(|names| names.open.first()) {
+            return Verdict::Unverifiable(format!(
+                "{missing}, but {cause} may define it at run time"
+            ));
+        }
+        if (lack == Lack::NeedsHistory && removal.is_none())
+            || self.scope.file.may_describe_other_projects()
+        {
+            return Verdict::Unverifiable(format!(
+                "{missing}, but it may be defined outside this repository"
+            ));
+        }
+        if !place.is_stated {
+            let others = self.other_definers(name, listing);
+            if let Some(other) = others
+                .first()
+                .filter(|_| !self.neighbours_run_in(nearest, listing, &others))
+            {
+                return Verdict::Unverifiable(format!(
+                    "{missing}, but {other} has, and the text names no folder"
+                ));
+            }
+        }
+        let (evidence, fix) = match removal {
+            Some(removal) => (removal.evidence, removal.successor),
+            None => {
+                let known = nearest.entries.iter().map(|entry| entry.name.as_str());
+                (
+                    format!("{missing}{}", alternatives(name, known.collect())),
+                    None,
+                )
+            }
+        };
+        Verdict::False {
+            proof: Proof::Contradiction,
+            evidence,
+            fix,
+        }
+    }
+
+    /// Every file of this listing in the repository that defines the name.
+    fn other_definers(&self, name: &str, listing: &Listing) -> Vec<String> {
+        let tree = self.scope.survey.tree;
+        let files = listing.files.iter().flat_map(|file| tree.ending_in(file));
+        let defining = files
+            .filter(|file| !file.contains("node_modules/") && self.defines(name, listing, file));
+        let mut defining: Vec<String> = defining.map(str::to_owned).collect();
+        defining.sort_by_key(|file| file.split('/').any(is_foreign_folder));
+        defining
+    }
+
+    /// Whether the rest of this table or code block shows that its commands use `nearest`: some
+    /// work only there, none only with the `others`, and the text does not hint at those.
+    fn neighbours_run_in(&self, nearest: &Names, listing: &Listing, others: &[String]) -> bool {
+        let document = self.scope.document;
+        let line = document.line_at(document.span_of(self.program).start);
+        let block = document.whole_lines(line.block.clone());
+        let nearby = document.whole_lines(line.number.saturating_sub(2)..line.number);
+        let own_words = document.slice(&nearby).to_lowercase();
+        let mut folders = others
+            .iter()
+            .map(|file| path::file_name(listing.folder_of(file)));
+        if folders.any(|folder| own_words.contains(&folder.to_lowercase())) {
+            return false;
+        }
+        let invocations = &self.scope.invocations;
+        let start_of = |words: &[&str]| document.span_of(words[0]).start;
+        let first = invocations.partition_point(|other| start_of(&other.words) < block.start);
+        let neighbours = invocations[first..]
+            .iter()
+            .take(100)
+            .take_while(|other| start_of(&other.words) < block.end);
+        let mut only_here = 0;
+        for other in
+            neighbours.filter(|other| other.cd.is_empty() && !std::ptr::eq(*other, self.invocation))
+        {
+            let ([program, "run", name, ..] | [program, name, ..]) = other.words[..] else {
+                continue;
+            };
+            if program == self.program {
+                match (
+                    nearest.has(name),
+                    others.iter().any(|file| self.defines(name, listing, file)),
+                ) {
+                    (true, false) => only_here += 1,
+                    (false, true) => return false,
+                    _ => {}
+                }
+            }
+        }
+        only_here >= 2
+    }
+}
+
+/// The paths whose mere existence would define the name.
+pub(super) fn homes(name: &str, listing: &Listing, file: &str) -> impl Iterator<Item = String> {
+    let folder = listing.folder_of(file);
+    listing
+        .homes
+        .iter()
+        .filter_map(move |home| path::join(folder, &home.replace('*', name)))
+}
+
+/// The real names for the end of an evidence, the most similar first.
+pub(super) fn alternatives(name: &str, mut known: Vec<&str>) -> String {
+    known.retain(|known| !known.is_empty());
+    known.sort_by_cached_key(|known| (strsim::levenshtein(name, known), *known));
+    known.dedup();
+    let more = known.len().saturating_sub(NAMES_IN_EVIDENCE);
+    known.truncate(NAMES_IN_EVIDENCE);
+    match (known.join(", "), more) {
+        (listed, _) if listed.is_empty() => listed,
+        (listed, 0) => format!("; it has {listed}"),
+        (listed, more) => format!("; it has {listed} and {more} more"),
+    }
+}

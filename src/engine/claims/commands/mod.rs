@@ -1,0 +1,186 @@
+//! Claims that a command names a script, target, task, package or module that exists.
+
+mod arguments;
+mod cargo;
+mod javascript;
+mod jvm;
+mod lookup;
+mod members;
+mod past;
+mod programs;
+mod python;
+mod runners;
+
+use arguments::Arguments;
+
+use super::{Claim, Scope, Verdict, wording};
+use crate::engine::document::shell::Invocation;
+use crate::engine::facts::Facts;
+use crate::engine::finding::{Pattern, Proof};
+use crate::engine::path;
+
+/// Wrappers such as `uv run` are followed no deeper.
+const MAX_WRAPPERS: usize = 4;
+/// A command is read no further, which keeps the time linear.
+const MAX_WORDS: usize = 64;
+const PLACEHOLDERS: &str = "foo bar baz x y xx xxx xyz name script scriptname command cmd target task recipe \
+    package pkg crate module feature something whatever anything sure it the a an this that";
+const ABOUT_ANOTHER_PROJECT: &str = "your project|your app|your own|their|user's|users'|consumer|consumers|\
+    downstream|upstream|generated project|generated app|target project|host app|other repo|sibling repo";
+
+pub(super) fn check(scope: &Scope) -> Vec<Claim> {
+    let mut claims = Vec::new();
+    for invocation in &scope.invocations {
+        let mut words = &invocation.words[..invocation.words.len().min(MAX_WORDS)];
+        for _ in 0..MAX_WRAPPERS {
+            let Some((program, arguments)) = words.split_first() else {
+                break;
+            };
+            let mut call = Call {
+                scope,
+                facts: &scope.survey.facts,
+                invocation,
+                program,
+                arguments,
+                claims: &mut claims,
+            };
+            let Some(inner) = call.dispatch() else { break };
+            let start = arguments.iter().position(|word| std::ptr::eq(*word, inner));
+            words = &arguments[start.unwrap_or(arguments.len())..];
+        }
+    }
+    claims
+}
+
+/// One program with its arguments. Every word is a slice of the document.
+struct Call<'c, 'a> {
+    scope: &'c Scope<'a>,
+    facts: &'a Facts<'a>,
+    invocation: &'c Invocation<'a>,
+    program: &'a str,
+    arguments: &'c [&'a str],
+    claims: &'c mut Vec<Claim>,
+}
+
+/// The folders that a command may run in, likeliest first.
+#[derive(Clone)]
+struct Place {
+    folders: Vec<String>,
+    /// Whether the command itself says so, with a `cd`, an option or a package's name.
+    is_stated: bool,
+}
+
+impl<'a> Call<'_, 'a> {
+    /// Checks the call, and returns the program that it runs in turn.
+    fn dispatch(&mut self) -> Option<&'a str> {
+        programs::executable(self);
+        match path::file_name(self.program) {
+            "npm" | "pnpm" | "yarn" | "bun" => return javascript::manager(self),
+            "npx" | "bunx" | "corepack" | "uvx" => {
+                return self.parse("-p --package --from --with").first();
+            }
+            "bundle" => return self.parse("").after("exec"),
+            "uv" | "poetry" | "pdm" => return python::manager(self),
+            "mise" => return runners::mise(self),
+            "python" | "python3" | "py" => return python::module(self),
+            "pip" | "pip3" => python::extras(self),
+            "tox" => python::tox(self),
+            "nox" => python::nox(self),
+            "poe" => python::poe(self),
+            "turbo" => javascript::turbo(self),
+            "deno" => javascript::deno(self),
+            "make" | "gmake" => runners::make(self),
+            "just" => runners::just(self),
+            "task" => runners::task(self),
+            "rake" | "rails" => runners::rake(self),
+            "composer" => runners::composer(self),
+            "mix" => runners::mix(self),
+            "swift" => runners::swift(self),
+            "cargo" => cargo::check(self),
+            "go" => programs::go(self),
+            "gradle" | "gradlew" | "gradlew.bat" => jvm::gradle(self),
+            "mvn" | "mvnw" => jvm::maven(self),
+            _ => {}
+        }
+        None
+    }
+
+    /// `valued` lists the options that take a value.
+    fn parse(&self, valued: &str) -> Arguments<'a> {
+        Arguments::parse(self.arguments, valued)
+    }
+
+    /// Where the command runs, after an option such as `-C` has moved it to `folder`.
+    fn place(&self, folder: Option<&str>) -> Place {
+        let mut folders = self.scope.working_folders(self.invocation);
+        if let Some(folder) = folder {
+            let entered = folders.iter().filter_map(|start| path::join(start, folder));
+            folders = entered
+                .filter(|place| self.scope.survey.tree.is_folder(place))
+                .collect();
+        }
+        let Invocation { cd, earlier_cd, .. } = self.invocation;
+        Place {
+            folders,
+            is_stated: folder.is_some() || !cd.is_empty() || !earlier_cd.is_empty(),
+        }
+    }
+
+    /// Records a verdict on `word`. The wording around it can excuse a false one.
+    fn claim(&mut self, word: &str, check: &'static str, verdict: Verdict) {
+        let document = self.scope.document;
+        let span = document.span_of(word);
+        let whole = document.span_of(self.invocation.words[0]).start..span.end;
+        let verdict = match verdict {
+            Verdict::False {
+                proof,
+                ref evidence,
+                ..
+            } => {
+                let (before, after) = wording::words_around(document, &whole);
+                let is_foreign =
+                    before.has(ABOUT_ANOTHER_PROJECT) || after.has(ABOUT_ANOTHER_PROJECT);
+                match wording::denial(document, &whole) {
+                    Some(reason) => Verdict::NotAClaim(reason),
+                    None if self.invocation.elsewhere => Verdict::Unverifiable(format!(
+                        "{evidence}, but the command may run outside this repository"
+                    )),
+                    None if proof == Proof::History => verdict,
+                    None if wording::is_example(document, &whole) => {
+                        Verdict::NotAClaim("it is an example")
+                    }
+                    None if is_foreign => Verdict::NotAClaim("it may belong to another project"),
+                    None => verdict,
+                }
+            }
+            other => other,
+        };
+        self.claims
+            .push(Claim::new(span, Pattern::Command, check, verdict));
+    }
+}
+
+/// Whether `word` is in a list of words between spaces.
+fn is_among(word: &str, list: &str) -> bool {
+    list.split(' ').any(|known| known == word)
+}
+
+/// False for what stands in for a name: `<script>`, `test:*`, `TARGET`, `my-task`, `foo`.
+fn is_name(word: &str) -> bool {
+    let mut parts = word
+        .split([':', '-', '_', '/', '@'])
+        .filter(|part| !part.is_empty());
+    let is_stand_in = |part: &str| {
+        is_among(part, "my your some foo xxx") || part.bytes().all(|byte| byte.is_ascii_uppercase())
+    };
+    word.starts_with(|c: char| c.is_ascii_alphabetic() || "@_:".contains(c))
+        && word.ends_with(|c: char| c.is_ascii_alphanumeric())
+        && word
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || ":-_./@".contains(c))
+        && !is_among(word, PLACEHOLDERS)
+        && !["-name", "_name", "Name"]
+            .iter()
+            .any(|end| word.ends_with(end))
+        && !parts.any(is_stand_in)
+}

@@ -1,0 +1,206 @@
+//! Finds the step that took a name out of a build file, and the name that took its place.
+
+use std::sync::Arc;
+
+use super::lookup::homes;
+use super::{Call, Place};
+use crate::engine::claims::Verdict;
+use crate::engine::facts::{Listing, Names, Script};
+use crate::engine::finding::Proof;
+use crate::engine::history::Fate;
+use crate::engine::path;
+
+const MAX_RENAMES: usize = 8;
+
+pub(super) struct Removal {
+    pub evidence: String,
+    pub successor: Option<String>,
+    /// False if the command was written only after the name had gone.
+    pub outdated_the_text: bool,
+}
+
+impl Removal {
+    pub fn verdict(self) -> Verdict {
+        Verdict::False {
+            proof: if self.outdated_the_text {
+                Proof::History
+            } else {
+                Proof::Contradiction
+            },
+            evidence: self.evidence,
+            fix: self.successor,
+        }
+    }
+}
+
+impl Call<'_, '_> {
+    /// `read` holds today's files of the place.
+    pub(super) fn removal(
+        &self,
+        name: &str,
+        listing: &Listing,
+        place: &Place,
+        read: &[Arc<Names>],
+    ) -> Option<Removal> {
+        let from_file = |names: &Arc<Names>| {
+            let file = &names.sources[0];
+            let by_path = || {
+                homes(name, listing, file)
+                    .find_map(|home| self.removed_home(name, listing, file, &home))
+            };
+            self.removed_entry(name, listing, file).or_else(by_path)
+        };
+        let from_deleted_file = |folder: &String| {
+            let has_file = read
+                .iter()
+                .any(|names| listing.folder_of(&names.sources[0]) == folder);
+            let mut files = listing
+                .files
+                .iter()
+                .filter(|_| !has_file)
+                .filter_map(|file| path::join(folder, file));
+            files.find_map(|file| {
+                let age = self.scope.survey.history.removal(&file)?.age;
+                self.facts.names(listing, &file, age + 1)?.get(name)?;
+                let how = format!("went with {file}");
+                Some(self.describe(name, listing.noun, &how, age, None))
+            })
+        };
+        read.iter()
+            .find_map(from_file)
+            .or_else(|| place.folders.iter().find_map(from_deleted_file))
+    }
+
+    fn removed_entry(&self, name: &str, listing: &Listing, file: &str) -> Option<Removal> {
+        let (age, mut successor) = self.last_step_with(name, listing, file)?;
+        for _ in 0..MAX_RENAMES {
+            match successor
+                .as_deref()
+                .filter(|next| !self.defines(next, listing, file))
+            {
+                Some(next) => {
+                    successor = self
+                        .last_step_with(next, listing, file)
+                        .and_then(|(_, next)| next)
+                }
+                None => break,
+            }
+        }
+        let how = match &successor {
+            Some(next) => format!("of {file} became `{next}`"),
+            None => format!("was removed from {file}"),
+        };
+        let mut removal = self.describe(name, listing.noun, &how, age, successor);
+        if removal.successor.is_none() {
+            let today = self.facts.names(listing, file, 0)?;
+            let known = today.entries.iter().map(|entry| entry.name.as_str());
+            removal.evidence += &super::lookup::alternatives(name, known.collect());
+        }
+        Some(removal)
+    }
+
+    /// The age of the step that removed the name, and what that step left with the same body.
+    fn last_step_with(
+        &self,
+        name: &str,
+        listing: &Listing,
+        file: &str,
+    ) -> Option<(usize, Option<String>)> {
+        let today = self.facts.names(listing, file, 0)?;
+        let mut after = Arc::clone(&today);
+        for (age, commit, changes) in self.scope.survey.history.steps() {
+            let is_changed = |source: &String| {
+                changes
+                    .binary_search_by(|change| change.path.cmp(source))
+                    .is_ok()
+            };
+            // Uncommitted changes do not list the files that they modify.
+            if commit.id.is_some() && !after.sources.iter().any(is_changed) {
+                continue;
+            }
+            let Some(before) = self.facts.names(listing, file, age + 1) else {
+                continue;
+            };
+            if let Some(entry) = before.get(name) {
+                // A new rule that makes names at run time may have taken over.
+                let may_live_on = today.open.iter().any(|cause| !before.open.contains(cause));
+                return (!may_live_on).then(|| (age, successor(entry, &before, &after)));
+            }
+            after = before;
+        }
+        None
+    }
+
+    fn removed_home(
+        &self,
+        name: &str,
+        listing: &Listing,
+        file: &str,
+        home: &str,
+    ) -> Option<Removal> {
+        let history = &self.scope.survey.history;
+        let removal = history.removal(home)?;
+        let name_at = |moved: &str| {
+            let relative = path::below(listing.folder_of(file), moved)?;
+            let names = listing.homes.iter().filter_map(|home| {
+                let (head, tail) = home.split_once('*')?;
+                relative.strip_prefix(head)?.strip_suffix(tail)
+            });
+            names
+                .filter(|name| !name.contains('/'))
+                .map(str::to_owned)
+                .next()
+        };
+        let successor = match history.fate(&removal) {
+            Fate::Renamed(moved) => name_at(&moved),
+            _ => None,
+        };
+        let how = match &successor {
+            Some(next) => format!("became `{next}`"),
+            None => format!("went with {home}"),
+        };
+        Some(self.describe(name, listing.noun, &how, removal.age, successor))
+    }
+
+    /// `name` is a slice of the document.
+    pub(super) fn describe(
+        &self,
+        name: &str,
+        noun: &str,
+        how: &str,
+        age: usize,
+        successor: Option<String>,
+    ) -> Removal {
+        let (document, history) = (self.scope.document, &self.scope.survey.history);
+        let command = document.span_of(self.program).start..document.span_of(name).end;
+        let written = history.written(self.scope.file.path(), document.slice(&command));
+        Removal {
+            evidence: format!("the {noun} `{name}` {how} in {}", history.label(age)),
+            successor,
+            outdated_the_text: written.is_none_or(|written| written >= age),
+        }
+    }
+}
+
+/// The one name that runs what `removed` ran. A name that the same step added goes first.
+fn successor(removed: &Script, before: &Names, after: &Names) -> Option<String> {
+    let body = removed.body.as_str();
+    if body.len() < 3
+        || ["true", "exit 0", "null"].contains(&body)
+        || body.starts_with("echo ") && !body.contains('&')
+    {
+        return None;
+    }
+    let is_new = |entry: &&Script| before.get(&entry.name).is_none();
+    // A body may hold its own name, as in `turbo run lint`.
+    let is_same = |entry: &&Script| {
+        entry.body == body
+            || (is_new(entry) && entry.body == body.replace(&removed.name, &entry.name))
+    };
+    let (new, old): (Vec<&Script>, Vec<&Script>) =
+        after.entries.iter().filter(is_same).partition(is_new);
+    match (&new[..], &old[..]) {
+        ([only], _) | ([], [only]) => Some(only.name.clone()),
+        _ => None,
+    }
+}
