@@ -33,7 +33,7 @@ fn take(package: &mut Package, node: roxmltree::Node) {
         "TargetFramework" | "TargetFrameworks" => {
             for framework in text.split(';').filter(|name| name.contains('.')) {
                 if !framework.contains("standard") {
-                    package.pin(Tool::DotNet, scan::number(framework));
+                    package.minimum(Tool::DotNet, scan::number(framework));
                 }
             }
         }

@@ -43,7 +43,7 @@ pub(super) fn pom(facts: &Facts, package: &mut Package) -> Option<()> {
     package.version = value(root, "version");
     package.description = value(root, "description");
     for name in JAVA_PROPERTIES {
-        package.pin(Tool::Java, property(name).and_then(java_release).as_deref());
+        package.minimum(Tool::Java, property(name).and_then(java_release).as_deref());
     }
     package.pin(Tool::Kotlin, property("kotlin.version"));
     for node in root.descendants() {
@@ -86,7 +86,7 @@ pub(super) fn gradle(facts: &Facts, package: &mut Package) -> Option<()> {
     package.members = included_projects(&settings);
     for key in JAVA_SETTINGS {
         for value in scan::values(&text, key) {
-            package.pin(Tool::Java, java_release(value).as_deref());
+            package.minimum(Tool::Java, java_release(value).as_deref());
         }
     }
     for line in scan::code_lines(&text) {

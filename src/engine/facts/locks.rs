@@ -40,6 +40,23 @@ fn lock_files(ecosystem: Ecosystem) -> &'static [(&'static str, Search)] {
 }
 
 impl Facts<'_> {
+    /// Whether a lock file of the package holds this name, as a dependency of anything.
+    pub fn lock_names(&self, package: &Package, name: &str) -> bool {
+        let formats = lock_files(package.ecosystem).iter();
+        let files = formats.flat_map(|(file, _)| self.upwards(&package.folder, file));
+        let entries = [
+            format!("\"{name}\""),
+            format!("/{name}\""),
+            format!(" {name}@"),
+            format!("\n{name}@"),
+            format!("\"{name}@"),
+            format!(" {name} ("),
+        ];
+        files
+            .filter_map(|file| self.text(&file))
+            .any(|text| entries.iter().any(|entry| after(&text, entry).is_some()))
+    }
+
     /// `None` without a lock file, or where it holds several versions and does not say whose they are.
     pub fn locked(&self, package: &Package, dependency: &Dependency) -> Option<Locked> {
         path::ancestors(&package.folder).find_map(|folder| {

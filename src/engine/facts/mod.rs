@@ -12,7 +12,9 @@ mod locks;
 mod package;
 mod php;
 mod pins;
+mod products;
 mod python;
+mod range;
 mod ruby;
 mod rust;
 mod scan;
@@ -28,6 +30,8 @@ pub use listings::{Listing, Names};
 pub use locks::Locked;
 pub use package::{Dependency, Ecosystem, Package, Script};
 pub use pins::{Pin, Tool};
+pub use products::Product;
+pub use range::{Number, Range};
 
 use super::discovery::is_foreign_folder;
 use super::path;
@@ -158,6 +162,12 @@ impl<'a> Facts<'a> {
             manifests.sort_by(|a, b| a.folder().cmp(b.folder()));
             manifests
         })
+    }
+
+    /// The repository's own manifests of one ecosystem.
+    pub fn manifests_of(&self, ecosystem: Ecosystem) -> impl Iterator<Item = &Manifest> {
+        let all = self.manifests().iter();
+        all.filter(move |manifest| manifest.ecosystem == ecosystem && manifest.is_own())
     }
 
     pub fn manifests_in(&self, folder: &str) -> &[Manifest] {

@@ -118,7 +118,7 @@ impl Pin {
             .trim_start_matches("ruby-")
             .trim_start_matches('v');
         let requirement = match tool {
-            Tool::Java => jvm::java_release(text)?,
+            Tool::Java if !text.starts_with('>') => jvm::java_release(text)?,
             _ if text.starts_with(|c: char| c.is_ascii_digit() || "<>=^~".contains(c)) => {
                 text.to_owned()
             }
@@ -142,8 +142,20 @@ impl Facts<'_> {
         pins
     }
 
-    /// What the pin files of exactly this folder demand. No manifest is read.
-    pub fn pin_files(&self, folder: &str) -> Vec<Pin> {
+    /// The pins of one tool. Manifests of other ecosystems are not read.
+    pub fn pins_of(&self, tool: Tool, folder: &str) -> Vec<Pin> {
+        let manifests = self
+            .manifests_in(folder)
+            .iter()
+            .filter(|manifest| manifest.ecosystem == tool.ecosystem());
+        let declared = manifests
+            .filter_map(|manifest| self.read(manifest))
+            .flat_map(|package| package.pins.clone());
+        let pins = self.pin_files(folder).into_iter().chain(declared);
+        pins.filter(|pin| pin.tool == tool).collect()
+    }
+
+    fn pin_files(&self, folder: &str) -> Vec<Pin> {
         let mut pins = Vec::new();
         let mut add = |tool: Option<Tool>, version: Option<&str>, file: &str| {
             let found = tool.zip(version);

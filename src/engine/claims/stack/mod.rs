@@ -1,0 +1,213 @@
+//! Claims that the project is built with a well-known library or tool.
+
+mod usage;
+
+use super::versions::time::{first_words, is_hedged, last_words, outdating_step};
+use super::wording::{self, Words};
+use super::{Claim, Scope, Verdict};
+use crate::engine::document::{Document, Line};
+use crate::engine::facts::{Package, Product};
+use crate::engine::finding::{Pattern, Proof};
+
+const STATEMENTS: &str = "uses|we use|built with|built on|built using|powered by|written with|based on|depends on|relies on";
+const STACK_TITLES: &str = "stack|technologies|technology|framework|frameworks|dependencies|libraries|built with|技术栈|技術スタック|기술 스택";
+/// The product is offered, served or compared, and need not be in use here.
+const NOT_OURS: &str = "or|either|optional|optionally|support|supports|supported|compatible|integration|integrations|adapter|\
+    adapters|plugin|plugins|template|templates|scaffold|generated|generates|user|users|user's|your|their|consumer|consumers|\
+    assume|assumes|recommended|alternative|similar|inspired|style|can|may|might|that uses|which uses|projects|apps|without";
+/// Further into a sentence than this, a name is no longer an entry of a list.
+const MAX_ENTRY_BYTES: usize = 80;
+const DEPENDENCIES_IN_EVIDENCE: usize = 6;
+
+pub(super) fn check(scope: &Scope) -> Vec<Claim> {
+    let document = scope.document;
+    let stack_headings: Vec<bool> = document
+        .headings
+        .iter()
+        .map(|heading| Words::of(&heading.title).has(STACK_TITLES))
+        .collect();
+    let mut claims = Vec::new();
+    for line in document.lines.iter().filter(|line| line.is_text()) {
+        let parent = line
+            .heading
+            .and_then(|heading| document.headings[heading].parent)
+            .filter(|&parent| document.headings[parent].level > 1);
+        let in_stack_section = line
+            .heading
+            .into_iter()
+            .chain(parent)
+            .any(|heading| stack_headings[heading]);
+        for (name, products) in products_on(document, line) {
+            let span = document.span_of(name);
+            let verdict = judge(scope, name, products, in_stack_section);
+            claims
+                .extend(verdict.map(|verdict| {
+                    Claim::new(span, Pattern::Stack, "it is a dependency", verdict)
+                }));
+        }
+    }
+    claims
+}
+
+/// Each product that is named as people spell it, outside code.
+fn products_on<'d>(document: &'d Document, line: &Line) -> Vec<(&'d str, &'static [Product])> {
+    let is_word = |c: char| c.is_ascii_alphanumeric() || ".-_@".contains(c);
+    let pieces = document.line_text(line).split(|c| !is_word(c));
+    let words: Vec<&str> = pieces
+        .map(|word| word.trim_end_matches('.'))
+        .filter(|word| !word.is_empty())
+        .collect();
+    let mut found = Vec::new();
+    let mut index = 0;
+    while index < words.len() {
+        let start = document.span_of(words[index]).start;
+        let longest = (1..=Product::longest_name_from(words[index]))
+            .rev()
+            .find_map(|count| {
+                let name =
+                    document.slice(&(start..document.span_of(words.get(index + count - 1)?).end));
+                let products = Product::named(name);
+                let is_spelled = products
+                    .iter()
+                    .any(|product| product.spelling == name && !product.is_everyday_word);
+                is_spelled.then_some((count, name, products))
+            });
+        let in_address = || {
+            document
+                .link_at(start)
+                .is_some_and(|link| link.target.contains(&start))
+        };
+        if let Some((_, name, products)) =
+            longest.filter(|_| !document.in_code_span(start) && !in_address())
+        {
+            found.push((name, products));
+        }
+        index += longest.map_or(1, |(count, ..)| count);
+    }
+    found
+}
+
+/// `None` for a product that is merely talked about.
+fn judge(
+    scope: &Scope,
+    name: &str,
+    products: &[Product],
+    in_stack_section: bool,
+) -> Option<Verdict> {
+    let (document, facts) = (scope.document, &scope.survey.facts);
+    let span = document.span_of(name);
+    let (text_before, text_after) = wording::sentence(document, &span);
+    let before = last_words(text_before, 16);
+    let label = text_before
+        .rsplit('\n')
+        .next()
+        .and_then(|start| start.split_once([':', '：']));
+    let is_listed = (in_stack_section && text_before.len() < MAX_ENTRY_BYTES)
+        || label.is_some_and(|(label, _)| last_words(label, 2).has(STACK_TITLES));
+    let is_stated = last_words(text_before, 8).has(STATEMENTS);
+    if !is_listed && !is_stated && !before.ends_with("use|using|with|via") {
+        return None;
+    }
+    let declares = |package: &Package| {
+        let mut of_its_kind = products
+            .iter()
+            .filter(|product| product.ecosystem == package.ecosystem);
+        of_its_kind.any(|product| {
+            package
+                .dependencies
+                .iter()
+                .any(|dependency| product.is(&dependency.name))
+        })
+    };
+    let own_folders = scope.own_folders();
+    let near = own_folders
+        .iter()
+        .flat_map(|folder| facts.manifests_in(folder));
+    let is_of_its_kind = |ecosystem| {
+        products
+            .iter()
+            .any(|product| product.ecosystem == ecosystem)
+    };
+    let mut packages: Vec<&Package> = Vec::new();
+    let mut broken = None;
+    for manifest in near
+        .chain(facts.manifests())
+        .filter(|manifest| is_of_its_kind(manifest.ecosystem))
+    {
+        match facts.read(manifest) {
+            Some(package)
+                if declares(package)
+                    || package
+                        .name
+                        .as_deref()
+                        .is_some_and(|own| products.iter().any(|product| product.is(own))) =>
+            {
+                return Some(Verdict::Holds(format!(
+                    "{} depends on it",
+                    package.manifest
+                )));
+            }
+            Some(package) if manifest.is_own() => packages.push(package),
+            None if manifest.is_own() => broken = Some(&manifest.path),
+            _ => {}
+        }
+    }
+    if is_hedged(document, &span)
+        || before.has(NOT_OURS)
+        || first_words(text_after, 3).has(NOT_OURS)
+    {
+        return Some(Verdict::NotAClaim(
+            "it does not say that this project uses it",
+        ));
+    }
+    if let Some(file) = broken {
+        return Some(Verdict::Unverifiable(format!("{file} could not be read")));
+    }
+    packages.retain(|package| !package.dependencies.is_empty());
+    let Some(nearest) = packages.first() else {
+        return (is_listed || is_stated)
+            .then(|| Verdict::Unverifiable(format!("no manifest here could name {name}")));
+    };
+    let line = document.line_at(span.start);
+    let phrase = document.slice(&(line.span.start..span.end));
+    let removal = packages.iter().take(3).find_map(|package| {
+        Some((
+            *package,
+            outdating_step(scope, phrase, &package.manifest, &declares)?,
+        ))
+    });
+    let is_brought_along = || {
+        let names = products.iter().flat_map(|product| &product.dependencies);
+        names
+            .into_iter()
+            .any(|name| facts.lock_names(nearest, name))
+    };
+    if removal.is_none() && (!(is_listed || is_stated) || is_brought_along()) {
+        return (is_listed || is_stated)
+            .then(|| Verdict::Unverifiable(format!("{name} comes only with another dependency")));
+    }
+    if let Some(verdict) = usage::find(scope, products, removal.is_some()) {
+        return Some(verdict);
+    }
+    let (proof, evidence) = match removal {
+        Some((package, step)) => (
+            Proof::History,
+            format!("{name} was removed from {} in {step}", package.manifest),
+        ),
+        None => (
+            Proof::Contradiction,
+            format!("no manifest or source file names {name}"),
+        ),
+    };
+    let listed = nearest.dependencies.iter().take(DEPENDENCIES_IN_EVIDENCE);
+    let listed: Vec<&str> = listed.map(|dependency| dependency.name.as_str()).collect();
+    Some(Verdict::False {
+        proof,
+        evidence: format!(
+            "{evidence}; the dependencies in {} start with {}",
+            nearest.manifest,
+            listed.join(", ")
+        ),
+        fix: None,
+    })
+}

@@ -1,0 +1,94 @@
+//! Signs that a product is in use although no manifest names it: an import, a settings file, a script.
+
+use crate::engine::claims::{Scope, Verdict};
+use crate::engine::facts::{Ecosystem, Product};
+use crate::engine::path;
+
+/// With more files than this to search, only history can show that a product is not in use.
+const MAX_FILES: usize = 3_000;
+const SETTINGS: &str = "html css yml yaml toml json ini cfg txt sh mk props";
+
+fn source_extensions(ecosystem: Ecosystem) -> &'static str {
+    match ecosystem {
+        Ecosystem::JavaScript => "js jsx mjs cjs ts tsx mts vue svelte astro",
+        Ecosystem::Python => "py",
+        Ecosystem::Rust => "rs",
+        Ecosystem::Go => "go",
+        Ecosystem::Jvm => "java kt kts gradle scala xml",
+        Ecosystem::Ruby => "rb",
+        Ecosystem::Php => "php",
+        Ecosystem::DotNet => "cs fs",
+        Ecosystem::Swift => "swift",
+        Ecosystem::Elixir => "ex exs",
+        Ecosystem::ClaudePlugin | Ecosystem::ClaudeMarketplace => "",
+    }
+}
+
+/// The verdict if there is such a sign. Once a dependency `was_removed`, only an import is one.
+pub(super) fn find(scope: &Scope, products: &[Product], was_removed: bool) -> Option<Verdict> {
+    let survey = scope.survey;
+    let patterns = products.iter().flat_map(|product| &product.dependencies);
+    let mut names: Vec<String> = patterns
+        .filter_map(|pattern| pattern.split('*').max_by_key(|part| part.len()))
+        .map(|name| name.trim_matches('/').to_owned())
+        .collect();
+    names.extend(products.iter().map(|product| product.name.to_lowercase()));
+    let is_searched = |file: &&str| {
+        let Some(extension) = path::extension(file) else {
+            return !was_removed && file.ends_with("file");
+        };
+        let sources = products
+            .iter()
+            .map(|product| source_extensions(product.ecosystem));
+        let mut lists = sources.chain((!was_removed).then_some(SETTINGS));
+        !file.contains("lock") && lists.any(|list| list.split(' ').any(|known| known == extension))
+    };
+    let all = survey
+        .tree
+        .entries()
+        .iter()
+        .map(|entry| entry.path.as_str());
+    let files: Vec<&str> = all.filter(is_searched).take(MAX_FILES + 1).collect();
+    let is_named_after = |file: &&&str| {
+        names
+            .iter()
+            .any(|name| has_word(&path::file_name(file).to_lowercase(), name))
+    };
+    if let Some(file) = files.iter().find(is_named_after).filter(|_| !was_removed) {
+        return Some(Verdict::Unverifiable(format!(
+            "no manifest names it, but there is {file}"
+        )));
+    }
+    if files.len() > MAX_FILES && !was_removed {
+        return Some(Verdict::Unverifiable(
+            "no manifest names it, and there are too many files to search for imports".to_owned(),
+        ));
+    }
+    files.iter().find_map(|file| {
+        let text = survey.repo.text(file).ok()?.into_string().to_lowercase();
+        let present = names.iter().filter(|name| text.contains(name.as_str()));
+        let mut lines = present
+            .flat_map(|name| text.lines().filter(|line| has_word(line, name)))
+            .peekable();
+        lines.peek()?;
+        match lines.any(is_import) {
+            true => Some(Verdict::Holds(format!("{file} imports it"))),
+            false => (!was_removed)
+                .then(|| Verdict::Unverifiable(format!("no manifest names it, but {file} does"))),
+        }
+    })
+}
+
+fn is_import(line: &str) -> bool {
+    let first = line.split_whitespace().next().unwrap_or_default();
+    ["import", "from", "use", "using", "require"].contains(&first)
+        || line.contains("require(")
+        || line.contains("} from ")
+}
+
+fn has_word(text: &str, word: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == '-';
+    text.match_indices(word).any(|(start, _)| {
+        !text[..start].ends_with(is_part) && !text[start + word.len()..].starts_with(is_part)
+    })
+}

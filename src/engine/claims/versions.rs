@@ -1,7 +1,0 @@
-//! Claims about versions.
-
-use super::{Claim, Scope};
-
-pub(super) fn check(_scope: &Scope) -> Vec<Claim> {
-    Vec::new()
-}

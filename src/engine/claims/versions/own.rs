@@ -1,0 +1,175 @@
+//! The versions of the repository's own packages and plugins.
+
+use super::{Context, Judged};
+use crate::engine::claims::{Verdict, wording};
+use crate::engine::facts::{Ecosystem, Number, Package};
+use crate::engine::finding::Proof;
+use crate::engine::path;
+
+/// Package names that are as often said of something else.
+const GENERIC_NAMES: [&str; 12] = [
+    "api", "app", "cli", "client", "core", "docs", "protocol", "schema", "server", "spec", "ui",
+    "web",
+];
+/// Beside one of these, "Version" may be that of the document.
+const DOCUMENT_DETAILS: &str =
+    "updated|date|author|maintainer|maintained|revised|reviewed|document|guide|schema|spec";
+/// A title or an opening line lies within so many lines.
+const OPENING_LINES: usize = 5;
+
+/// Whether two names differ only in letter case and in what separates their words.
+pub(super) fn is_same_name(a: &str, b: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes()
+            .filter(|byte| !b" -_.".contains(byte))
+            .map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}
+
+/// A number that a package's name labels.
+pub(super) fn judge_named(context: &Context) -> Option<Judged> {
+    let (mention, facts) = (context.mention, context.facts);
+    if mention.number.0.len() < 2 || mention.labels.is_empty() {
+        return None;
+    }
+    let is_namesake = |folder: &str| {
+        mention
+            .labels
+            .iter()
+            .any(|label| is_same_name(path::file_name(label), path::file_name(folder)))
+    };
+    let namesakes = facts
+        .manifests()
+        .iter()
+        .filter(|manifest| is_namesake(manifest.folder()) && manifest.is_own());
+    let mut packages = context.near_packages();
+    packages.extend(
+        namesakes
+            .filter_map(|manifest| facts.read(manifest))
+            .chain(context.few_packages()),
+    );
+    mention.labels.iter().find_map(|label| {
+        let is_marketplace = |package: &Package| {
+            package.ecosystem == Ecosystem::ClaudeMarketplace
+                && label.eq_ignore_ascii_case("marketplace")
+        };
+        let is_named = |package: &&Package| {
+            is_marketplace(package)
+                || package
+                    .name
+                    .as_deref()
+                    .is_some_and(|name| is_same_name(name, label))
+        };
+        let named: Vec<&Package> = packages.iter().copied().filter(is_named).collect();
+        compare(
+            context,
+            &named,
+            mention.stands_alone && !GENERIC_NAMES.contains(&label.to_lowercase().as_str()),
+        )
+    })
+}
+
+/// "Version: 1.2.3", "the current version is 1.2.3", or a version in the file's title.
+pub(super) fn judge_unnamed(context: &Context) -> Option<Judged> {
+    let (mention, document) = (context.mention, context.scope.document);
+    let parts = mention.number.0.len();
+    let label = mention
+        .labels
+        .last()
+        .map(|label| label.to_lowercase())
+        .unwrap_or_default();
+    let is_project =
+        ["project", "package", "plugin", "crate", "library", "app"].contains(&label.as_str());
+    let is_unlabelled = ["", "the"].contains(&label.as_str())
+        && mention
+            .fillers
+            .iter()
+            .all(|word| !word.starts_with(['m', 'r', 't']));
+    let is_current = mention.says("current") && (is_unlabelled || is_project);
+    let is_field =
+        mention.says("version") && (is_project || (is_unlabelled && starts_its_line(context)));
+    let is_in_title =
+        mention.line.number <= OPENING_LINES && parts == 3 && !mention.prefix.is_empty();
+    if parts < 2 || mention.is_minimum || !(is_current || is_field || is_in_title) {
+        return None;
+    }
+    let folders = context.folders();
+    let mut candidates = folders
+        .iter()
+        .map(|folder| context.facts.packages_in(folder));
+    let packages = candidates.find(|packages| !packages.is_empty())?;
+    let neighbours =
+        document.whole_lines(mention.line.number.saturating_sub(3)..mention.line.number + 2);
+    let may_date_the_document = || {
+        wording::Words::of(document.slice(&neighbours)).has(DOCUMENT_DETAILS)
+            || packages[0].folder != context.scope.file.home
+            || context.scope.file.kind != crate::engine::discovery::FileKind::Instructions
+    };
+    let is_certain =
+        is_current || (is_field && (is_project || (parts == 3 && !may_date_the_document())));
+    compare(context, &packages, is_certain)
+}
+
+fn starts_its_line(context: &Context) -> bool {
+    let (mention, document) = (context.mention, context.scope.document);
+    let before = document.slice(&(mention.line.span.start..mention.span.start));
+    before.len() < 40
+        && before
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| !word.is_empty())
+            .count()
+            == mention.fillers.len()
+}
+
+fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option<Judged> {
+    let mention = context.mention;
+    let versioned = packages.iter().filter_map(|package| {
+        let written = package.version.as_deref()?;
+        Some((*package, written, Number::parse(written)?))
+    });
+    let versioned: Vec<(&Package, &str, Number)> = versioned.collect();
+    let (package, written, _) = versioned.first()?;
+    let subject = package
+        .name
+        .clone()
+        .unwrap_or_else(|| package.manifest.clone());
+    let fits = |version: &Number| {
+        version.agrees(&mention.number)
+            || (mention.is_minimum && version.compare(&mention.number).is_gt())
+    };
+    if let Some((package, written, _)) = versioned.iter().find(|(.., version)| fits(version)) {
+        let verdict = Verdict::Holds(context.cite(&package.manifest, "version", written));
+        return Some(Judged { subject, verdict });
+    }
+    let evidence = context.cite(&package.manifest, "version", written);
+    let versions: Vec<&Number> = versioned.iter().map(|(.., version)| version).collect();
+    let fix = context
+        .replacement(&versions)
+        .map(|short| match mention.number.0.len() {
+            3 if written.contains('-') => {
+                format!("{}{}", mention.prefix, written.trim_start_matches('v'))
+            }
+            _ => short,
+        });
+    // Where releases are numbered by a tag or a tool, the manifest keeps the number that it began with.
+    let is_unkept = written.starts_with("0.0.0")
+        || (package.private && ["0.0.1", "0.1.0", "1.0.0"].contains(written));
+    let verdict = if is_certain && !is_unkept {
+        Verdict::False {
+            proof: Proof::Contradiction,
+            evidence,
+            fix,
+        }
+    } else {
+        let agrees = |earlier: &Package| {
+            earlier
+                .version
+                .as_deref()
+                .and_then(Number::parse)
+                .is_some_and(|version| version.agrees(&mention.number))
+        };
+        context.if_outdated(&package.manifest, evidence, fix, &agrees)
+    };
+    Some(Judged { subject, verdict })
+}

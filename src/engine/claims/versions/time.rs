@@ -1,0 +1,84 @@
+//! Whether a statement is about today, and since when it has been out of date.
+
+use crate::engine::claims::Scope;
+use crate::engine::claims::wording::{self, Words};
+use crate::engine::document::Document;
+use crate::engine::facts::{Facts, Package};
+use crate::engine::text::Span;
+
+const NOT_TODAY_BEFORE: &str = "since|before|until|prior|after|from|as of|older|newer than|below|above|under|was|were|had|\
+    used to|previously|previous|formerly|originally|old|legacy|migrated|migrating|migration|migrate|upgraded|upgrading|\
+    upgrade|bumped|bump|downgrade|added|introduced|removed|dropped|deprecated|changed|fixed in|shipped|released|landed|\
+    planned|plan|will|would|future|upcoming|next release|not|don't|never|no|avoid|unlike|instead|if|when|unless|because|\
+    due to|e g|example|such as|like|verified|tested|observed|measured|reproduced|bug|broken|vs|ci|upstream|\
+    之前|以前|升级|迁移|例如|不要|旧|以降|から";
+const NOT_TODAY_AFTER: &str = "was|were|had|added|introduced|removed|dropped|deprecated|changed|renamed|broke|breaks|fixed|\
+    shipped|released|planned|will|would|not|isn't|doesn't|no longer|unsupported|migration|upgrade|vs|legacy|eol|earlier|older|\
+    lower|below|ci|新增|引入|移除|废弃|起";
+const NOT_TODAY_HEADINGS: &str = "changelog|changes|history|migration|migrating|upgrade|upgrading|release notes|roadmap|\
+    planned|future|example|examples|legacy|troubleshooting|known issues|what's new|更新日志|変更履歴";
+
+/// The step since which `manifest` has disagreed with `phrase`, if it agreed when that was written.
+pub fn outdating_step<'s>(
+    scope: &'s Scope,
+    phrase: &str,
+    manifest: &str,
+    agrees: &dyn Fn(&Package) -> bool,
+) -> Option<&'s str> {
+    let (repo, history) = (scope.survey.repo, &scope.survey.history);
+    let agreed_at = |age: usize| {
+        Facts::at(repo, age)
+            .package_at(manifest)
+            .is_some_and(|package| agrees(&package))
+    };
+    let written = history
+        .written(scope.file.path(), phrase)
+        .unwrap_or_else(|| history.steps().count());
+    if !agreed_at(written) {
+        return None;
+    }
+    let mut steps = history.touching(manifest);
+    steps
+        .find(|age| agreed_at(age + 1))
+        .map(|age| history.label(age))
+}
+
+/// Whether the words around `span` are about another time, a condition or an example.
+pub fn is_hedged(document: &Document, span: &Span) -> bool {
+    let (text_before, text_after) = wording::sentence(document, span);
+    let line = document.line_at(span.start);
+    let is_change = |text: &str| {
+        ["→", "->", "~~", "❌"]
+            .iter()
+            .any(|mark| text.contains(mark))
+    };
+    let titles = document
+        .headings_above(line)
+        .filter(|heading| heading.level > 1)
+        .map(|heading| heading.title.as_str());
+    let mut introductions = titles.chain(
+        document
+            .lead_in(line)
+            .map(|above| document.line_text(above)),
+    );
+    last_words(text_before, 9).has(NOT_TODAY_BEFORE)
+        || first_words(text_after, 4).has(NOT_TODAY_AFTER)
+        || is_change(text_before.rsplit('\n').next().unwrap_or_default())
+        || is_change(&text_after[..text_after.floor_char_boundary(16)])
+        || wording::is_example(document, span)
+        || introductions.any(|text| Words::of(text).has(NOT_TODAY_HEADINGS))
+}
+
+pub fn last_words(text: &str, count: usize) -> Words {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    Words::of(
+        &words[words.len().saturating_sub(count)..]
+            .join(" ")
+            .replace('`', ""),
+    )
+}
+
+pub fn first_words(text: &str, count: usize) -> Words {
+    let words: Vec<&str> = text.split_whitespace().take(count).collect();
+    Words::of(&words.join(" ").replace('`', ""))
+}

@@ -1,0 +1,212 @@
+//! Versions of languages and runtimes, against pin files and manifests.
+
+use super::{Context, Judged};
+use crate::engine::claims::{Verdict, wording};
+use crate::engine::facts::{Number, Pin, Range, Tool};
+use crate::engine::finding::Proof;
+
+const SUPPORT: &str =
+    "support|supports|supported|supporting|compatible|compatibility|works|runs on";
+
+/// One alternative of one pin.
+struct Demand {
+    range: Range,
+    pin: Pin,
+}
+
+pub(super) fn judge(context: &Context) -> Option<Judged> {
+    let tool = subject(context)?;
+    let facts = context.facts;
+    let demands_in = |folders: &mut dyn Iterator<Item = &str>| -> Vec<Demand> {
+        let pins = folders.flat_map(|folder| facts.pins_of(tool, folder));
+        let demands = |pin: Pin| {
+            Range::parse(&pin.requirement)
+                .into_iter()
+                .map(move |range| Demand {
+                    range,
+                    pin: pin.clone(),
+                })
+        };
+        pins.flat_map(demands).collect()
+    };
+    let everywhere = || {
+        let mut folders: Vec<&str> = facts
+            .manifests_of(tool.ecosystem())
+            .map(|manifest| manifest.folder())
+            .collect();
+        folders.dedup();
+        demands_in(
+            &mut folders
+                .into_iter()
+                .filter(|folder| !folder.contains("example")),
+        )
+    };
+    let mut demands = demands_in(&mut context.folders().iter().map(String::as_str));
+    if demands.is_empty() {
+        demands = everywhere();
+    }
+    let number = &context.mention.number;
+    let verdict = match compare(context, tool, &demands) {
+        holds @ Verdict::Holds(_) => holds,
+        other => context.unreadable(tool.ecosystem()).unwrap_or_else(|| {
+            let agreeing = everywhere()
+                .into_iter()
+                .find(|demand| demand.range.floor.agrees(number));
+            match agreeing.filter(|_| context.scope.file.home.is_empty()) {
+                Some(demand) => Verdict::Unverifiable(format!(
+                    "the packages differ: {}",
+                    cite(context, &demand)
+                )),
+                None => other,
+            }
+        }),
+    };
+    let folder = demands
+        .first()
+        .map_or("", |demand| crate::engine::path::parent(&demand.pin.file));
+    let subject = if folder.is_empty() {
+        tool.name().to_owned()
+    } else {
+        format!("{} in {folder}", tool.name())
+    };
+    Some(Judged { subject, verdict })
+}
+
+/// The tool that labels the number, if it has or could have a release of that number.
+fn subject(context: &Context) -> Option<Tool> {
+    let mention = context.mention;
+    let label = *mention.labels.last()?;
+    let major = *mention.number.0.first()?;
+    let is_edition = label.eq_ignore_ascii_case("edition") || label.eq_ignore_ascii_case("rust");
+    if is_edition && mention.number.0.len() == 1 && (2015..2040).contains(&major) && major % 3 == 2
+    {
+        return Some(Tool::RustEdition);
+    }
+    let tool = Tool::named(label)?;
+    let is_dotted = mention.number.0.len() > 1;
+    let is_release = match tool {
+        Tool::Node => (8..60).contains(&major),
+        Tool::Python => (2..=3).contains(&major) && is_dotted,
+        Tool::Go | Tool::Rust | Tool::Elixir => major == 1 && is_dotted,
+        Tool::Java => (6..60).contains(&major),
+        Tool::Erlang => (20..60).contains(&major),
+        _ => major < 30,
+    };
+    // "node 12" may be one of a graph.
+    let is_name = label.starts_with(|c: char| !c.is_lowercase())
+        || label.ends_with("npm")
+        || mention.looks_like_version();
+    (is_release && is_name).then_some(tool)
+}
+
+fn cite(context: &Context, demand: &Demand) -> String {
+    let Pin {
+        tool,
+        requirement,
+        file,
+    } = &demand.pin;
+    context.cite(file, tool.name(), requirement)
+}
+
+fn compare(context: &Context, tool: Tool, demands: &[Demand]) -> Verdict {
+    let mention = context.mention;
+    let number = &mention.number;
+    if demands.is_empty() {
+        return Verdict::Unverifiable(format!(
+            "no manifest or pin file gives a version of {}",
+            tool.name()
+        ));
+    }
+    let (exact, open): (Vec<&Demand>, Vec<&Demand>) =
+        demands.iter().partition(|demand| demand.range.is_exact);
+    let holds = |demand: &Demand| Verdict::Holds(cite(context, demand));
+    // A minimum answers to a declared minimum, and to a pin only where there is none.
+    let deciding = if exact.is_empty() || (mention.is_minimum && !open.is_empty()) {
+        &open
+    } else {
+        &exact
+    };
+    if let Some(demand) = deciding
+        .iter()
+        .copied()
+        .chain(demands)
+        .find(|demand| demand.range.floor.agrees(number))
+    {
+        return holds(demand);
+    }
+    let admitting = open.iter().find(|demand| demand.range.admits(number));
+    let is_declared_minimum = mention.says("min") || mention.phrase.contains("MSRV");
+    let satisfied = if mention.is_minimum {
+        let pinned_above = exact
+            .iter()
+            .find(|demand| demand.range.floor.compare(number).is_gt());
+        pinned_above
+            .filter(|_| open.is_empty())
+            .or(admitting.filter(|_| !is_declared_minimum || tool == Tool::Java))
+    } else {
+        // The `go` line is the language's version as well as a minimum.
+        let is_other_go = tool == Tool::Go
+            && !open
+                .iter()
+                .any(|demand| demand.range.floor.with_parts(2).agrees(number));
+        let says_support = || {
+            wording::words_around(context.scope.document, &mention.span)
+                .0
+                .has(SUPPORT)
+        };
+        admitting.filter(|_| (exact.is_empty() && !is_other_go) || says_support())
+    };
+    if let Some(demand) = satisfied {
+        return holds(demand);
+    }
+    let evidence = cite(context, deciding[0]);
+    if !mention.stands_alone && tool != Tool::RustEdition {
+        return Verdict::NotAClaim("it dates a feature, and is not the version in use");
+    }
+    if let Some(file) = admitting.and_then(|_| used_in_automation(context, tool, number)) {
+        return Verdict::Unverifiable(format!("{evidence}, but {file} uses this version"));
+    }
+    let mut floors: Vec<&Number> = deciding.iter().map(|demand| &demand.range.floor).collect();
+    if mention.is_minimum
+        && deciding
+            .iter()
+            .all(|demand| demand.pin.file == deciding[0].pin.file)
+    {
+        floors.sort();
+        floors.truncate(1);
+    }
+    // A pin of `24` does not say that it is 24.0.0.
+    let is_too_short =
+        deciding[0].range.is_exact && deciding[0].range.floor.0.len() < number.0.len();
+    Verdict::False {
+        proof: Proof::Contradiction,
+        evidence,
+        fix: context.replacement(&floors).filter(|_| !is_too_short),
+    }
+}
+
+/// The workflow or container file that sets up this version, which the manifest allows too.
+fn used_in_automation(context: &Context, tool: Tool, number: &Number) -> Option<String> {
+    let tree = context.scope.survey.tree;
+    let workflows = tree
+        .under(".github/workflows")
+        .iter()
+        .map(|entry| entry.path.as_str());
+    let name = tool.name().trim_start_matches('.').to_lowercase();
+    let sets_up = |line: &str| {
+        line.split_once(&name).is_some_and(|(_, rest)| {
+            rest.split(',')
+                .filter_map(Number::parse)
+                .any(|used| used.agrees(number))
+        })
+    };
+    let mut files = workflows.chain(tree.ending_in("Dockerfile")).take(60);
+    files
+        .find(|file| {
+            context
+                .facts
+                .text(file)
+                .is_some_and(|text| text.lines().any(sets_up))
+        })
+        .map(str::to_owned)
+}
