@@ -8,6 +8,8 @@ use crate::engine::text::Span;
 
 const BRANCHES: [&str; 8] = ["├", "└", "┣", "┗", "|--", "`--", "+--", "\\--"];
 const MAX_DEPTH: usize = 32;
+/// Text that is indented further than this continues a note.
+const MAX_INDENT: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Diagram {
@@ -97,9 +99,13 @@ fn read(document: &Document, lines: Range<usize>, may_be_indented: bool) -> Opti
                 let column = width(&text[..text.len() - label.len()]);
                 let continues_a_note =
                     has_branches && open.first().is_some_and(|&(root, _)| 2 * column > root);
+                let is_next_level = open
+                    .last()
+                    .is_some_and(|&(above, _)| column <= above / 2 + MAX_INDENT);
+                let is_drawn_folder = is_next_level && first_word(label).ends_with('/');
                 if label.starts_with('#')
                     || label.starts_with("//")
-                    || (continues_a_note && !first_word(label).ends_with('/'))
+                    || (continues_a_note && !is_drawn_folder)
                 {
                     continue;
                 }
@@ -118,9 +124,22 @@ fn read(document: &Document, lines: Range<usize>, may_be_indented: bool) -> Opti
         );
         let parent = open.last().map(|&(_, index)| index);
         open.push((depth, nodes.len()));
-        push_names(document, label, parent, &mut nodes);
+        push_names(
+            document,
+            folder_in_caption(label).unwrap_or(label),
+            parent,
+            &mut nodes,
+        );
     }
     Some(Diagram { lines, nodes })
+}
+
+/// The folder of a label such as `Client layer (src/client/)`.
+fn folder_in_caption(label: &str) -> Option<&str> {
+    let (caption, rest) = label.split_once(" (")?;
+    let (folder, _) = rest.split_once(')')?;
+    let is_caption = caption.chars().all(|c| c.is_alphabetic() || c == ' ');
+    (is_caption && folder.ends_with('/') && !folder.contains(' ')).then_some(folder)
 }
 
 /// Adds the label's name, and any that follow it as in `a.rs, b.rs`.

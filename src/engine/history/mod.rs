@@ -3,7 +3,9 @@
 mod removals;
 mod renames;
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
 
 pub use removals::Removal;
 pub use renames::Fate;
@@ -13,6 +15,8 @@ use super::repo::{Change, Commit, Repo};
 pub struct History<'a> {
     repo: &'a dyn Repo,
     removals: Mutex<removals::Index>,
+    texts: Mutex<FxHashMap<(usize, String), Option<Arc<str>>>>,
+    fates: Mutex<FxHashMap<String, Fate>>,
 }
 
 impl<'a> History<'a> {
@@ -20,6 +24,8 @@ impl<'a> History<'a> {
         Self {
             repo,
             removals: Mutex::default(),
+            texts: Mutex::default(),
+            fates: Mutex::default(),
         }
     }
 
@@ -57,6 +63,20 @@ impl<'a> History<'a> {
                 .text_at(age + 1, path)
                 .is_some_and(|before| before.as_str().contains(text))
         })
+    }
+
+    /// A context file's text once the step of that age was done. Many claims ask for the same one.
+    pub fn text_at(&self, age: usize, path: &str) -> Option<Arc<str>> {
+        let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
+        let read = || {
+            self.repo
+                .text_at(age, path)
+                .map(|text| text.as_str().into())
+        };
+        texts
+            .entry((age, path.to_owned()))
+            .or_insert_with(read)
+            .clone()
     }
 
     /// How evidence names the step of this age.

@@ -1,6 +1,7 @@
 //! Follows a removed file or folder to where it went.
 
 use std::collections::BTreeMap;
+use std::sync::PoisonError;
 
 use rustc_hash::FxHashMap;
 
@@ -30,6 +31,16 @@ pub enum Fate {
 
 impl History<'_> {
     pub fn fate(&self, removal: &Removal) -> Fate {
+        let fates = || self.fates.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = fates().get(&removal.path).cloned();
+        known.unwrap_or_else(|| {
+            let fate = self.follow(removal);
+            fates().insert(removal.path.clone(), fate.clone());
+            fate
+        })
+    }
+
+    fn follow(&self, removal: &Removal) -> Fate {
         let mut current = removal.clone();
         let mut sure = true;
         for _ in 0..MAX_HOPS {

@@ -1,7 +1,7 @@
 //! Verifies folder diagrams. Each tree is first placed where most of its entries are real.
 
 use super::lookup::{self, NearMiss};
-use super::loss::{self, Loss};
+use super::loss::{self, Loss, Written};
 use super::{EXISTS, inventory, shape};
 use crate::engine::claims::{Claim, Scope, Verdict, wording};
 use crate::engine::document::diagram::{Diagram, Node};
@@ -112,6 +112,22 @@ fn best_folder(scope: &Scope, nodes: &[Node], prefix: &str, bases: &[String]) ->
         .unwrap_or_default()
 }
 
+/// Where an entry is now, and where the diagram has it. They differ below a renamed folder.
+#[derive(Clone)]
+struct Place {
+    now: String,
+    drawn: String,
+}
+
+impl Place {
+    fn at(folder: &str) -> Self {
+        Self {
+            now: folder.to_owned(),
+            drawn: folder.to_owned(),
+        }
+    }
+}
+
 /// One root and its descendants, with the place of the root in the repository.
 struct Placed<'a> {
     scope: &'a Scope<'a>,
@@ -158,7 +174,8 @@ impl<'a> Placed<'a> {
         let is_alias = alias.real > named.real
             && alias.is_picture()
             && (bases.contains(&alias.folder) || !was_removed());
-        let is_title = matches!(root.path.as_str(), "" | ".")
+        let is_title = root.is_phrase
+            || matches!(root.path.as_str(), "" | ".")
             || root
                 .path
                 .eq_ignore_ascii_case(path::file_name(survey.repo.name()));
@@ -171,98 +188,108 @@ impl<'a> Placed<'a> {
 
     fn claims(&self) -> Vec<Claim> {
         // Where each node's children are looked for. `None` when nothing can be said of them.
-        let mut places: Vec<Option<String>> = Vec::new();
+        let mut places: Vec<Option<Place>> = Vec::new();
+        let top = Place::at(&self.folder);
         let mut claims = Vec::new();
         for node in self.nodes {
-            let parent = node.parent.map_or(Some(&self.folder), |parent| {
-                places[parent - self.start].as_ref()
-            });
-            let (claim, place) = match parent {
-                _ if node.parent.is_none() && self.root_is_alias => {
-                    (None, Some(self.folder.clone()))
-                }
-                Some(parent) => self.entry(node, parent),
+            let parent = node
+                .parent
+                .map_or(Some(&top), |parent| places[parent - self.start].as_ref());
+            let (verdict, place) = match parent {
+                _ if node.parent.is_none() && self.root_is_alias => (None, Some(top.clone())),
+                Some(parent) => self
+                    .entry(node, parent)
+                    .map_or((None, None), |(claim, place)| (Some(claim), place)),
                 None => (None, None),
             };
-            claims.extend(claim);
+            claims.extend(verdict);
             places.push(place);
         }
         claims
     }
 
-    fn entry(&self, node: &Node, parent: &str) -> (Option<Claim>, Option<String>) {
+    fn entry(&self, node: &Node, parent: &Place) -> Option<(Claim, Option<Place>)> {
         let (survey, document) = (self.scope.survey, self.scope.document);
-        let name = document.slice(&node.name);
+        let name =
+            Some(document.slice(&node.name)).filter(|name| name.contains(char::is_alphanumeric))?;
         let claim = |verdict| Claim::new(node.name.clone(), Pattern::Path, EXISTS, verdict);
-        let unproven = |verdict| (Some(claim(verdict)), None);
-        let Some(place) = path::join(parent, name).filter(|_| name.contains(char::is_alphanumeric))
-        else {
-            return (None, None);
+        let place = Place {
+            now: path::join(&parent.now, name)?,
+            drawn: path::join(&parent.drawn, name)?,
         };
-        if let Some(verdict) = lookup::presence(survey, &place) {
-            return (Some(claim(verdict)), Some(place));
+        if let Some(verdict) = lookup::presence(survey, &place.now) {
+            return Some((claim(verdict), Some(place)));
         }
         let lookalike = shape::lookalike(name)
-            .or((node.is_phrase || !is_checkable(self.scope, node))
-                .then_some("it is a label or a pattern"));
+            .or((!is_checkable(self.scope, node)).then_some("it is a label or a pattern"));
         let is_local = || {
-            lookup::is_supplied_locally(survey, &place)
+            lookup::is_supplied_locally(survey, &place.now)
                 .then_some("git ignores it, or it is supplied locally")
         };
         if let Some(reason) = lookalike
             .or_else(is_local)
             .or_else(|| wording::denial(document, &node.name))
         {
-            return unproven(Verdict::NotAClaim(reason));
+            return Some((claim(Verdict::NotAClaim(reason)), None));
         }
+        let is_own_picture = self.is_picture && !self.scope.file.may_describe_other_projects();
         let is_meant = |removal: &_| {
-            loss::was_named_while_alive(self.scope, removal, name)
-                || (self.is_picture && !self.scope.file.may_describe_other_projects())
+            is_own_picture
+                || loss::when_written(self.scope, removal, &node.name) > Written::Afterwards
         };
-        if let Some(removal) = survey.history.removal(&place).filter(is_meant) {
+        if let Some(removal) = survey
+            .history
+            .removal(&place.now)
+            .or_else(|| survey.history.removal(&place.drawn))
+            .filter(is_meant)
+        {
             if loss::is_scratch(survey, &removal) {
-                return unproven(Verdict::NotAClaim(
-                    "it is a scratch folder that comes and goes",
+                return Some((
+                    claim(Verdict::NotAClaim(
+                        "it is a scratch folder that comes and goes",
+                    )),
+                    None,
                 ));
             }
             let loss = Loss::of(survey, removal);
-            let movable = |new: &&str| node.parent.is_none() || path::below(parent, new).is_some();
+            let movable =
+                |new: &&str| node.parent.is_none() || path::below(&parent.now, new).is_some();
             let fix = loss
                 .successor
                 .as_deref()
                 .filter(movable)
-                .and_then(|new| loss::respell(survey, name, parent, new));
+                .and_then(|new| loss::respell(survey, name, &parent.now, new));
             let is_removable = loss.left_no_trace
                 && !node.has_children
                 && node.parent.is_some()
-                && survey.tree.is_folder(parent);
+                && survey.tree.is_folder(&parent.now);
             let removal = is_removable
                 .then(|| inventory::leaf(document, &node.name, &node.note))
                 .flatten();
             // Entries below a renamed folder are checked where it went, since one fix mends them all.
-            let below = loss
+            let now = loss
                 .successor
                 .clone()
                 .filter(|_| fix.is_some())
-                .unwrap_or(place);
-            return (
-                Some(Claim {
+                .unwrap_or(place.now);
+            return Some((
+                Claim {
                     removal,
                     ..claim(loss.verdict(fix))
-                }),
-                Some(below),
-            );
+                },
+                Some(Place { now, ..place }),
+            ));
         }
         // Diagrams skip levels, such as the folders of a Java package.
         let mut deeper = survey.tree.ending_in(name.trim_matches('/'));
-        deeper.retain(|real| path::below(parent, real).is_some());
-        if let Some(real) = deeper.iter().min_by_key(|real| real.len()) {
-            return (
-                Some(claim(lookup::exists(real))),
-                (deeper.len() == 1).then(|| (*real).to_owned()),
-            );
-        }
-        unproven(self.never_there(node, parent, &place))
+        deeper.retain(|real| path::below(&parent.now, real).is_some());
+        Some(match deeper.iter().min_by_key(|real| real.len()) {
+            Some(real) => (
+                claim(lookup::exists(real)),
+                (deeper.len() == 1).then(|| Place::at(real)),
+            ),
+            None => (claim(self.never_there(node, &parent.now, &place.now)), None),
+        })
     }
 
     fn never_there(&self, node: &Node, parent: &str, place: &str) -> Verdict {

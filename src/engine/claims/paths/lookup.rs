@@ -8,9 +8,6 @@ use crate::engine::survey::Survey;
 
 /// No larger folder is searched for a similar name.
 const MAX_SIBLINGS: usize = 2_000;
-const MODULE_EXTENSIONS: [&str; 12] = [
-    "ts", "tsx", "js", "jsx", "mjs", "py", "rs", "rb", "go", "md", "mdx", "vue",
-];
 
 /// A written path, taken from one folder.
 #[derive(Clone, Debug)]
@@ -44,14 +41,14 @@ pub fn presence(survey: &Survey, place: &str) -> Option<Verdict> {
         Resolved::Outside => Some(Verdict::Unverifiable(format!(
             "{place} lies behind a link that leaves the repository"
         ))),
-        // Imports and documentation routes leave the extension out.
+        // Imports, class names and documentation routes leave the extension out.
         Resolved::Missing(real) if !shape::has_file_extension(place) => {
-            let mut modules = MODULE_EXTENSIONS
-                .iter()
-                .map(|extension| format!("{real}.{extension}"));
-            modules
-                .find(|file| survey.tree.get(file).is_some())
-                .map(|file| exists(&file))
+            let (entries, stem) = (survey.tree.entries(), format!("{real}."));
+            let next = entries.get(entries.partition_point(|entry| entry.path < stem))?;
+            next.path
+                .strip_prefix(&stem)
+                .filter(|extension| !extension.contains('/'))
+                .map(|_| exists(&next.path))
         }
         Resolved::Missing(_) => None,
     }
@@ -132,11 +129,22 @@ pub fn near_miss(survey: &Survey, place: &str) -> Option<NearMiss> {
     }
 }
 
-/// The only other place that has this name, if the name is distinctive.
+/// The only other place with this name, if its path just adds or drops folders.
 pub fn only_namesake<'a>(survey: &Survey<'a>, place: &str) -> Option<&'a str> {
     let name = path::file_name(place);
+    let holds_in_order = |long: &str, short: &str| {
+        let mut segments = long.split('/');
+        short
+            .split('/')
+            .all(|wanted| segments.any(|segment| segment == wanted))
+    };
     match survey.tree.ending_in(name)[..] {
-        [only] if !shape::is_common_name(name) => Some(only),
+        [only]
+            if !shape::is_common_name(name)
+                && (holds_in_order(only, place) || holds_in_order(place, only)) =>
+        {
+            Some(only)
+        }
         _ => None,
     }
 }

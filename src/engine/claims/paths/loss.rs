@@ -7,9 +7,12 @@ use crate::engine::history::{Fate, Removal};
 use crate::engine::path;
 use crate::engine::repo::{ChangeKind, sorted_under};
 use crate::engine::survey::Survey;
+use crate::engine::text::Span;
 
 /// A folder that was removed this often is a scratch area.
 const REMOVALS_OF_SCRATCH: usize = 3;
+/// How much text on each side of a name counts as its wording.
+const NEARBY_BYTES: usize = 40;
 
 pub struct Loss {
     /// Where it is now, when that is proven.
@@ -109,23 +112,43 @@ fn has_heir(survey: &Survey, removal: &Removal) -> bool {
         })
 }
 
-/// Whether the file already said `text` while the path was still there. Then the text meant that path.
-pub fn was_named_while_alive(scope: &Scope, removal: &Removal, text: &str) -> bool {
-    let named = |file: &str| {
-        scope
-            .survey
-            .repo
-            .text_at(removal.age + 1, file)
-            .is_some_and(|earlier| earlier.as_str().contains(text))
+/// How the text of a claim relates in time to the removal of its path.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Written {
+    Afterwards,
+    /// The name was there before, but somebody has since changed the words around it.
+    Reworded,
+    /// It stood as it does now while the path was there, so it meant that path.
+    Before,
+}
+
+pub fn when_written(scope: &Scope, removal: &Removal, span: &Span) -> Written {
+    let (document, content) = (scope.document, scope.document.content());
+    let line = &document.line_at(span.start).span;
+    let start = content.ceil_char_boundary(line.start.max(span.start.saturating_sub(NEARBY_BYTES)));
+    let end = content.floor_char_boundary(line.end.min(span.end + NEARBY_BYTES));
+    let in_file = |file: &str| {
+        let earlier = scope.survey.history.text_at(removal.age + 1, file)?;
+        earlier.contains(document.slice(span)).then(|| {
+            if earlier.contains(document.slice(&(start..end)).trim()) {
+                Written::Before
+            } else {
+                Written::Reworded
+            }
+        })
     };
     // Projects often move their instructions from one of these files to the other.
     let twins = ["CLAUDE.md", "AGENTS.md"]
         .into_iter()
-        .filter_map(|twin| path::join(&scope.file.home, twin));
-    named(scope.file.path())
-        || twins
-            .filter(|twin| twin != scope.file.path() && !scope.file.may_describe_other_projects())
-            .any(|twin| named(&twin))
+        .filter(|_| !scope.file.may_describe_other_projects());
+    let in_twin = || {
+        twins
+            .filter_map(|twin| path::join(&scope.file.home, twin))
+            .find_map(|twin| in_file(&twin))
+    };
+    in_file(scope.file.path())
+        .or_else(in_twin)
+        .unwrap_or(Written::Afterwards)
 }
 
 /// Whether it keeps coming and going.

@@ -29,7 +29,7 @@ const FAMILIES: [&[&str]; 5] = [
 const STAND_INS: &str = "foo bar baz qux xxx xyz abc your my some something specific whatever example placeholder name filename \
     here yyyy nnn nnnn nn vn vx x todo";
 /// Stand-ins only when they are a whole name, test affixes aside.
-const BLANK_NAMES: &str = "file files path dir directory folder module feature component class thing script pattern new n a b";
+const BLANK_NAMES: &str = "file files path dir directory folder module feature component class thing script pattern domain category new n a b";
 /// Names that most projects have somewhere, so a bare one points at nothing in particular.
 const COMMON_STEMS: &str = "index main mod lib init types type utils util config settings readme package app test tests src docs \
     page route layout schema models constants helpers manifest skill claude agents cargo setup plugin changelog server client data";
@@ -96,7 +96,7 @@ pub fn is_stand_in(text: &str) -> bool {
             || matches!(&own[..], [only] if lists(BLANK_NAMES, only))
     };
     text.contains("path/to")
-        || name_words(text).any(|word| lists(STAND_INS, &word))
+        || name_words(&text.replace(".example", "")).any(|word| lists(STAND_INS, &word))
         || text.split('/').any(is_blank)
 }
 

@@ -1,7 +1,7 @@
 //! Globs: those that attach a rule to files, and those in the text.
 
 use super::lookup;
-use super::loss::{self, Loss};
+use super::loss::{self, Loss, Written};
 use crate::engine::claims::{Claim, Scope, Verdict, wording};
 use crate::engine::discovery::FileKind;
 use crate::engine::finding::{Pattern, Proof};
@@ -90,7 +90,7 @@ pub fn in_text(scope: &Scope, span: &Span, bases: &[String]) -> Verdict {
             return Verdict::NotAClaim("git ignores the files that it matches");
         }
         let was_named = |removal: &Removal| {
-            loss::was_named_while_alive(scope, removal, glob)
+            loss::when_written(scope, removal, span) == Written::Before
                 || (!scope.file.may_describe_other_projects()
                     && wording::doubt(scope.document, span).is_none())
         };

@@ -1,15 +1,19 @@
 //! Verifies the paths that stand in prose, inline code and commands.
 
 use super::lookup::{self, NearMiss, Reading};
-use super::loss::{self, Loss};
+use super::loss::{self, Loss, Written};
 use super::mentions::{Mention, Source};
 use super::{EXISTS, inventory, shape, wildcards};
 use crate::engine::claims::{Claim, Scope, Verdict, wording};
+use crate::engine::discovery::is_foreign_folder;
 use crate::engine::finding::{Pattern, Proof};
 use crate::engine::history::Removal;
 use crate::engine::path;
 
 const LOCATION_PHRASES: &str = "live in|lives in|live at|lives at|live under|lives under|located in|located at|located under|found in|found at|found under|defined in|under";
+
+const MAX_NAMESAKES: usize = 4;
+const DISTINCTIVE_LENGTH: usize = 10;
 
 /// How firmly a missing path is tied to this repository.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -181,7 +185,8 @@ impl Judge<'_> {
             ));
         }
         // A path that starts with a dot or a slash says where it starts.
-        let is_anchored = text.starts_with('/') || text.starts_with("../");
+        let is_anchored =
+            text.starts_with('/') || (text.starts_with("../") && !self.readings.is_empty());
         let elsewhere = if is_anchored { None } else { self.by_suffix() };
         if let Some(place) = elsewhere.as_ref().filter(|_| {
             !self.suffix.contains('/') && !text.ends_with('/') && !text.starts_with("./")
@@ -222,27 +227,13 @@ impl Judge<'_> {
 
     /// The removed path that the text meant, and the folder that it was written from.
     fn loss(&self, resolves_elsewhere: bool, is_anchored: bool) -> Option<(String, Removal)> {
-        let (scope, history) = (self.scope, &self.scope.survey.history);
-        let text = self.mention.text;
-        let fits = |removal: &Removal| removal.was_folder || !text.ends_with('/');
-        let was_alive = |removal: &Removal| loss::was_named_while_alive(scope, removal, text);
-        let is_deliberate = matches!(
-            self.mention.source,
-            Source::Code | Source::Operand(_) | Source::Prose
-        ) && !scope.file.may_describe_other_projects();
-        let is_specific = self.suffix.contains('/') || !shape::is_common_name(self.suffix);
-        // Text written after the removal may mean something else, so it must leave no doubt.
-        let is_plain = || {
-            !resolves_elsewhere
-                && is_deliberate
-                && is_specific
-                && shape::is_clearly_path(text)
-                && !shape::is_stand_in(text)
-                && wording::doubt(scope.document, &self.mention.span).is_none()
-        };
-        if text.starts_with('/') && !self.suffix.contains('/') && !shape::is_clearly_path(text) {
+        let (history, text) = (&self.scope.survey.history, self.mention.text);
+        let is_one_word = !self.suffix.contains('/');
+        let is_bare_word = is_one_word && !shape::is_clearly_path(text);
+        if is_bare_word && text.starts_with('/') {
             return None;
         }
+        let fits = |removal: &Removal| removal.was_folder || !text.ends_with('/');
         let exact = self.readings.iter().find_map(|reading| {
             Some((
                 reading.base.clone(),
@@ -250,42 +241,59 @@ impl Judge<'_> {
             ))
         });
         exact
-            .filter(|(_, removal)| was_alive(removal) || is_plain())
+            .filter(|(_, removal)| self.means(removal, true, resolves_elsewhere))
             .or_else(|| {
-                let is_loose = !matches!(self.mention.source, Source::Code)
-                    && !shape::has_file_extension(text)
-                    && !self.suffix.contains('/');
-                if resolves_elsewhere
-                    || is_anchored
-                    || is_loose
-                    || !shape::is_clearly_path(text) && !self.suffix.contains('/')
-                {
+                let is_loose =
+                    is_one_word && matches!(self.mention.source, Source::Prose | Source::Sample);
+                if resolves_elsewhere || is_anchored || is_loose || is_bare_word {
                     return None;
                 }
                 let mut removals = history.removals_ending_in(self.suffix);
                 removals.retain(|removal| {
-                    fits(removal)
-                        && !removal
-                            .path
-                            .split('/')
-                            .any(crate::engine::discovery::is_foreign_folder)
+                    fits(removal) && !removal.path.split('/').any(is_foreign_folder)
                 });
-                removals
-                    .sort_by_key(|removal| path::below(&scope.file.home, &removal.path).is_none());
-                let named = removals
-                    .iter()
-                    .take(4)
-                    .find(|removal| was_alive(removal) && (is_specific || is_deliberate));
-                let removal = named.or(removals
-                    .first()
-                    .filter(|_| shape::has_file_extension(text) && is_plain()))?;
-                Some((
-                    removal.path[..removal.path.len() - self.suffix.len()]
-                        .trim_end_matches('/')
-                        .to_owned(),
-                    removal.clone(),
-                ))
+                removals.sort_by_key(|removal| {
+                    path::below(&self.scope.file.home, &removal.path).is_none()
+                });
+                let removal = removals
+                    .into_iter()
+                    .take(MAX_NAMESAKES)
+                    .find(|removal| self.means(removal, false, false))?;
+                let base =
+                    removal.path[..removal.path.len() - self.suffix.len()].trim_end_matches('/');
+                Some((base.to_owned(), removal))
             })
+    }
+
+    /// Whether the text meant this removed path. The later it was written, the plainer that must be.
+    fn means(&self, removal: &Removal, is_exact: bool, resolves_elsewhere: bool) -> bool {
+        let (
+            scope,
+            Mention {
+                text, span, source, ..
+            },
+        ) = (self.scope, self.mention);
+        let is_deliberate = matches!(source, Source::Code | Source::Operand(_) | Source::Prose)
+            && !scope.file.may_describe_other_projects();
+        let is_specific = self.suffix.contains('/') || !shape::is_common_name(self.suffix);
+        // A short folder name such as `ui/` could be anywhere.
+        let is_placed = is_exact
+            || self.suffix.contains('/')
+            || shape::has_file_extension(text)
+            || self.suffix.len() >= DISTINCTIVE_LENGTH;
+        let is_beyond_doubt = || is_placed && wording::doubt(scope.document, span).is_none();
+        match loss::when_written(scope, removal, span) {
+            Written::Before => is_exact || is_specific || is_deliberate,
+            Written::Reworded => (is_specific || (is_exact && is_deliberate)) && is_beyond_doubt(),
+            Written::Afterwards => {
+                !resolves_elsewhere
+                    && is_deliberate
+                    && is_specific
+                    && shape::is_clearly_path(text)
+                    && !shape::is_stand_in(text)
+                    && is_beyond_doubt()
+            }
+        }
     }
 
     fn lost(&self, base: &str, removal: Removal) -> Outcome {
@@ -409,6 +417,8 @@ impl Judge<'_> {
                 Footing::Name
             }
             0 => return Outcome::Settled(unproven),
+            // Methods such as `tools/call` often start with the name of a folder.
+            1 if !is_operand && !shape::is_clearly_path(text) => return Outcome::Settled(unproven),
             1 if !is_operand => Footing::Folder,
             _ => Footing::Deep,
         };
