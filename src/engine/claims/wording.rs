@@ -190,9 +190,9 @@ pub fn doubt(document: &Document, span: &Span) -> Option<&'static str> {
 
 /// Whether the sentence announces an example in so many words.
 pub fn is_example(document: &Document, span: &Span) -> bool {
-    words_around(document, span)
-        .0
-        .has("e g|example|for instance|例如|示例")
+    let (before, _) = words_around(document, span);
+    // "An example [config](…)" is a real file that serves as one.
+    before.has("e g|example|for instance|例如|示例") && !before.ends_with("an example|the example")
 }
 
 /// The text of the sentence before and after `span`. In a table or a code block, that is its line.

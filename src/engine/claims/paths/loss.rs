@@ -32,6 +32,16 @@ impl Loss {
                 format!("{old} was renamed to {new} in {step}"),
             ),
             (_, Some(new)) => (Some(new.clone()), format!("{old} became {new} in {step}")),
+            // Neither a weak rename nor a similar name is proof, but both in one step are.
+            (Fate::Resembles(new), _)
+                if path::parent(new) == path::parent(old)
+                    && shape::is_near_miss(path::file_name(old), path::file_name(new)) =>
+            {
+                (
+                    Some(new.clone()),
+                    format!("{old} was renamed to {new} in {step}"),
+                )
+            }
             (Fate::Resembles(like), _) => (
                 None,
                 format!("{old} was removed in {step}; {like} resembles it"),

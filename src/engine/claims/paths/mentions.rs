@@ -170,12 +170,8 @@ fn is_name_with_spaces(scope: &Scope, text: &str) -> bool {
             || (first.contains('/') && scope.survey.history.removal(name).is_some()))
 }
 
-/// Takes off the punctuation, emphasis and tags around a word, and a leading `--flag=`.
+/// Takes off the punctuation and emphasis around a word, and a leading `--flag=`.
 fn trim(word: &str) -> &str {
-    let element = word
-        .strip_prefix('<')
-        .and_then(|rest| rest.split_once('>')?.1.split_once("</"));
-    let word = element.map_or(word, |(content, _)| content);
     let mut word = word.rsplit_once('=').map_or(word, |(_, value)| value);
     for _ in 0..8 {
         let unbalanced =

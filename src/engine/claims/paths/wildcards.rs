@@ -6,7 +6,7 @@ use crate::engine::claims::{Claim, Scope, Verdict, wording};
 use crate::engine::discovery::FileKind;
 use crate::engine::finding::{Pattern, Proof};
 use crate::engine::glob::{Glob, has_wildcard};
-use crate::engine::history::Removal;
+use crate::engine::history::{Fate, Removal};
 use crate::engine::path;
 use crate::engine::repo::ChangeKind;
 use crate::engine::text::Span;
@@ -219,8 +219,43 @@ fn last_match(
             Verdict::False {
                 proof: Proof::History,
                 evidence,
-                fix: None,
+                fix: follow_matches(scope, written, &glob, base, removal.age),
             }
         }
     })
+}
+
+/// The glob with a new folder, if that step moved every match to one folder under the same name.
+fn follow_matches(
+    scope: &Scope,
+    written: &str,
+    glob: &Glob,
+    base: &str,
+    age: usize,
+) -> Option<String> {
+    let survey = scope.survey;
+    let (folder, name) = written
+        .rsplit_once('/')
+        .filter(|(folder, _)| !has_wildcard(folder))?;
+    let matches =
+        survey.repo.changes(age)?.iter().filter(|change| {
+            path::below(base, &change.path).is_some_and(|rest| glob.matches(rest))
+        });
+    let mut destinations =
+        matches.map(
+            |change| match survey.history.fate(&survey.history.removal(&change.path)?) {
+                Fate::Renamed(new) if path::file_name(&new) == path::file_name(&change.path) => {
+                    Some(path::parent(&new).to_owned())
+                }
+                _ => None,
+            },
+        );
+    let destination = destinations.next()??;
+    let is_unanimous = destinations.all(|other| other.as_ref() == Some(&destination));
+    is_unanimous.then(|| {
+        Some(format!(
+            "{}/{name}",
+            loss::respell(survey, folder, base, &destination)?
+        ))
+    })?
 }

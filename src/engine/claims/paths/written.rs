@@ -12,6 +12,8 @@ use crate::engine::path;
 
 const LOCATION_PHRASES: &str = "live in|lives in|live at|lives at|live under|lives under|located in|located at|located under|found in|found at|found under|defined in|under";
 
+/// GitHub shows an owner's copy of these in each repository that has none of its own.
+const OWNER_DEFAULTS: [&str; 3] = ["SECURITY.md", "CODE_OF_CONDUCT.md", "SUPPORT.md"];
 const MAX_NAMESAKES: usize = 4;
 const DISTINCTIVE_LENGTH: usize = 10;
 
@@ -306,7 +308,13 @@ impl Judge<'_> {
             loss::is_scratch(survey, &removal)
                 .then_some("it is a scratch folder that comes and goes")
         };
+        let is_inherited = || {
+            OWNER_DEFAULTS
+                .contains(&text)
+                .then_some("the owner's .github repository may supply it")
+        };
         if let Some(reason) = wording::denial(document, &self.mention.span)
+            .or_else(is_inherited)
             .or_else(is_untracked_now)
             .or_else(is_scratch)
         {
@@ -412,7 +420,7 @@ impl Judge<'_> {
             }
         }
         let footing = match depth(best) {
-            _ if cannot_tell => return Outcome::Settled(unproven),
+            _ if cannot_tell || !(is_code || is_operand) => return Outcome::Settled(unproven),
             0 if is_code && shape::has_file_extension(text) && !self.suffix.contains('/') => {
                 Footing::Name
             }
