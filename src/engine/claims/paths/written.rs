@@ -254,9 +254,15 @@ impl Judge<'_> {
                 removals.retain(|removal| {
                     fits(removal) && !removal.path.split('/').any(is_foreign_folder)
                 });
-                removals.sort_by_key(|removal| {
-                    path::below(&self.scope.file.home, &removal.path).is_none()
-                });
+                let nearness = |removal: &Removal| {
+                    removal
+                        .path
+                        .bytes()
+                        .zip(self.scope.file.home.bytes())
+                        .take_while(|(a, b)| a == b)
+                        .count()
+                };
+                removals.sort_by_key(|removal| std::cmp::Reverse(nearness(removal)));
                 let removal = removals
                     .into_iter()
                     .take(MAX_NAMESAKES)
