@@ -2,7 +2,7 @@ use super::{NONE, project};
 
 #[test]
 fn comments_silence_a_line_the_next_line_or_a_block() {
-    let text = "[a](a/one.md) <!-- acs-ignore -->\n\n<!-- acs-ignore-next-line link kept for the wiki -->\n[b](a/two.md)\n\n\
+    let text = "# Shop\n\n[a](a/one.md) <!-- acs-ignore -->\n\n<!-- acs-ignore-next-line link kept for the wiki -->\n[b](a/two.md)\n\n\
         <!-- acs-ignore-start -->\n[c](a/three.md)\n<!-- acs-ignore-end -->\n\n\
         [d](a/four.md) <!-- acs-ignore version -->\n\n[e](a/five.md) `<!-- acs-ignore -->`\n".replace("a/", "docs/");
     let repo = project(&text, &[]);
