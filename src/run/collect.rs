@@ -1,1 +1,201 @@
-//! `acs collect`.
+//! Runs `acs collect`: search, render, and plan the writes.
+
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use crate::config::{Config, ConfigError};
+use crate::engine::glob::Glob;
+use crate::engine::outside::Fetcher;
+use crate::engine::repo::Repo;
+use crate::git::{Git, GitError, View};
+use crate::report::collect::{self as report, Outcome};
+use crate::web::greptile::Greptile;
+use crate::web::{SettingError, WebFetcher};
+use crate::workflows::collect::filing::{self, Content, Destination};
+use crate::workflows::collect::found::{Found, Reference, Reviews};
+use crate::workflows::collect::update::{Reason, Scope};
+use crate::workflows::collect::{self, Request, shorten, split_task};
+
+pub use crate::workflows::collect::Analysis;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Git(#[from] GitError),
+    #[error(transparent)]
+    Config(#[from] ConfigError),
+    #[error(transparent)]
+    Setting(#[from] SettingError),
+    #[error(transparent)]
+    Filing(#[from] filing::Error),
+    #[error("the {0} is empty; say it in a few words")]
+    Empty(&'static str),
+    #[error("there is no job folder {0}; start the job first, or pass --create-job")]
+    NoJob(String),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Task {
+    /// The first line is the title.
+    pub text: String,
+    pub focus: Vec<String>,
+    pub libraries: Vec<String>,
+    pub analysis: Option<Analysis>,
+    pub job: Option<String>,
+    pub create_job: bool,
+    /// Why the existing document is updated.
+    pub update: Option<String>,
+}
+
+/// What may be read besides the repository. By default, nothing.
+#[derive(Default)]
+pub struct Outside {
+    fetcher: Option<WebFetcher>,
+    /// Whether the built-in documentation sites are used where the config does not say.
+    default_sites: bool,
+    greptile: Option<Greptile>,
+    private_packages: Vec<String>,
+}
+
+impl Outside {
+    pub fn for_command_line() -> Result<Self, Error> {
+        let private_modules = std::env::var("GOPRIVATE").unwrap_or_default();
+        Ok(Self {
+            fetcher: Some(WebFetcher::for_command_line()?),
+            default_sites: true,
+            greptile: Greptile::from_environment(),
+            private_packages: private_modules.split(',').map(str::to_owned).collect(),
+        })
+    }
+
+    /// Greptile's answers span an organisation's repositories, so the App never asks it.
+    pub fn for_server() -> Result<Self, Error> {
+        Ok(Self { fetcher: Some(WebFetcher::for_server()?), ..Self::default() })
+    }
+}
+
+/// Searches the work tree or the commit `rev`, and plans writes to the work tree.
+///
+/// A dry run is dated by the commit, so that it gives the same bytes every time.
+pub fn in_checkout(git: &Git, rev: Option<&str>, task: &Task, outside: Outside, dry_run: bool) -> Result<Outcome, Error> {
+    if !dry_run {
+        git.work_dir()?;
+    }
+    let view = git.view(rev)?;
+    let work_tree = rev.and(git.work_dir().ok()).map(|_| git.work_tree()).transpose()?;
+    let committed = view.commit(0).and_then(|commit| Timestamp::from_second(commit.time).ok());
+    let now = committed.filter(|_| dry_run).unwrap_or_else(Timestamp::now);
+    let config = Config::load(&view, None)?;
+    plan(&view, work_tree.as_ref().unwrap_or(&view), &config, task, outside, now)
+}
+
+/// The document for a task in the work tree. It reads nothing outside and plans no write.
+pub fn preview(git: &Git, task: &str, focus: Vec<String>) -> Result<String, Error> {
+    let view = git.view(None)?;
+    let task = Task { text: task.to_owned(), focus, ..Task::default() };
+    document(&view, &Config::load(&view, None)?, &task, Outside::default())
+}
+
+/// The document alone, without metadata.
+pub fn document(view: &View, config: &Config, task: &Task, mut outside: Outside) -> Result<String, Error> {
+    let request = request(view, config, task, &outside)?;
+    let found = search(view, task, &request, &mut outside);
+    Ok(filing::preview(&report::title(&task.text), &report::entries(&task.text, &task.focus, &found)))
+}
+
+/// Searches `view`, and plans the writes to `target`.
+pub fn plan(view: &View, target: &View, config: &Config, task: &Task, mut outside: Outside, now: Timestamp) -> Result<Outcome, Error> {
+    let request = request(view, config, task, &outside)?;
+    let destination = match &task.job {
+        Some(job) => {
+            let destination = Destination::job(&request.jobs_root, job)?;
+            if !task.create_job && !job_names(target, &request.jobs_root).contains(job) {
+                return Err(Error::NoJob(format!("{}/{job}", request.jobs_root)));
+            }
+            destination
+        }
+        None => Destination::standalone(&request.docs_root, &task.text),
+    };
+    let found = search(view, task, &request, &mut outside);
+    let saw_outside = outside.fetcher.is_some() && found.unavailable().next().is_none();
+    let mut entries = report::entries(&task.text, &task.focus, &found);
+    let mut scope = Scope::everything(saw_outside);
+    if let Some(reason) = &task.update {
+        let words = [std::slice::from_ref(reason), &task.focus].concat().join(" ");
+        let reason = Reason::read(&words, &task.libraries, &found, saw_outside);
+        let alone = collect::collect(view, None, &reason.subject, "", &request);
+        entries = reason.select(entries, report::entries(&reason.subject, &[], &alone));
+        scope = reason.scope;
+    }
+    let content = Content {
+        title: report::title(&task.text),
+        entries,
+        scope,
+        reason: task.update.as_deref().map(|reason| report::inline(&shorten(reason, 300))),
+        now: now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+    };
+    let filed = filing::file(target, &destination, &content)?;
+    Ok(Outcome { found, filed, path: destination.main })
+}
+
+/// Asks for all the history that a search reads, so that a shallow clone is deepened beforehand.
+pub fn ask_for_history(view: &View) {
+    (0..collect::COMMITS).map_while(|age| view.changes(age)).for_each(drop);
+}
+
+fn search(view: &View, task: &Task, request: &Request, outside: &mut Outside) -> Found {
+    let fetcher = outside.fetcher.as_ref().map(|fetcher| fetcher as &dyn Fetcher);
+    let mut found = collect::collect(view, fetcher, &task.text, task.update.as_deref().unwrap_or_default(), request);
+    if let Some(greptile) = &mut outside.greptile {
+        let title = task.update.as_deref().unwrap_or(split_task(&task.text).0);
+        let focus = Some(task.focus.join(" ")).filter(|focus| !focus.is_empty());
+        match greptile.search(title, focus.as_deref().unwrap_or(title)) {
+            Ok((patterns, known_issues)) => found.greptile = Some(Reviews { patterns, known_issues }),
+            Err(cause) => found.references.push(Reference {
+                source: "Greptile".to_owned(),
+                url: greptile.url.clone(),
+                relevance: None,
+                unavailable: Some(cause),
+            }),
+        }
+    }
+    found
+}
+
+fn request(view: &View, config: &Config, task: &Task, outside: &Outside) -> Result<Request, Error> {
+    if task.text.trim().is_empty() {
+        return Err(Error::Empty("task"));
+    }
+    if task.update.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
+        return Err(Error::Empty("reason for the update"));
+    }
+    let own = &config.collect;
+    let glob = |text: &String| Glob::new(text).ok().filter(|_| !text.is_empty());
+    let private = own.private_packages.iter().map(|text| &text.0).chain(&outside.private_packages);
+    Ok(Request {
+        focus: task.focus.clone(),
+        libraries: task.libraries.clone(),
+        analysis: task.analysis.clone(),
+        job: task.job.clone(),
+        jobs: job_names(view, &own.jobs_root.0).into_iter().collect(),
+        jobs_root: own.jobs_root.0.clone(),
+        docs_root: own.docs_root.0.clone(),
+        extra_rules: config.extra_files(view),
+        ignores: config.ignore_rules(),
+        sites: own.sites.iter().map(|(ecosystem, site)| ((*ecosystem).into(), site.0.clone())).collect(),
+        library_sites: own.libraries.iter().map(|(name, site)| (name.clone(), site.0.clone())).collect(),
+        default_sites: own.default_sites.unwrap_or(outside.default_sites),
+        private_packages: private.filter_map(glob).collect(),
+        public_packages: own.public_packages.iter().filter_map(|text| glob(&text.0)).collect(),
+    })
+}
+
+/// Job folders are often empty or ignored by git, so a work tree is listed too.
+fn job_names(view: &View, jobs_root: &str) -> BTreeSet<String> {
+    let listed = view.tree().children(jobs_root).into_iter().filter(|child| child.is_folder);
+    let listing = view.disk().and_then(|root| std::fs::read_dir(root.join(jobs_root)).ok());
+    let on_disk = listing.into_iter().flatten().flatten().filter(|item| item.path().is_dir());
+    let on_disk = on_disk.filter_map(|item| item.file_name().into_string().ok());
+    listed.map(|child| child.name.to_owned()).chain(on_disk).collect()
+}

@@ -1,1 +1,0 @@
-//! `acs collect`.

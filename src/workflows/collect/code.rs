@@ -1,0 +1,185 @@
+//! Describes the ranked files: why each is there, what it defines and what tests it.
+
+use std::cmp::Reverse;
+
+use super::files::{self, Role};
+use super::found::{Code, CodeFile, Definition, Excerpt, Place, RelatedCommit};
+use super::query::{Terms, lowercase_words, members};
+use super::rank::Ranked;
+use super::{Search, best};
+use crate::engine::path;
+use crate::engine::text::count;
+
+const MAX_FILES: usize = 8;
+/// A file is listed if it has this share of the best score. Those after the fifth need more.
+const SHARE_OF_BEST: [f64; 2] = [0.3, 0.65];
+const MAX_DEFINITIONS: usize = 5;
+const MAX_TESTS: usize = 3;
+const MAX_WORDS: usize = 5;
+const MAX_COMMITS: usize = 3;
+const EXCERPT_LINES: usize = 14;
+
+pub fn likeliest<'r, 'a>(ranked: &'r [Ranked<'a>]) -> &'r [Ranked<'a>] {
+    let best = ranked.first().map_or(0.0, |first| first.score);
+    let is_likely = |&(place, it): &(usize, &Ranked)| {
+        place == 0 || it.score >= best * SHARE_OF_BEST[usize::from(place >= 5)]
+    };
+    &ranked[..ranked.iter().enumerate().take(MAX_FILES).take_while(is_likely).count()]
+}
+
+pub fn describe(search: &Search, it: &Ranked) -> CodeFile {
+    let mut definitions = main_definitions(search, it);
+    definitions.sort_by_key(|definition| definition.line);
+    CodeFile {
+        path: it.file.path.to_owned(),
+        why: why(search, it),
+        definitions,
+        tests: tests_of(search, it),
+    }
+}
+
+fn why(search: &Search, it: &Ranked) -> String {
+    let words = |terms: Terms| {
+        let telling = members(terms & search.query.topical());
+        let rated = telling.map(|term| (search.weights[term], term)).collect();
+        let mut terms = best(rated, MAX_WORDS);
+        terms.sort_unstable();
+        let quoted = terms.iter().map(|&term| format!("\"{}\"", search.query.terms[term].word));
+        Some(quoted.collect::<Vec<_>>().join(", ")).filter(|words| !words.is_empty())
+    };
+    let mut reasons = Vec::new();
+    reasons.extend(it.is_named.then(|| "the task names it".to_owned()));
+    reasons.extend(words(it.file.in_path).map(|words| format!("its path has {words}")));
+    reasons.extend(words(it.file.present & !it.file.in_path).map(|words| format!("its text has {words}")));
+    let alike = search.past.0.iter().filter(|step| search.is_like_task(step) && step.touches(it.file.path));
+    reasons.extend(match alike.count() {
+        0 => None,
+        commits => Some(format!("{} changed it", count(commits, "similar commit"))),
+    });
+    reasons.extend(it.companion.map(|(leader, times)| format!("it changed with `{leader}` in {times} commits")));
+    if reasons.is_empty() {
+        reasons.push("it has the task's words".to_owned());
+    }
+    reasons.extend(it.file.is_generated.then(|| "it is generated, so change its source".to_owned()));
+    reasons.join("; ")
+}
+
+/// Those that speak most of the task, by name and then by body. The best is first.
+fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
+    let mut matcher = search.query.matcher();
+    let lines: Vec<&str> = it.content.lines().collect();
+    let own_end = inline_tests(it).unwrap_or(lines.len());
+    let ends = it.definitions.iter().skip(1).map(|next| next.line - 1).chain([lines.len()]);
+    let mut rated: Vec<(f64, Definition)> = Vec::new();
+    for (definition, end) in it.definitions.iter().zip(ends) {
+        if definition.line <= own_end {
+            let body = lines[definition.line - 1..end].iter();
+            let in_body = body.fold(0, |terms, line| terms | matcher.terms_in(line));
+            let in_name = matcher.terms_in(&definition.name);
+            rated.push((search.weigh(in_name) + search.weigh(in_body), definition.clone()));
+        }
+    }
+    let top = rated.iter().map(|(score, _)| *score).fold(0.0, f64::max);
+    if rated.len() > MAX_DEFINITIONS {
+        rated.retain(|(score, _)| *score >= top / 2.0);
+    }
+    let mut chosen: Vec<Definition> = Vec::new();
+    for definition in best(rated, 4 * MAX_DEFINITIONS) {
+        if chosen.len() < MAX_DEFINITIONS && chosen.iter().all(|known| known.name != definition.name) {
+            chosen.push(definition);
+        }
+    }
+    chosen
+}
+
+/// The index of the line where a Rust file's own tests start.
+pub fn inline_tests(it: &Ranked) -> Option<usize> {
+    let mut pairs = it.content.lines().zip(it.content.lines().skip(1));
+    pairs.position(|(line, next)| line == "#[cfg(test)]" && next.contains("mod ") && next.ends_with('{'))
+}
+
+/// The tests that are named after it, then those that usually change with it.
+fn tests_of(search: &Search, it: &Ranked) -> Vec<String> {
+    let file = it.file.path;
+    if it.file.role != Role::Source {
+        return Vec::new();
+    }
+    let name = |stem: &str| lowercase_words(stem).concat();
+    let own_name = match files::stem(file) {
+        "index" | "mod" | "__init__" => name(path::file_name(path::parent(file))),
+        stem => name(stem),
+    };
+    let (commits, together) = search.past.companions(file);
+    let ecosystem = files::ecosystem(file);
+    let namesakes: Vec<&str> = search
+        .with_role(Role::Source)
+        .filter(|other| path::file_name(other) == path::file_name(file))
+        .filter(|_| name(files::stem(file)) == own_name)
+        .collect();
+    let mut tests: Vec<_> = search
+        .with_role(Role::Test)
+        .filter(|test| files::ecosystem(test) == ecosystem)
+        .filter_map(|test| {
+            let is_nearest = || {
+                let own = files::nearness(file, test);
+                namesakes.iter().all(|other| files::nearness(other, test) <= own)
+            };
+            let is_named = name(files::tested_name(test)) == own_name && is_nearest();
+            let times = together.get(test).copied().unwrap_or(0);
+            let is_habit = times >= 2 && 3 * times >= commits && files::test_pattern(test).is_some();
+            (is_named || is_habit).then(|| (Reverse((is_named, times, files::nearness(file, test))), test))
+        })
+        .collect();
+    tests.sort_unstable();
+    let own = inline_tests(it).map(|_| file);
+    let all = own.into_iter().chain(tests.into_iter().map(|(_, test)| test));
+    all.take(MAX_TESTS).map(str::to_owned).collect()
+}
+
+/// The opening of the definition that is nearest to the task.
+pub fn nearest_definition(search: &Search, it: &Ranked) -> Option<Excerpt> {
+    let definition = main_definitions(search, it).into_iter().next()?;
+    Some(excerpt(it.file.path, &it.content, definition.line))
+}
+
+/// The block that starts on this line, as far as it fits.
+pub fn excerpt(file: &str, content: &str, line: usize) -> Excerpt {
+    let depth = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
+    let lines = content.lines().skip(line - 1).filter(|text| !text.trim().is_empty());
+    let mut kept: Vec<&str> = Vec::new();
+    let (mut margin, mut is_open) = (0, false);
+    for text in lines.take(EXCERPT_LINES) {
+        if kept.is_empty() {
+            margin = depth(text);
+        }
+        let rest = text[depth(text).min(margin)..].trim_end();
+        if is_open && depth(text) <= margin && !rest.starts_with([')', '{']) {
+            kept.extend((rest.starts_with('}') || rest == "end").then_some(rest));
+            break;
+        }
+        kept.push(rest);
+        is_open = !rest.starts_with(['@', '#', '[']);
+    }
+    Excerpt {
+        place: Place { file: file.to_owned(), line },
+        code: Code {
+            language: path::extension(file).unwrap_or_default().to_owned(),
+            text: kept.join("\n"),
+        },
+    }
+}
+
+/// Commits with a subject like the task's that changed one of these files.
+pub fn related_commits(search: &Search, code: &[CodeFile]) -> Vec<RelatedCommit> {
+    let alike = search.past.0.iter().filter(|step| search.is_like_task(step));
+    let related = alike.filter_map(|step| {
+        let changed = code.iter().filter(|file| step.touches(&file.path));
+        let commit = RelatedCommit {
+            id: step.commit.label.clone(),
+            subject: step.commit.subject.clone(),
+            files: changed.map(|file| file.path.clone()).collect(),
+        };
+        (!commit.files.is_empty()).then_some((step.likeness, commit))
+    });
+    best(related.collect(), MAX_COMMITS)
+}

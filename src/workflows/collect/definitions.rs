@@ -1,0 +1,44 @@
+//! The functions and types that a source file defines, found line by line in any language.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::found::Definition;
+use super::{is_one_of, pattern};
+
+const MAX_LINE_BYTES: usize = 300;
+const NOT_NAMES: &str = "if for foreach while switch catch return else match new await throw \
+    function func fn super this using lock when yield case defer go assert in of is not and or";
+
+static BY_KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\s*(?:(?:pub(?:\(\w+\))?|export|default|async|public|private|protected|static|final|abstract|internal|override|suspend|data|open|sealed|partial|unsafe|const) )*(?:fn|def|defp|defmacro|defmodule|class|func|fun|function\*?|struct|enum|trait|interface|type|module|object|record|protocol) +(?:\([^)]*\) )?(?:self\.)?([A-Za-z_][\w.]*[?!]?)(?:\s*$|\s*[^\w\s,.]| (?:do|struct|interface|extends|implements|func|string|int)\b)",
+    )
+});
+static BY_BINDING: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:export const (\w+)|\s{0,2}const (\w+) = (?:async )?\(.*=>)"));
+/// Methods in languages that have no keyword for them.
+static BY_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\s*(?:[\w<>\[\],*&:?]+ +)*[*&]?([A-Za-z_][\w:]*)\([^;\x22'=]*\)[^;()=]*\{$|^(?:\s*(?:public|private|protected|internal) |[a-z]\w* )(?:[\w<>\[\],*&:?]+ +)*[*&]?([A-Za-z_][\w:]*)\([^;]*$",
+    )
+});
+
+pub fn find(content: &str) -> Vec<Definition> {
+    let define = |(index, line): (usize, &str)| {
+        let line = Some(line.trim_end()).filter(|line| line.len() <= MAX_LINE_BYTES)?;
+        let first_word = line.trim_start().split([' ', '(']).next()?;
+        let is_statement = is_one_of(first_word, NOT_NAMES);
+        let captures = BY_KEYWORD
+            .captures(line)
+            .or_else(|| BY_BINDING.captures(line))
+            .or_else(|| BY_SHAPE.captures(line).filter(|_| !is_statement))?;
+        let name = captures.iter().skip(1).flatten().next()?.as_str();
+        (name == "new" || !is_one_of(name, NOT_NAMES)).then(|| Definition {
+            name: name.to_owned(),
+            line: index + 1,
+        })
+    };
+    content.lines().enumerate().filter_map(define).collect()
+}

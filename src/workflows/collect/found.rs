@@ -1,0 +1,191 @@
+//! What was collected. Every string may hold a repository's or a page's own words.
+
+use serde::Serialize;
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Found {
+    /// The files most likely to change, the likeliest first.
+    pub code: Vec<CodeFile>,
+    pub excerpt: Option<Excerpt>,
+    pub conventions: Vec<Convention>,
+    pub docs: Vec<Quote>,
+    pub rules: Vec<Rule>,
+    /// Rules that apply, but hold a claim that is proven false.
+    pub rules_left_out: Vec<Place>,
+    pub tests: Vec<TestSetup>,
+    pub libraries: Vec<Library>,
+    pub practices: Vec<Practice>,
+    pub references: Vec<Reference>,
+    pub related_jobs: Vec<RelatedJob>,
+    pub related_commits: Vec<RelatedCommit>,
+    pub greptile: Option<Reviews>,
+    /// Files that could not be used, each with the cause.
+    pub problems: Vec<String>,
+}
+
+impl Found {
+    pub fn has_external_docs(&self) -> bool {
+        self.references.iter().any(|source| source.relevance.is_some())
+    }
+
+    pub fn unavailable(&self) -> impl Iterator<Item = &Reference> {
+        self.references.iter().filter(|source| source.unavailable.is_some())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct CodeFile {
+    pub path: String,
+    /// Names of code stand between backticks.
+    pub why: String,
+    pub definitions: Vec<Definition>,
+    pub tests: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Definition {
+    pub name: String,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Excerpt {
+    #[serde(flatten)]
+    pub place: Place,
+    pub code: Code,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Code {
+    pub language: String,
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Convention {
+    pub habit: String,
+    /// A file that shows it.
+    pub file: String,
+    pub line: Option<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "UPPERCASE")]
+pub enum Relevance {
+    Medium,
+    High,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stance {
+    Do,
+    Dont,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Quote {
+    /// Markdown, on one line.
+    pub text: String,
+    /// The heading that it stands under.
+    pub heading: String,
+    /// The code block that it introduces.
+    pub code: Option<Code>,
+    /// `None` outside the repository.
+    pub place: Option<Place>,
+    pub stance: Option<Stance>,
+    /// `None` for a rule that applies by its scope alone.
+    pub relevance: Option<Relevance>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    Style,
+    Architecture,
+    Testing,
+    Other,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Rule {
+    #[serde(flatten)]
+    pub quote: Quote,
+    pub subject: Subject,
+    /// `glob`, `folder`, `always` or `topic`.
+    pub applies_by: &'static str,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TestSetup {
+    pub ecosystem: &'static str,
+    pub framework: &'static str,
+    pub import_style: Option<&'static str>,
+    pub file_pattern: Option<String>,
+    pub file_location: Option<String>,
+    pub mock_library: Option<&'static str>,
+    pub assertion_style: Option<&'static str>,
+    pub fixtures: Option<&'static str>,
+    pub run_command: String,
+    pub example_test_file: Option<String>,
+    pub example: Option<Excerpt>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Library {
+    pub name: String,
+    /// The locked, installed or exactly required version.
+    pub version: Option<String>,
+    /// What the manifest asks for.
+    pub requirement: Option<String>,
+    pub imported_at: Option<Place>,
+    /// What the ranked files take from it.
+    pub apis: Vec<String>,
+    /// Whether its name is kept from documentation sites.
+    pub private: bool,
+    pub patterns: Vec<Quote>,
+    pub gotchas: Vec<Quote>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Practice {
+    pub topic: String,
+    pub quotes: Vec<Quote>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Reference {
+    pub source: String,
+    /// An address, or the path of an installed copy.
+    pub url: String,
+    pub relevance: Option<Relevance>,
+    /// Why it could not be read.
+    pub unavailable: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RelatedJob {
+    pub name: String,
+    pub findings: Vec<Quote>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct RelatedCommit {
+    pub id: String,
+    pub subject: String,
+    /// The ranked files that it changed.
+    pub files: Vec<String>,
+}
+
+/// What a code review service knows.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Reviews {
+    pub patterns: Vec<String>,
+    pub known_issues: Vec<String>,
+}

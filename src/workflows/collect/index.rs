@@ -1,0 +1,140 @@
+//! Reads every source file and page once, and counts only the query's terms in it.
+
+use rayon::prelude::*;
+
+use super::files::{self, Role};
+use super::query::{Matcher, Query, Terms, for_each_word};
+use crate::engine::path;
+use crate::engine::repo::{Entry, Repo};
+use crate::engine::text::Text;
+
+const MAX_FILE_BYTES: usize = 1 << 20;
+/// Larger settings files are data.
+const MAX_SETTINGS_BYTES: usize = 64 << 10;
+/// Longer lines, on average, are minified.
+const MAX_MEAN_LINE: usize = 300;
+/// In words: about a line or two of code.
+const WINDOW: u32 = 12;
+const SATURATION: f64 = 1.2;
+const FILES_PER_BATCH: usize = 128;
+
+pub struct Counted<'a> {
+    pub path: &'a str,
+    pub role: Role,
+    pub is_generated: bool,
+    pub words: u32,
+    pub present: Terms,
+    pub in_path: Terms,
+    pub terms: Vec<u32>,
+    /// How often each of the query's pairs stands together, in either order.
+    pub pairs: Vec<u32>,
+    /// Each largest set of terms that occur within a few words of each other.
+    pub clusters: Vec<Terms>,
+}
+
+/// In the tree's order. A file that cannot be read is known by its path alone.
+pub fn count<'a>(repo: &'a dyn Repo, query: &Query) -> Vec<Counted<'a>> {
+    let count_batch = |entries: &'a [Entry]| {
+        let mut matcher = query.matcher();
+        let files = entries.iter().filter(|entry| entry.is_file());
+        let counted = files.filter_map(|entry| count_file(repo, &entry.path, query, &mut matcher));
+        counted.collect::<Vec<_>>()
+    };
+    let batches = repo.tree().entries().par_chunks(FILES_PER_BATCH);
+    batches.flat_map_iter(count_batch).collect()
+}
+
+/// A file's text, unless it is binary, minified or too large for a person to have written it.
+pub fn read(repo: &dyn Repo, file: &str) -> Option<Text> {
+    let bytes = repo.stored(file).ok()?;
+    let limit = match files::role(file) {
+        Some(Role::Settings) => MAX_SETTINGS_BYTES,
+        _ => MAX_FILE_BYTES,
+    };
+    let text = (bytes.len() <= limit).then(|| Text::decode(bytes))?;
+    let content = text.as_str().as_bytes();
+    let lines = memchr::memchr_iter(b'\n', content).count();
+    let is_minified = content.len() > MAX_MEAN_LINE * (lines + 10);
+    (!is_minified && memchr::memchr(0, content).is_none()).then_some(text)
+}
+
+fn count_file<'a>(
+    repo: &dyn Repo,
+    file: &'a str,
+    query: &Query,
+    matcher: &mut Matcher,
+) -> Option<Counted<'a>> {
+    let role = files::role(file)?;
+    let text = read(repo, file);
+    let content = text.as_ref().map_or("", Text::as_str);
+    let mut counted = Counted {
+        path: file,
+        role,
+        is_generated: is_generated(content),
+        words: 0,
+        present: 0,
+        in_path: matcher.terms_in(path::without_extension(file)),
+        terms: vec![0; query.terms.len()],
+        pairs: vec![0; query.pairs.len()],
+        clusters: Vec::new(),
+    };
+    let mut recent: Vec<(usize, u32)> = Vec::new();
+    for_each_word(content, |word| {
+        counted.words += 1;
+        let Some(term) = matcher.term(word) else { return };
+        let position = counted.words;
+        counted.terms[term] += 1;
+        counted.present |= 1 << term;
+        if let Some(&(before, _)) = recent.last().filter(|(_, at)| position - at <= 2) {
+            let pair = (before.min(term), before.max(term));
+            if let Some(index) = query.pairs.iter().position(|known| *known == pair) {
+                counted.pairs[index] += 1;
+            }
+        }
+        recent.retain(|(_, at)| position - at < WINDOW);
+        recent.push((term, position));
+        let cluster = recent.iter().fold(0, |set, (term, _)| set | 1 << term);
+        let mut newest = counted.clusters.iter().rev().take(32);
+        if !newest.any(|known| cluster & !known == 0) {
+            counted.clusters.push(cluster);
+        }
+    });
+    Some(counted)
+}
+
+fn is_generated(content: &str) -> bool {
+    let head = content[..content.floor_char_boundary(400)].to_ascii_lowercase();
+    head.contains("@generated") || (head.contains("generated") && head.contains("do not edit"))
+}
+
+/// The weight of something that `holders` of `all` have: the rarer, the higher.
+pub fn rarity(holders: usize, all: usize) -> f64 {
+    (1.0 + (all.saturating_sub(holders) as f64 + 0.5) / (holders as f64 + 0.5)).ln()
+}
+
+/// Each term's rarity among these sets, times its emphasis.
+pub fn term_weights(query: &Query, sets: &[Terms]) -> Vec<f64> {
+    let weight = |(index, term): (usize, &super::query::Term)| {
+        let holders = sets.iter().filter(|set| *set >> index & 1 == 1).count();
+        term.emphasis * rarity(holders, sets.len())
+    };
+    query.terms.iter().enumerate().map(weight).collect()
+}
+
+pub fn weigh(terms: Terms, weights: &[f64]) -> f64 {
+    super::query::members(terms).map(|term| weights[term]).sum()
+}
+
+/// Okapi BM25. `length` is the file's over the mean, and `damping` is how much that counts.
+pub fn bm25(counts: &[u32], weights: &[f64], length: f64, damping: f64) -> f64 {
+    let half_way = SATURATION * (1.0 - damping + damping * length);
+    let term = |(&count, weight): (&u32, &f64)| {
+        weight * f64::from(count) / (f64::from(count) + half_way)
+    };
+    counts.iter().zip(weights).map(term).sum()
+}
+
+pub fn mean_words(files: &[&Counted]) -> f64 {
+    let total: f64 = files.iter().map(|file| f64::from(file.words)).sum();
+    (total / files.len().max(1) as f64).max(1.0)
+}

@@ -1,0 +1,272 @@
+//! Cuts a document into passages that can be quoted, and rates them for a task.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::found::{Code, Place, Quote, Relevance, Stance};
+use super::query::Terms;
+use super::{Search, files, pattern};
+use crate::engine::document::{Document, Zone};
+use crate::engine::outside::injection;
+use crate::engine::path;
+use crate::engine::text::Span;
+
+const MAX_CHARACTERS: usize = 500;
+const MIN_CHARACTERS: usize = 12;
+const MAX_CODE_LINES: usize = 12;
+/// A list this short is quoted with the line that introduces it.
+const MAX_JOINED_LINES: usize = 8;
+/// What a term in a heading above a passage counts for, beside one in the passage.
+const HEADING_SHARE: f64 = 0.6;
+const HIGH: f64 = 0.7;
+pub const MEDIUM: f64 = 0.4;
+
+static MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ xX]\] )?"));
+static FORBIDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)^[^a-z`]*(?:never|do not|don['’]t|avoid|no )"));
+static ASKS: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^[^a-z`]*(?:always|use|prefer|keep|run|write|follow|make sure|ensure|put|add|do)\b")
+});
+static BINDS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i)\b(?:must|never|always|do not|don['’]t|required|forbidden)\b"));
+
+pub struct Passage {
+    /// It has a place and no relevance yet.
+    pub quote: Quote,
+    /// All that was quoted, its code block included.
+    pub span: Span,
+    /// Every heading above it.
+    pub headings: String,
+}
+
+impl Passage {
+    /// Whether it says what must or must not be done.
+    pub fn is_binding(&self) -> bool {
+        BINDS.is_match(&self.quote.text)
+    }
+
+    pub fn is_directive(&self) -> bool {
+        self.quote.stance.is_some() || self.is_binding()
+    }
+
+    pub fn rated(self, score: f64) -> Quote {
+        let relevance = match score {
+            HIGH.. => Some(Relevance::High),
+            MEDIUM.. => Some(Relevance::Medium),
+            _ => None,
+        };
+        Quote { relevance, ..self.quote }
+    }
+}
+
+/// Each paragraph, list item and table row, with the code block or short list that it introduces.
+pub fn split(document: &Document) -> Vec<Passage> {
+    let mut passages = Vec::new();
+    let mut next = 0;
+    while let Some(line) = document.lines.get(next) {
+        let start = next;
+        next += 1;
+        if let Zone::FenceMarker = line.zone {
+            // Code that nothing introduces is told by its heading.
+            if let Some((code, end)) = code_at(document, start) {
+                passages.push(passage(document, start..end, String::new(), Some(code)));
+                next = end;
+            }
+            continue;
+        }
+        let is_table_head = line.zone == Zone::TableRow && start < line.block.start + 2;
+        if !matches!(line.zone, Zone::Prose | Zone::TableRow) || is_table_head || is_blank(document, start) {
+            continue;
+        }
+        let continues = |index: &usize| {
+            let other = &document.lines[*index];
+            (line.zone, other.zone) == (Zone::Prose, Zone::Prose)
+                && other.item == line.item
+                && !is_blank(document, *index)
+        };
+        next += (next..document.lines.len()).take_while(continues).count();
+        let mut text = words(document, start..next);
+        let following = (next..document.lines.len()).find(|index| !is_blank(document, *index));
+        let mut code = None;
+        if let Some((block, end)) = following.and_then(|index| code_at(document, index)) {
+            (code, next) = (Some(block), end);
+        } else if text.trim_end_matches('*').ends_with(':') {
+            let Some(list) = following.and_then(|index| short_list(document, line.item, index)) else {
+                continue;
+            };
+            next = list.end;
+            text = format!("{text} {}", words(document, list));
+        }
+        if (code.is_some() || is_substantial(&text)) && !text.contains(injection::PLACEHOLDER) {
+            passages.push(passage(document, start..next, text, code));
+        }
+    }
+    passages
+}
+
+fn is_blank(document: &Document, index: usize) -> bool {
+    let text = document.line_text(&document.lines[index]);
+    !text.contains(char::is_alphanumeric) && document.lines[index].zone != Zone::FenceMarker
+}
+
+/// False for a label, a badge, markup, and a line that is only a link.
+fn is_substantial(text: &str) -> bool {
+    let is_link = text.trim_start_matches('*').starts_with(['[', '!']) && text.trim_end_matches('*').ends_with(')');
+    text.chars().count() >= MIN_CHARACTERS && !is_link && !text.starts_with(['<', ':']) && !text.starts_with("import ")
+}
+
+/// The lines on one line, without list markers, table bars and comments.
+fn words(document: &Document, lines: Range<usize>) -> String {
+    let mut joined = String::new();
+    let mut item = document.lines[lines.start].item;
+    for line in &document.lines[lines] {
+        let characters = document.line_text(line).char_indices();
+        let visible: String = characters
+            .filter(|(offset, _)| !document.in_comment(line.span.start + offset))
+            .map(|(_, c)| c)
+            .collect();
+        let text = match line.zone {
+            Zone::TableRow => {
+                let cells = visible.trim().trim_matches('|').split(" | ").map(str::trim);
+                cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" — ")
+            }
+            _ => MARKER.replace(visible.trim(), "").into_owned(),
+        };
+        if text.is_empty() {
+            continue;
+        }
+        if !joined.is_empty() {
+            let is_next_item = line.item != item && !joined.ends_with(['.', ':', ';', ',']);
+            joined.push_str(if is_next_item { "; " } else { " " });
+        }
+        joined.push_str(&text);
+        item = line.item;
+    }
+    joined
+}
+
+/// The lines of the list that starts at `index` below a line of `owner`.
+fn short_list(document: &Document, owner: Option<usize>, index: usize) -> Option<Range<usize>> {
+    let first = &document.items[document.lines[index].item?];
+    let siblings = document.items[first.first_sibling..].iter().take(MAX_JOINED_LINES + 1);
+    let last = siblings.rev().find(|item| item.first_sibling == first.first_sibling)?;
+    let lines = index..last.lines.end;
+    let is_prose = document.lines.get(lines.clone())?.iter().all(|line| line.zone == Zone::Prose);
+    let fits = lines.len() <= MAX_JOINED_LINES && document.whole_lines(lines.clone()).len() <= MAX_CHARACTERS;
+    (first.parent == owner && is_prose && fits && !lines.is_empty()).then_some(lines)
+}
+
+/// The start of the code block that opens at `index`, and the index of the line after the block.
+fn code_at(document: &Document, index: usize) -> Option<(Code, usize)> {
+    let (marker, first) = (&document.lines[index], document.lines.get(index + 1)?);
+    let (Zone::FenceMarker, Zone::Code(fence)) = (marker.zone, first.zone) else {
+        return None;
+    };
+    let fence = &document.fences[fence];
+    let margin = document.line_text(marker).bytes().take_while(|byte| *byte == b' ').count();
+    let lines = document.lines[fence.lines.clone()].iter().map(|line| {
+        let text = document.line_text(line);
+        &text[text.bytes().take(margin).take_while(|byte| *byte == b' ').count()..]
+    });
+    let mut kept: Vec<&str> = lines.filter(|text| !text.trim().is_empty()).take(MAX_CODE_LINES + 1).collect();
+    if let Some(excess) = kept.get_mut(MAX_CODE_LINES) {
+        *excess = "…";
+    }
+    let code = Code { language: fence.language.clone(), text: kept.join("\n") };
+    Some((code, fence.lines.end))
+}
+
+fn passage(document: &Document, lines: Range<usize>, text: String, code: Option<Code>) -> Passage {
+    let line = &document.lines[lines.start];
+    let titles: Vec<&str> = document.headings_above(line).map(|heading| &*heading.title).collect();
+    let stance = match () {
+        () if FORBIDS.is_match(&text) => Some(Stance::Dont),
+        () => ASKS.is_match(&text).then_some(Stance::Do),
+    };
+    Passage {
+        quote: Quote {
+            text: shorten(&text, MAX_CHARACTERS),
+            heading: titles.first().map_or_else(String::new, |title| shorten(title, 80)),
+            code,
+            place: Some(Place { file: document.path.clone(), line: line.number }),
+            stance,
+            relevance: None,
+        },
+        span: document.whole_lines(lines),
+        headings: titles.join("\n"),
+    }
+}
+
+/// At most about so many characters on one line, cut after a sentence or a word.
+pub fn shorten(text: &str, characters: usize) -> String {
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let Some((limit, _)) = text.char_indices().nth(characters) else {
+        return text;
+    };
+    let late = |end: &usize| *end > limit / 2;
+    let sentence = text[..limit].rfind(". ").map(|stop| stop + 1).filter(late);
+    let end = sentence.or(text[..limit].rfind(' ').filter(late));
+    format!("{} …", &text[..end.unwrap_or(limit)])
+}
+
+/// Rates passages by the share of the task's weight that they hold.
+pub struct Rater<'a> {
+    search: &'a Search<'a>,
+    matcher: super::query::Matcher<'a>,
+    /// Terms that tell nothing here, such as a library's name in its own manual.
+    pub ignored: Terms,
+    /// Names of code. A passage that has one needs few of the task's words.
+    names: Vec<String>,
+    /// Whether it then needs none.
+    pub names_suffice: bool,
+}
+
+impl<'a> Rater<'a> {
+    pub fn new(search: &'a Search<'a>, names: Vec<String>) -> Self {
+        Self { search, matcher: search.query.matcher(), ignored: 0, names, names_suffice: false }
+    }
+
+    pub fn score(&mut self, passage: &Passage) -> f64 {
+        let quote = &passage.quote;
+        let code = quote.code.as_ref().map_or("", |code| &code.text);
+        let file = quote.place.as_ref().map_or("", |place| files::stem(&place.file));
+        let telling = self.search.query.topical() & !self.ignored;
+        let own = self.matcher.terms_in(&quote.text) & telling;
+        let around = [&passage.headings, file, code].map(|text| self.matcher.terms_in(text));
+        let around = around.iter().fold(0, |all, terms| all | terms) & telling & !own;
+        let mut score = self.search.share(own) + HEADING_SHARE * self.search.share(around);
+        // One word in common is chance, unless the task has hardly any others.
+        if (own | around).count_ones() < 2 && telling.count_ones() > 2 {
+            score = score.min(MEDIUM * 0.9);
+        }
+        let is_named = |name: &String| [&quote.text, &quote.heading, code].iter().any(|text| has_word(text, name));
+        if self.names.iter().any(is_named) {
+            score += if own | around == 0 && !self.names_suffice { MEDIUM * 0.75 } else { MEDIUM };
+        }
+        score
+    }
+}
+
+pub fn has_word(text: &str, word: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word)
+        .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
+}
+
+/// Whether it names a file below one of the repository's folders that is not there.
+pub fn names_missing_file(search: &Search, document: &Document, passage: &Passage) -> bool {
+    let survey = search.survey;
+    document.code_spans_in(&passage.span).iter().any(|span| {
+        let written = document.slice(span);
+        let is_path = written.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        let top = written.split_once('/').map_or("", |(top, _)| top);
+        is_path
+            && !top.is_empty()
+            && path::extension(written).is_some()
+            && survey.tree.is_folder(top)
+            && survey.tree.ending_in(written).is_empty()
+            && !survey.gitignores.covers(written)
+    })
+}

@@ -1,0 +1,235 @@
+//! The words of a task, and how they are found in text.
+
+use std::cmp::Reverse;
+
+use rust_stemmers::{Algorithm, Stemmer};
+use rustc_hash::FxHashMap;
+
+use super::is_one_of;
+
+/// A set of a query's terms, a bit for each.
+pub type Terms = u64;
+
+const MAX_TERMS: usize = Terms::BITS as usize;
+const MAX_WORD_BYTES: usize = 40;
+/// What a word of the description counts for, beside one of the title.
+const DETAIL_EMPHASIS: f64 = 0.4;
+
+const FILLER: &str = "a an the and or but of to in on at by for from with without as is are was \
+    were be been it its this that these those when while if then than so not no into over after \
+    before via do does should can we i you our up out all only also instead more s t have has had \
+    will would could there their they them my me what which how why please about some any";
+/// Words that any task may have. They can help to find code, but make no passage relevant.
+const VAGUE: &str = "add added fix fixed support update updated use used using make allow improve \
+    remove ensure handle new change need needs needed implement missing correct stop keep show \
+    bug issue file files set get work found discovered during";
+const COMMIT_TYPES: &str = "fix feat chore refactor perf style build ci";
+
+/// Calls `each` with every word, splitting `parseHTTPHeader2` into `parse`, `HTTP`, `Header` and `2`.
+/// Scripts that have no spaces give a word per character.
+pub fn for_each_word<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
+    let bytes = text.as_bytes();
+    let run = |from: usize, belongs: fn(&u8) -> bool| {
+        from + bytes[from..].iter().take_while(|byte| belongs(byte)).count()
+    };
+    let is_spaced = |c: char| c.is_alphabetic() && !('\u{2e80}'..='\u{d7ff}').contains(&c);
+    let mut start = 0;
+    while let Some(&first) = bytes.get(start) {
+        let mut end = match first {
+            b'a'..=b'z' => run(start, u8::is_ascii_lowercase),
+            b'0'..=b'9' => run(start, u8::is_ascii_digit),
+            b'A'..=b'Z' => match run(start, u8::is_ascii_uppercase) {
+                end if !bytes.get(end).is_some_and(u8::is_ascii_lowercase) => end,
+                end if end - start > 1 => end - 1,
+                end => run(end, u8::is_ascii_lowercase),
+            },
+            0..=127 => {
+                start += 1;
+                continue;
+            }
+            _ => {
+                let c = text[start..].chars().next().unwrap_or_default();
+                let end = start + c.len_utf8();
+                if !is_spaced(c) {
+                    if c.is_alphabetic() {
+                        each(&text[start..end]);
+                    }
+                    start = end;
+                    continue;
+                }
+                end
+            }
+        };
+        if !first.is_ascii() || bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
+            let rest = text[end..].chars().take_while(|&c| is_spaced(c));
+            end += rest.map(char::len_utf8).sum::<usize>();
+        }
+        each(&text[start..end]);
+        start = end;
+    }
+}
+
+pub fn lowercase_words(text: &str) -> Vec<String> {
+    let mut words = Vec::new();
+    for_each_word(text, |word| words.push(word.to_lowercase()));
+    words
+}
+
+fn stem(lowercase: &str) -> String {
+    Stemmer::create(Algorithm::English).stem(lowercase).into()
+}
+
+/// Each member of a set, in order.
+pub fn members(mut terms: Terms) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let next = (terms != 0).then(|| terms.trailing_zeros() as usize)?;
+        terms &= terms - 1;
+        Some(next)
+    })
+}
+
+pub struct Term {
+    /// As the task first wrote it, in lower case.
+    pub word: String,
+    stem: String,
+    pub emphasis: f64,
+    pub is_vague: bool,
+}
+
+#[derive(Default)]
+pub struct Query {
+    pub terms: Vec<Term>,
+    /// Terms that stand side by side in the task, the lower index first.
+    pub pairs: Vec<(usize, usize)>,
+}
+
+impl Query {
+    /// All of `headlines` counts in full. `details` fill the room that is left, commonest words first.
+    pub fn new(headlines: &[&str], details: &[&str]) -> Self {
+        let mut query = Self::default();
+        for headline in headlines {
+            let mut previous = None;
+            for word in telling_words(without_commit_type(headline)) {
+                let current = query.add(word, 1.0);
+                if let (Some(a), Some(b)) = (previous, current) {
+                    let pair = (usize::min(a, b), usize::max(a, b));
+                    if a != b && !query.pairs.contains(&pair) {
+                        query.pairs.push(pair);
+                    }
+                }
+                previous = current;
+            }
+        }
+        let mut seen: FxHashMap<String, (Reverse<usize>, usize)> = FxHashMap::default();
+        let words = details.iter().flat_map(|text| telling_words(text));
+        for (position, word) in words.enumerate() {
+            if word.len() > 2 && !is_one_of(&word, VAGUE) {
+                seen.entry(word).or_insert((Reverse(0), position)).0.0 += 1;
+            }
+        }
+        let mut by_use: Vec<_> = seen.into_iter().collect();
+        by_use.sort_by_key(|(_, order)| *order);
+        for (word, _) in by_use.into_iter().take(MAX_TERMS) {
+            query.add(word, DETAIL_EMPHASIS);
+        }
+        query
+    }
+
+    fn add(&mut self, word: String, emphasis: f64) -> Option<usize> {
+        let stem = stem(&word);
+        let known = self.terms.iter().position(|term| term.stem == stem);
+        known.or_else(|| {
+            (self.terms.len() < MAX_TERMS).then(|| {
+                self.terms.push(Term {
+                    is_vague: is_one_of(&word, VAGUE),
+                    word,
+                    stem,
+                    emphasis,
+                });
+                self.terms.len() - 1
+            })
+        })
+    }
+
+    /// The terms that say what the task is about.
+    pub fn topical(&self) -> Terms {
+        let terms = self.terms.iter().enumerate();
+        terms.fold(0, |set, (index, term)| {
+            set | Terms::from(!term.is_vague) << index
+        })
+    }
+
+    pub fn matcher(&self) -> Matcher<'_> {
+        let mut openings = [0; 256];
+        for term in &self.terms {
+            let (first, second) = opening(&term.stem);
+            openings[first] |= second;
+        }
+        Matcher {
+            query: self,
+            openings,
+            known: FxHashMap::default(),
+            lowercase: String::new(),
+        }
+    }
+}
+
+fn without_commit_type(headline: &str) -> &str {
+    let (kind, rest) = headline.split_at(headline.find([':', '(', '!']).unwrap_or(0));
+    if is_one_of(kind, COMMIT_TYPES) { rest } else { headline }
+}
+
+/// Without filler, issue numbers and addresses.
+fn telling_words(text: &str) -> Vec<String> {
+    let is_reference = |piece: &&str| {
+        let number = piece.trim_start_matches('(').strip_prefix('#');
+        piece.contains("://") || number.is_some_and(|rest| rest.starts_with(char::is_numeric))
+    };
+    let pieces = text.split_whitespace().filter(|piece| !is_reference(piece));
+    let words = pieces.flat_map(lowercase_words);
+    words.filter(|word| !is_one_of(word, FILLER)).collect()
+}
+
+/// Stemming keeps a word's first two letters, so they rule most words out.
+fn opening(word: &str) -> (usize, u32) {
+    match *word.as_bytes() {
+        [first, ..] if !first.is_ascii() => (255, 1),
+        [first, second, ..] if second.is_ascii() => (usize::from(first | 0x20), 1 << (second & 31)),
+        [first, ..] => (usize::from(first | 0x20), 1),
+        [] => (0, 0),
+    }
+}
+
+/// Finds a query's terms. It stems each distinct word once, so a thread should keep its own.
+pub struct Matcher<'q> {
+    query: &'q Query,
+    openings: [u32; 256],
+    known: FxHashMap<String, Option<usize>>,
+    lowercase: String,
+}
+
+impl Matcher<'_> {
+    pub fn term(&mut self, word: &str) -> Option<usize> {
+        let (first, second) = opening(word);
+        if self.openings[first] & second == 0 || word.len() > MAX_WORD_BYTES {
+            return None;
+        }
+        if let Some(&known) = self.known.get(word) {
+            return known;
+        }
+        self.lowercase.clear();
+        self.lowercase.extend(word.chars().flat_map(char::to_lowercase));
+        let stem = stem(&self.lowercase);
+        let term = self.query.terms.iter().position(|term| term.stem == stem);
+        self.known.insert(word.to_owned(), term);
+        term
+    }
+
+    pub fn terms_in(&mut self, text: &str) -> Terms {
+        let mut terms = 0;
+        for_each_word(text, |word| {
+            terms |= self.term(word).map_or(0, |term| 1 << term);
+        });
+        terms
+    }
+}

@@ -1,0 +1,200 @@
+//! The rules that apply to a task: by their globs, by their folder, or by their topic.
+
+use std::collections::BTreeSet;
+
+use super::found::{CodeFile, Place, Rule, Subject};
+use super::passages::{self, MEDIUM, Passage, Rater};
+use super::query::lowercase_words;
+use super::{Request, Search, best, files, is_one_of};
+use crate::engine::claims;
+use crate::engine::discovery::{self, ContextFile, FileKind};
+use crate::engine::glob::Glob;
+use crate::engine::path;
+use crate::engine::repo::Repo;
+use crate::engine::silence::IgnoreComments;
+use crate::engine::text::Span;
+
+const GLOB_KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
+/// Only so many of the ranked files decide which rules apply.
+const DECIDING_FILES: usize = 3;
+const TESTING_WORDS: &str = "test tests testing tdd mock mocks fixture fixtures coverage";
+const STYLE_WORDS: &str = "style naming format formatting lint linting convention conventions \
+    comment comments import imports types coding code";
+const ARCHITECTURE_WORDS: &str = "architecture structure layer layers layout design pattern \
+    patterns module modules components api database flow";
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Glob,
+    Folder,
+    Always,
+    /// An agent loads it when it seems useful, and its name or description suits the task.
+    Described,
+    Topic,
+}
+
+impl Reach {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Glob => "glob",
+            Self::Folder => "folder",
+            Self::Always => "always",
+            Self::Described | Self::Topic => "topic",
+        }
+    }
+
+    /// How many passages all files of this reach may give: on the task's topic, and besides those.
+    fn room(self) -> (usize, usize) {
+        match self {
+            Self::Glob => (usize::MAX, usize::MAX),
+            Self::Folder | Self::Described => (8, 10),
+            Self::Always => (8, 8),
+            Self::Topic => (4, 0),
+        }
+    }
+}
+
+/// Context files, the configured ones, and those of a `rules` folder.
+pub fn files(repo: &dyn Repo, request: &Request) -> Vec<ContextFile> {
+    let loose = repo.tree().under("rules").iter().map(|entry| &entry.path);
+    let loose = loose.filter(|file| {
+        path::extension(file) == Some("mdc") || (file.starts_with("rules/core/") && file.ends_with(".md"))
+    });
+    let extra: Vec<String> = loose.chain(&request.extra_rules).cloned().collect();
+    discovery::discover(repo, &extra).files
+}
+
+/// The rules, and where those stand that were left out as false.
+pub fn applicable(
+    search: &Search,
+    request: &Request,
+    files: &[ContextFile],
+    code: &[CodeFile],
+    names: &[String],
+) -> (Vec<Rule>, Vec<Place>) {
+    let deciding = code.iter().take(DECIDING_FILES);
+    let touched: Vec<&str> = deciding
+        .flat_map(|file| std::iter::once(&file.path).chain(file.tests.first()))
+        .map(String::as_str)
+        .collect();
+    let mut rater = Rater::new(search, names.to_vec());
+    let reached: Vec<_> = files.iter().map(|file| (reach(search, file, &touched), file)).collect();
+    let (mut rules, mut left_out, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for wanted in [Reach::Glob, Reach::Folder, Reach::Always, Reach::Described, Reach::Topic] {
+        let (mut on_topic, mut general) = (Vec::new(), Vec::new());
+        for (_, file) in reached.iter().filter(|(reach, _)| *reach == Some(wanted)) {
+            let all = passages::split(&file.document);
+            let is_brief = all.len() <= wanted.room().1;
+            let mut falsehoods = None;
+            for passage in all {
+                let score = rater.score(&passage);
+                let weight = general_weight(&passage, wanted, is_brief);
+                if score < MEDIUM && weight.is_none() {
+                    continue;
+                }
+                let falsehoods = falsehoods.get_or_insert_with(|| false_spans(search, request, file));
+                if falsehoods.iter().any(|span| passage.span.contains(&span.start)) {
+                    left_out.extend(passage.quote.place);
+                } else if seen.insert((passage.quote.text.to_lowercase(), passage.quote.code.as_ref().map(|code| code.text.clone()))) {
+                    let rule = Rule {
+                        subject: subject(file, &passage),
+                        quote: passage.rated(score),
+                        applies_by: wanted.name(),
+                    };
+                    match weight {
+                        Some(weight) if score < MEDIUM => general.push((weight + score, rule)),
+                        _ => on_topic.push((score, rule)),
+                    }
+                }
+            }
+        }
+        let mut chosen = best(on_topic, wanted.room().0);
+        chosen.extend(best(general, wanted.room().1));
+        chosen.sort_by_cached_key(|rule| rule.quote.place.clone().map(|place| (place.file, place.line)));
+        rules.append(&mut chosen);
+    }
+    rules.sort_by_key(|rule| rule.subject);
+    (rules, left_out)
+}
+
+/// How much a passage that is not about the task still deserves its place. `None` if it does not.
+fn general_weight(passage: &Passage, reach: Reach, is_brief: bool) -> Option<f64> {
+    let is_for_any_code = has_any(&passage.quote.heading, STYLE_WORDS)
+        || has_any(&passage.quote.heading, TESTING_WORDS)
+        || has_any(&passage.quote.heading, "rules guidelines principles standards");
+    let is_wanted = match reach {
+        Reach::Topic => false,
+        Reach::Always => passage.is_directive() && (is_for_any_code || is_brief),
+        Reach::Glob | Reach::Folder | Reach::Described => passage.is_directive() || is_brief,
+    };
+    is_wanted.then(|| 0.2 * f64::from(passage.is_binding()) + 0.2 * f64::from(is_for_any_code))
+}
+
+fn reach(search: &Search, file: &ContextFile, touched: &[&str]) -> Option<Reach> {
+    if file.points_to.is_some() || matches!(file.kind, FileKind::Skill | FileKind::Subagent) {
+        return None;
+    }
+    let content = file.document.content();
+    let field = |key: &str| file.document.front_matter.as_ref()?.field(key);
+    let value = |key: &str| field(key).map(|field| field.scalar(content)).unwrap_or_default();
+    let is_loose = file.kind == FileKind::Rule && discovery::classify(file.path()).is_none();
+    let home = if is_loose { "" } else { file.home.as_str() };
+    let inside: Vec<&str> = touched.iter().filter_map(|file| path::below(home, file)).collect();
+    if !home.is_empty() && inside.is_empty() {
+        return None;
+    }
+    let everywhere = if home.is_empty() { Reach::Always } else { Reach::Folder };
+    let globs: Vec<&str> = GLOB_KEYS.iter().filter_map(|key| field(key)).flat_map(|field| field.items(content)).collect();
+    let is_always = value("alwaysApply") == "true" || value("trigger") == "always_on";
+    if is_always || globs.iter().any(|glob| matches!(*glob, "*" | "**" | "**/*")) {
+        return Some(everywhere);
+    }
+    if !globs.is_empty() {
+        let covers = |written: &&str| {
+            let glob = Glob::new(written.trim_end_matches('/'));
+            let is_covered = |glob: Glob| {
+                inside.iter().any(|file| glob.covers(file) || glob.matches(path::file_name(file)))
+            };
+            glob.is_ok_and(is_covered)
+        };
+        return globs.iter().any(covers).then_some(Reach::Glob);
+    }
+    let is_on_request = is_loose
+        || file.path().ends_with(".mdc")
+        || file.path().ends_with(".instructions.md")
+        || is_one_of(&value("trigger"), "manual model_decision")
+        || is_one_of(&value("inclusion"), "manual auto");
+    if !is_on_request {
+        return Some(everywhere);
+    }
+    let about = format!("{} {}", files::stem(file.path()), value("description"));
+    let suits = search.share(search.query.matcher().terms_in(&about)) >= MEDIUM / 2.0;
+    Some(if suits { Reach::Described } else { Reach::Topic })
+}
+
+/// The claims that `acs check` reports as false.
+fn false_spans(search: &Search, request: &Request, file: &ContextFile) -> Vec<Span> {
+    let comments = IgnoreComments::read(&file.document);
+    let claims = claims::check(search.survey, file);
+    let findings = claims.iter().filter_map(|claim| claim.finding(file));
+    findings
+        .filter(|finding| finding.is_false() && !comments.matches(finding))
+        .filter(|finding| !request.ignores.iter().any(|rule| rule.matches(finding)))
+        .map(|finding| finding.span)
+        .collect()
+}
+
+fn subject(file: &ContextFile, passage: &Passage) -> Subject {
+    let subjects = [
+        (TESTING_WORDS, Subject::Testing),
+        (ARCHITECTURE_WORDS, Subject::Architecture),
+        (STYLE_WORDS, Subject::Style),
+    ];
+    let clues = passage.headings.lines().take(2).chain([files::stem(file.path()), &passage.quote.text]);
+    let mut told = clues.filter_map(|clue| subjects.iter().find(|(words, _)| has_any(clue, words)));
+    told.next().map_or(Subject::Other, |(_, subject)| *subject)
+}
+
+fn has_any(text: &str, words: &str) -> bool {
+    lowercase_words(text).iter().any(|word| is_one_of(word, words))
+}

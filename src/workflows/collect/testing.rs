@@ -1,0 +1,265 @@
+//! How the code near a task is tested: the framework, its habits, an example and the command.
+
+use std::cmp::Reverse;
+
+use super::files::{self, Role};
+use super::found::{CodeFile, Excerpt, TestSetup};
+use super::{Search, code, index, pattern};
+use crate::engine::facts::Ecosystem::{self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift};
+use crate::engine::facts::Package;
+use crate::engine::path;
+use crate::engine::text::line_number;
+
+const SAMPLES: usize = 3;
+/// A second language is described if one of so many leading files has it.
+const DECIDING_FILES: usize = 3;
+
+/// Its name; a pattern for its tests; one for its dependency or config file; its own command.
+type Framework = (Ecosystem, &'static str, &'static str, &'static str, &'static str);
+
+#[rustfmt::skip]
+const FRAMEWORKS: &[Framework] = &[
+    (JavaScript, "vitest", r#"['"]vitest['"]|\bvi\.\w+\("#, r"^vitest(\.config\..*)?$", "npx vitest run"),
+    (JavaScript, "bun:test", r#"['"]bun:test['"]"#, r"^bunfig\.toml$", "bun test"),
+    (JavaScript, "node:test", r#"['"]node:test['"]"#, "^$", "node --test"),
+    (JavaScript, "jest", r"@jest/globals|\bjest\.\w+\(", r"^jest(\.config\..*)?$|^@jest/|^ts-jest$", "npx jest"),
+    (JavaScript, "mocha", r#"['"]mocha['"]"#, r"^mocha(\.opts)?$|^\.mocharc", "npx mocha"),
+    (JavaScript, "jasmine", r"\bjasmine\.\w+\(", r"^jasmine(-core)?$", "npx jasmine"),
+    (JavaScript, "ava", r#"['"]ava['"]"#, "^ava$", "npx ava"),
+    (JavaScript, "playwright", r"@playwright/test", r"^@playwright/test$|^playwright\.config", "npx playwright test"),
+    (JavaScript, "deno test", r"\bDeno\.test\(", r"^deno\.jsonc?$", "deno test"),
+    (Python, "pytest", r"\bpytest\b|(?m)^(async )?def test_", r"^pytest([.-].*)?$|^conftest\.py$", "pytest"),
+    (Python, "unittest", r"\bTestCase\b", "^$", "python -m unittest"),
+    (Rust, "cargo test", r"#\[(\w+::)?test", r"^Cargo\.toml$", "cargo test"),
+    (Go, "go test", r"\*testing\.T", r"^go\.mod$", "go test ./..."),
+    (Jvm, "Kotest", r"\bio\.kotest\b", "kotest", ""),
+    (Jvm, "JUnit 5", r"\borg\.junit\.jupiter\b", "junit-jupiter|junit-bom|starter-test", ""),
+    (Jvm, "JUnit 4", r"\borg\.junit\.", "^junit:junit$", ""),
+    (Jvm, "TestNG", r"\borg\.testng\b", "testng", ""),
+    (Jvm, "Spock", r"\bspock\.lang\b", "spock", ""),
+    (Jvm, "kotlin.test", r"\bkotlin\.test\b", "kotlin-test", ""),
+    (Ruby, "RSpec", r"\bRSpec\b|_helper['\x22]\s+describe", r"^\.?rspec", "bundle exec rspec"),
+    (Ruby, "Minitest", r"Minitest|::TestCase\b|IntegrationTest\b", "^minitest", "bundle exec rake test"),
+    (Php, "PHPUnit", r"PHPUnit\\", "phpunit", "vendor/bin/phpunit"),
+    (Php, "Pest", r"(?m)^(it|test)\(", "pestphp", "vendor/bin/pest"),
+    (DotNet, "xUnit", r"\[(Fact|Theory)", "^xunit", "dotnet test"),
+    (DotNet, "NUnit", r"\bNUnit\b", "^NUnit", "dotnet test"),
+    (DotNet, "MSTest", r"\[TestMethod", "^MSTest", "dotnet test"),
+    (Swift, "Swift Testing", r"\bimport Testing\b", "^$", "swift test"),
+    (Swift, "XCTest", r"\bXCTest", "^$", "swift test"),
+    (Elixir, "ExUnit", r"\bExUnit\b", r"^mix\.exs$", "mix test"),
+];
+
+/// In each of these lists: the text that shows it, and its name. The first that is found counts.
+#[rustfmt::skip]
+const MOCKS: &[(&str, &str)] = &[
+    ("vi.mock(", "vi"), ("vi.fn", "vi"), ("vi.spyOn(", "vi"), ("jest.mock(", "jest"), ("jest.fn", "jest"),
+    ("jest.spyOn(", "jest"), ("sinon", "sinon"), ("mock.module(", "bun:test"), ("nock(", "nock"),
+    ("mocker.", "pytest-mock"), ("unittest.mock", "unittest.mock"), ("import mock", "unittest.mock"),
+    ("monkeypatch", "monkeypatch"), ("mockall", "mockall"), ("wiremock", "wiremock"), ("gomock", "gomock"),
+    ("testify/mock", "testify/mock"), ("httptest.", "httptest"), ("io.mockk", "MockK"), ("mockito", "Mockito"),
+    ("instance_double", "rspec-mocks"), ("to receive(", "rspec-mocks"), (".stubs(", "Mocha"), (".expects(", "Mocha"),
+    ("stub_request", "WebMock"), ("createMock(", "PHPUnit"), ("using Moq", "Moq"), ("NSubstitute", "NSubstitute"), ("import Mox", "Mox"),
+];
+#[rustfmt::skip]
+const ASSERTIONS: &[(&str, &str)] = &[
+    ("assertThat(", "assertThat(…)"), ("self.assert", "self.assert…"), ("assert_eq!", "assert_eq!"),
+    ("assert_equal", "assert_equal"), ("assertEquals", "assertEquals"), ("require.NoError", "require.…"),
+    ("require.Equal", "require.…"), ("assert.", "assert.…"), ("t.Errorf", "t.Errorf"), ("t.Fatalf", "t.Fatalf"),
+    ("XCTAssert", "XCTAssert…"), ("#expect(", "#expect(…)"), ("assert!", "assert!"), ("expect(", "expect(…)"),
+    ("Assert.", "Assert.…"), ("assert ", "assert"),
+];
+#[rustfmt::skip]
+const FIXTURES: &[(&str, &str)] = &[
+    ("@pytest.fixture", "pytest fixtures"), ("mark.parametrize", "parametrised cases"), ("[]struct", "tables of cases"),
+    ("FactoryBot", "factories"), (" create(:", "factories"), ("beforeEach(", "beforeEach"), ("@BeforeEach", "@BeforeEach"),
+    ("def setUp", "setUp"), (" let(:", "let"), (" setup do", "setup blocks"), ("#[rstest]", "rstest"),
+];
+
+pub fn detect(search: &Search, code: &[CodeFile]) -> Vec<TestSetup> {
+    let mut leads: Vec<(Ecosystem, &str, &[String])> = Vec::new();
+    for file in code.iter().take(DECIDING_FILES) {
+        let ecosystem = files::ecosystem(&file.path).filter(|found| leads.iter().all(|lead| lead.0 != *found));
+        leads.extend(ecosystem.map(|ecosystem| (ecosystem, &*file.path, &*file.tests)));
+    }
+    let setups: Vec<TestSetup> = leads
+        .into_iter()
+        .filter_map(|(ecosystem, file, own)| setup(search, ecosystem, file, own))
+        .collect();
+    if !setups.is_empty() {
+        return setups;
+    }
+    let mut packages: Vec<&Package> = search.survey.facts.packages_in("");
+    packages.dedup_by_key(|package| package.ecosystem);
+    let at_root = packages.iter().filter_map(|package| setup(search, package.ecosystem, &package.manifest, &[]));
+    at_root.collect()
+}
+
+fn setup(search: &Search, ecosystem: Ecosystem, file: &str, own_tests: &[String]) -> Option<TestSetup> {
+    let samples = samples(search, ecosystem, file, own_tests);
+    let example = samples.first();
+    let anchor = example.filter(|_| !own_tests.is_empty()).map_or(file, |(test, _)| test);
+    let packages = search.packages_of(anchor, ecosystem);
+    let &(_, framework, _, _, own_command) = framework(search, ecosystem, anchor, &samples, &packages)?;
+    let seen = |table: &[(&str, &'static str)]| {
+        let shown = |text: &str| table.iter().find(|(sign, _)| text.contains(sign)).map(|(_, name)| *name);
+        samples.iter().find_map(|(_, text)| shown(text))
+    };
+    Some(TestSetup {
+        ecosystem: ecosystem.name(),
+        framework,
+        import_style: example.filter(|_| ecosystem == JavaScript).map(|(_, text)| import_style(text, framework)),
+        file_pattern: example.and_then(|(test, _)| files::test_pattern(test)),
+        file_location: example.map(|(test, _)| location(test)),
+        mock_library: seen(MOCKS),
+        assertion_style: seen(ASSERTIONS),
+        fixtures: seen(FIXTURES),
+        run_command: command(search, ecosystem, &packages, framework, own_command),
+        example_test_file: example.map(|(test, _)| (*test).to_owned()),
+        example: example.and_then(|(test, text)| nearest_case(search, test, text)),
+    })
+}
+
+/// The file's own tests, then those that are near it and speak of the task.
+fn samples<'a>(search: &'a Search, ecosystem: Ecosystem, file: &'a str, own: &'a [String]) -> Vec<(&'a str, String)> {
+    let package = search.packages_of(file, ecosystem).first().map_or("", |package| &package.folder);
+    let is_case = |test: &str| {
+        files::ecosystem(test) == Some(ecosystem) && (ecosystem == Rust || files::test_pattern(test).is_some())
+    };
+    let mut others: Vec<_> = search.files.iter().filter(|test| test.role == Role::Test && is_case(test.path)).collect();
+    others.sort_by_cached_key(|test| {
+        let topic = search.share(test.present) + 2.0 * search.share(test.in_path);
+        let is_inside = path::below(package, test.path).is_some();
+        Reverse((test.path == file, is_inside, !test.path.contains("e2e"), (topic * 100.0) as u32))
+    });
+    let unseen = others.iter().map(|test| test.path).filter(|test| own.iter().all(|known| known != test));
+    let all = own.iter().map(String::as_str).chain(unseen);
+    all.filter_map(|test| Some((test, index::read(search.survey.repo, test)?.into_string())))
+        .take(SAMPLES)
+        .collect()
+}
+
+/// What the nearest test shows, else what the nearest folder declares, else what other tests show.
+fn framework(
+    search: &Search,
+    ecosystem: Ecosystem,
+    file: &str,
+    samples: &[(&str, String)],
+    packages: &[&Package],
+) -> Option<&'static Framework> {
+    let known = || FRAMEWORKS.iter().filter(|framework| framework.0 == ecosystem);
+    let shown = |(_, text): &(&str, String)| known().find(|framework| pattern(framework.2).is_match(text));
+    let declared = |folder: &str| {
+        let own = packages.iter().filter(|package| package.folder == folder);
+        let mut names: Vec<&str> = own.flat_map(|package| &package.dependencies).map(|it| &*it.name).collect();
+        names.extend(search.survey.tree.children(folder).iter().map(|child| child.name));
+        known().find(|framework| {
+            let declaration = pattern(framework.3);
+            names.iter().any(|name| declaration.is_match(name))
+        })
+    };
+    let of_nearest = samples.first().and_then(shown);
+    // pytest runs unittest's cases, so a project that has it uses it.
+    let of_nearest = of_nearest.filter(|framework| framework.1 != "unittest");
+    of_nearest
+        .or_else(|| path::ancestors(path::parent(file)).find_map(declared))
+        .or_else(|| samples.iter().find_map(shown))
+}
+
+fn import_style(text: &str, framework: &str) -> &'static str {
+    let names_it = |line: &&str| line.contains(framework) && (line.contains("from ") || line.contains("require("));
+    match text.lines().find(names_it) {
+        Some(line) if line.contains("require(") => "cjs",
+        Some(_) => "esm",
+        None => "global",
+    }
+}
+
+fn location(test: &str) -> String {
+    let folders = path::ancestors(path::parent(test));
+    match folders.filter(|folder| files::is_test_folder(path::file_name(folder))).last() {
+        Some(folder) if path::file_name(folder) == "__tests__" => "__tests__".to_owned(),
+        Some(folder) => format!("{folder}/"),
+        None if files::test_pattern(test).is_none() => "in the source file".to_owned(),
+        None => "co-located".to_owned(),
+    }
+}
+
+/// The test whose opening speaks most of the task.
+fn nearest_case(search: &Search, file: &str, text: &str) -> Option<Excerpt> {
+    let opening = pattern(
+        r"(?m)^[ \t]*(?:(?:it|test)[( ]|(?:async )?def test_|func [Tt]est|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\]|public function test)",
+    );
+    let mut matcher = search.query.matcher();
+    let cases = opening.find_iter(text).map(|found| {
+        let name = text[found.start()..].lines().take(2);
+        let terms = name.fold(0, |terms, line| terms | matcher.terms_in(line));
+        (search.weigh(terms), found.start())
+    });
+    let start = super::best(cases.collect(), 1).pop()?;
+    Some(code::excerpt(file, text, line_number(text, start)))
+}
+
+/// As it is typed at the repository's root.
+fn command(search: &Search, ecosystem: Ecosystem, packages: &[&Package], framework: &str, own: &str) -> String {
+    let nearest = packages.first();
+    let mut folder = nearest.map_or("", |package| package.folder.as_str());
+    let start = folder;
+    let above = |name: &str| search.survey.facts.upwards(start, name).next();
+    let first_of = |choices: &[(&str, &'static str)]| {
+        choices.iter().find(|(file, _)| above(file).is_some()).map(|(_, choice)| *choice)
+    };
+    let wrapper;
+    let command = match ecosystem {
+        JavaScript => {
+            let locks = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+            let manager = first_of(&locks).unwrap_or("npm");
+            match packages.iter().find_map(|package| Some((package, test_script(package, framework)?))) {
+                Some((package, script)) => {
+                    folder = &package.folder;
+                    match (manager, script) {
+                        ("npm" | "pnpm" | "yarn", "test") => format!("{manager} test"),
+                        _ => format!("{manager} run {script}"),
+                    }
+                }
+                None => own.to_owned(),
+            }
+        }
+        Python => {
+            let locks = [("uv.lock", "uv run "), ("poetry.lock", "poetry run "), ("pdm.lock", "pdm run ")];
+            let has_tests = |package: &&&Package| {
+                let mut children = search.survey.tree.children(&package.folder).into_iter();
+                children.any(|child| files::is_test_folder(child.name))
+            };
+            folder = packages.iter().find(has_tests).map_or(folder, |package| &package.folder);
+            format!("{}{own}", first_of(&locks).unwrap_or_default())
+        }
+        Jvm => {
+            let is_maven = nearest.is_some_and(|package| package.manifest.ends_with("pom.xml"));
+            let (script, program) = if is_maven { ("mvnw", "mvn") } else { ("gradlew", "gradle") };
+            wrapper = above(script);
+            folder = wrapper.as_deref().map_or(folder, path::parent);
+            wrapper.as_ref().map_or(format!("{program} test"), |_| format!("./{script} test"))
+        }
+        Ruby if framework == "Minitest" && above("bin/rails").is_some() => "bin/rails test".to_owned(),
+        _ => own.to_owned(),
+    };
+    match shlex::try_quote(folder) {
+        Ok(quoted) if !folder.is_empty() => format!("cd {quoted} && {command}"),
+        _ => command,
+    }
+}
+
+/// The script that runs this framework once, else the usual one.
+fn test_script<'p>(package: &'p Package, framework: &str) -> Option<&'p str> {
+    let program = framework.split([':', ' ']).next().unwrap_or_default();
+    let scripts = package.scripts.iter().filter(|script| {
+        let is_usual = matches!(&*script.name, "test" | "test:unit");
+        let is_runner = script.name.starts_with("test") && script.body.contains(program);
+        (is_usual || is_runner) && !script.body.contains("no test specified")
+    });
+    let chosen = scripts.min_by_key(|script| {
+        (!script.body.contains(program), script.name != "test", script.name != "test:unit", script.body.contains("watch"))
+    });
+    chosen.map(|script| script.name.as_str())
+}
