@@ -85,13 +85,21 @@ fn collect_and_write(args: &Args) -> anyhow::Result<Outcome> {
         text: args.task.clone(),
         focus: names(&args.focus),
         libraries: names(&args.library),
-        analysis: args.analysis.as_deref().map(|file| read_analysis(&git, file, args.rev.as_deref())).transpose()?,
+        analysis: args
+            .analysis
+            .as_deref()
+            .map(|file| read_analysis(&git, file, args.rev.as_deref()))
+            .transpose()?,
         job: args.job.clone(),
         create_job: args.create_job,
         update: args.update.clone(),
     };
     let attempt = |task: &Task| {
-        let outside = if args.offline { Outside::default() } else { Outside::for_command_line()? };
+        let outside = if args.offline {
+            Outside::default()
+        } else {
+            Outside::for_command_line()?
+        };
         collect::in_checkout(&git, args.rev.as_deref(), task, outside, args.dry_run)
     };
     let outcome = match attempt(&task) {
@@ -110,7 +118,10 @@ fn collect_and_write(args: &Args) -> anyhow::Result<Outcome> {
 fn read_analysis(git: &Git, file: &str, rev: Option<&str>) -> anyhow::Result<Analysis> {
     let bytes = std::fs::read(file).with_context(|| format!("cannot read the analysis {file}"))?;
     let text = Text::decode(bytes);
-    ensure!(!text.as_str().contains('\0'), "the analysis {file} is not text");
+    ensure!(
+        !text.as_str().contains('\0'),
+        "the analysis {file} is not text"
+    );
     // It is cited by line only where a reader of the repository finds the same text.
     let is_stored = |path: &String| {
         let stored = git.view(rev).ok().and_then(|view| view.stored(path).ok());
@@ -127,7 +138,10 @@ fn agrees_to_create(folder: &str) -> bool {
     if !(std::io::stdin().is_terminal() && std::io::stderr().is_terminal()) {
         return false;
     }
-    output::log(&format!("There is no job folder {folder}. Create it? [y/N]"));
+    output::log(&format!(
+        "There is no job folder {folder}. Create it? [y/N]"
+    ));
     let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer).is_ok() && matches!(&*answer.trim().to_lowercase(), "y" | "yes")
+    std::io::stdin().read_line(&mut answer).is_ok()
+        && matches!(&*answer.trim().to_lowercase(), "y" | "yes")
 }

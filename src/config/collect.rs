@@ -104,7 +104,8 @@ impl TryFrom<String> for SiteText {
 
     fn try_from(text: String) -> Result<Self, String> {
         let filled = text.replace("{name}", "a").replace("{version}", "a");
-        let is_address = url::Url::parse(&filled).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
+        let is_address =
+            url::Url::parse(&filled).is_ok_and(|url| matches!(url.scheme(), "http" | "https"));
         match text == "off" || (is_address && !filled.contains(['{', '}'])) {
             true => Ok(Self(text)),
             false => Err(format!(

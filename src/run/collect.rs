@@ -71,41 +71,86 @@ impl Outside {
 
     /// Greptile's answers span an organisation's repositories, so the App never asks it.
     pub fn for_server() -> Result<Self, Error> {
-        Ok(Self { fetcher: Some(WebFetcher::for_server()?), ..Self::default() })
+        Ok(Self {
+            fetcher: Some(WebFetcher::for_server()?),
+            ..Self::default()
+        })
     }
 }
 
 /// Searches the work tree or the commit `rev`, and plans writes to the work tree.
 ///
 /// A dry run is dated by the commit, so that it gives the same bytes every time.
-pub fn in_checkout(git: &Git, rev: Option<&str>, task: &Task, outside: Outside, dry_run: bool) -> Result<Outcome, Error> {
+pub fn in_checkout(
+    git: &Git,
+    rev: Option<&str>,
+    task: &Task,
+    outside: Outside,
+    dry_run: bool,
+) -> Result<Outcome, Error> {
     if !dry_run {
         git.work_dir()?;
     }
     let view = git.view(rev)?;
-    let work_tree = rev.and(git.work_dir().ok()).map(|_| git.work_tree()).transpose()?;
-    let committed = view.commit(0).and_then(|commit| Timestamp::from_second(commit.time).ok());
+    let work_tree = rev
+        .and(git.work_dir().ok())
+        .map(|_| git.work_tree())
+        .transpose()?;
+    let committed = view
+        .commit(0)
+        .and_then(|commit| Timestamp::from_second(commit.time).ok());
     let now = committed.filter(|_| dry_run).unwrap_or_else(Timestamp::now);
     let config = Config::load(&view, None)?;
-    plan(&view, work_tree.as_ref().unwrap_or(&view), &config, task, outside, now)
+    plan(
+        &view,
+        work_tree.as_ref().unwrap_or(&view),
+        &config,
+        task,
+        outside,
+        now,
+    )
 }
 
 /// The document for a task in the work tree. It reads nothing outside and plans no write.
 pub fn preview(git: &Git, task: &str, focus: Vec<String>) -> Result<String, Error> {
     let view = git.view(None)?;
-    let task = Task { text: task.to_owned(), focus, ..Task::default() };
-    document(&view, &Config::load(&view, None)?, &task, Outside::default())
+    let task = Task {
+        text: task.to_owned(),
+        focus,
+        ..Task::default()
+    };
+    document(
+        &view,
+        &Config::load(&view, None)?,
+        &task,
+        Outside::default(),
+    )
 }
 
 /// The document alone, without metadata.
-pub fn document(view: &View, config: &Config, task: &Task, mut outside: Outside) -> Result<String, Error> {
+pub fn document(
+    view: &View,
+    config: &Config,
+    task: &Task,
+    mut outside: Outside,
+) -> Result<String, Error> {
     let request = request(view, config, task, &outside)?;
     let found = search(view, task, &request, &mut outside);
-    Ok(filing::preview(&report::title(&task.text), &report::entries(&task.text, &task.focus, &found)))
+    Ok(filing::preview(
+        &report::title(&task.text),
+        &report::entries(&task.text, &task.focus, &found),
+    ))
 }
 
 /// Searches `view`, and plans the writes to `target`.
-pub fn plan(view: &View, target: &View, config: &Config, task: &Task, mut outside: Outside, now: Timestamp) -> Result<Outcome, Error> {
+pub fn plan(
+    view: &View,
+    target: &View,
+    config: &Config,
+    task: &Task,
+    mut outside: Outside,
+    now: Timestamp,
+) -> Result<Outcome, Error> {
     let request = request(view, config, task, &outside)?;
     let destination = match &task.job {
         Some(job) => {
@@ -122,7 +167,9 @@ pub fn plan(view: &View, target: &View, config: &Config, task: &Task, mut outsid
     let mut entries = report::entries(&task.text, &task.focus, &found);
     let mut scope = Scope::everything(saw_outside);
     if let Some(reason) = &task.update {
-        let words = [std::slice::from_ref(reason), &task.focus].concat().join(" ");
+        let words = [std::slice::from_ref(reason), &task.focus]
+            .concat()
+            .join(" ");
         let reason = Reason::read(&words, &task.libraries, &found, saw_outside);
         let alone = collect::collect(view, None, &reason.subject, "", &request);
         entries = reason.select(entries, report::entries(&reason.subject, &[], &alone));
@@ -132,26 +179,49 @@ pub fn plan(view: &View, target: &View, config: &Config, task: &Task, mut outsid
         title: report::title(&task.text),
         entries,
         scope,
-        reason: task.update.as_deref().map(|reason| report::inline(&shorten(reason, 300))),
+        reason: task
+            .update
+            .as_deref()
+            .map(|reason| report::inline(&shorten(reason, 300))),
         now: now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
     };
     let filed = filing::file(target, &destination, &content)?;
-    Ok(Outcome { found, filed, path: destination.main })
+    Ok(Outcome {
+        found,
+        filed,
+        path: destination.main,
+    })
 }
 
 /// Asks for all the history that a search reads, so that a shallow clone is deepened beforehand.
 pub fn ask_for_history(view: &View) {
-    (0..collect::COMMITS).map_while(|age| view.changes(age)).for_each(drop);
+    (0..collect::COMMITS)
+        .map_while(|age| view.changes(age))
+        .for_each(drop);
 }
 
 fn search(view: &View, task: &Task, request: &Request, outside: &mut Outside) -> Found {
-    let fetcher = outside.fetcher.as_ref().map(|fetcher| fetcher as &dyn Fetcher);
-    let mut found = collect::collect(view, fetcher, &task.text, task.update.as_deref().unwrap_or_default(), request);
+    let fetcher = outside
+        .fetcher
+        .as_ref()
+        .map(|fetcher| fetcher as &dyn Fetcher);
+    let mut found = collect::collect(
+        view,
+        fetcher,
+        &task.text,
+        task.update.as_deref().unwrap_or_default(),
+        request,
+    );
     if let Some(greptile) = &mut outside.greptile {
         let title = task.update.as_deref().unwrap_or(split_task(&task.text).0);
         let focus = Some(task.focus.join(" ")).filter(|focus| !focus.is_empty());
         match greptile.search(title, focus.as_deref().unwrap_or(title)) {
-            Ok((patterns, known_issues)) => found.greptile = Some(Reviews { patterns, known_issues }),
+            Ok((patterns, known_issues)) => {
+                found.greptile = Some(Reviews {
+                    patterns,
+                    known_issues,
+                })
+            }
             Err(cause) => found.references.push(Reference {
                 source: "Greptile".to_owned(),
                 url: greptile.url.clone(),
@@ -167,12 +237,20 @@ fn request(view: &View, config: &Config, task: &Task, outside: &Outside) -> Resu
     if task.text.trim().is_empty() {
         return Err(Error::Empty("task"));
     }
-    if task.update.as_ref().is_some_and(|reason| reason.trim().is_empty()) {
+    if task
+        .update
+        .as_ref()
+        .is_some_and(|reason| reason.trim().is_empty())
+    {
         return Err(Error::Empty("reason for the update"));
     }
     let own = &config.collect;
     let glob = |text: &String| Glob::new(text).ok().filter(|_| !text.is_empty());
-    let private = own.private_packages.iter().map(|text| &text.0).chain(&outside.private_packages);
+    let private = own
+        .private_packages
+        .iter()
+        .map(|text| &text.0)
+        .chain(&outside.private_packages);
     Ok(Request {
         focus: task.focus.clone(),
         libraries: task.libraries.clone(),
@@ -183,19 +261,44 @@ fn request(view: &View, config: &Config, task: &Task, outside: &Outside) -> Resu
         docs_root: own.docs_root.0.clone(),
         extra_rules: config.extra_files(view),
         ignores: config.ignore_rules(),
-        sites: own.sites.iter().map(|(ecosystem, site)| ((*ecosystem).into(), site.0.clone())).collect(),
-        library_sites: own.libraries.iter().map(|(name, site)| (name.clone(), site.0.clone())).collect(),
+        sites: own
+            .sites
+            .iter()
+            .map(|(ecosystem, site)| ((*ecosystem).into(), site.0.clone()))
+            .collect(),
+        library_sites: own
+            .libraries
+            .iter()
+            .map(|(name, site)| (name.clone(), site.0.clone()))
+            .collect(),
         default_sites: own.default_sites.unwrap_or(outside.default_sites),
         private_packages: private.filter_map(glob).collect(),
-        public_packages: own.public_packages.iter().filter_map(|text| glob(&text.0)).collect(),
+        public_packages: own
+            .public_packages
+            .iter()
+            .filter_map(|text| glob(&text.0))
+            .collect(),
     })
 }
 
 /// Job folders are often empty or ignored by git, so a work tree is listed too.
 fn job_names(view: &View, jobs_root: &str) -> BTreeSet<String> {
-    let listed = view.tree().children(jobs_root).into_iter().filter(|child| child.is_folder);
-    let listing = view.disk().and_then(|root| std::fs::read_dir(root.join(jobs_root)).ok());
-    let on_disk = listing.into_iter().flatten().flatten().filter(|item| item.path().is_dir());
+    let listed = view
+        .tree()
+        .children(jobs_root)
+        .into_iter()
+        .filter(|child| child.is_folder);
+    let listing = view
+        .disk()
+        .and_then(|root| std::fs::read_dir(root.join(jobs_root)).ok());
+    let on_disk = listing
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|item| item.path().is_dir());
     let on_disk = on_disk.filter_map(|item| item.file_name().into_string().ok());
-    listed.map(|child| child.name.to_owned()).chain(on_disk).collect()
+    listed
+        .map(|child| child.name.to_owned())
+        .chain(on_disk)
+        .collect()
 }

@@ -34,12 +34,19 @@ impl Greptile {
     }
 
     /// The stored context for a task, and the review comments on its focus. An error is a cause.
-    pub fn search(&mut self, task: &str, focus: &str) -> Result<(Vec<String>, Vec<String>), String> {
+    pub fn search(
+        &mut self,
+        task: &str,
+        focus: &str,
+    ) -> Result<(Vec<String>, Vec<String>), String> {
         let client = json!({"name": "agent-context-sync", "version": env!("CARGO_PKG_VERSION")});
         let hello = json!({"protocolVersion": PROTOCOL, "capabilities": {}, "clientInfo": client});
         self.send(json!({"id": 1, "method": "initialize", "params": hello}))?;
         self.send(json!({"method": "notifications/initialized"}))?;
-        Ok((self.call(2, "search_custom_context", task)?, self.call(3, "search_greptile_comments", focus)?))
+        Ok((
+            self.call(2, "search_custom_context", task)?,
+            self.call(3, "search_greptile_comments", focus)?,
+        ))
     }
 
     fn call(&mut self, id: u32, tool: &str, query: &str) -> Result<Vec<String>, String> {
@@ -47,8 +54,12 @@ impl Greptile {
         let answer = self.send(json!({"id": id, "method": "tools/call", "params": params}))?;
         // A stream of events carries each message on a `data:` line.
         let events = answer.lines().filter_map(|line| line.strip_prefix("data:"));
-        let mut messages = std::iter::once(answer.as_str()).chain(events).filter_map(|text| serde_json::from_str::<Value>(text).ok());
-        let result = messages.find(|message| message["id"] == id).map(|mut message| message["result"].take());
+        let mut messages = std::iter::once(answer.as_str())
+            .chain(events)
+            .filter_map(|text| serde_json::from_str::<Value>(text).ok());
+        let result = messages
+            .find(|message| message["id"] == id)
+            .map(|mut message| message["result"].take());
         let result = result.filter(|result| result.is_object() && result["isError"] != true);
         let result = result.ok_or_else(|| format!("{tool} gave no result"))?;
         let mut texts = Vec::new();
@@ -71,7 +82,10 @@ impl Greptile {
             Failure::Other(cause) => cause,
         };
         message["jsonrpc"] = "2.0".into();
-        let client = transfer::client().timeout(TIMEOUT).build().map_err(|error| explain(error.into()))?;
+        let client = transfer::client()
+            .timeout(TIMEOUT)
+            .build()
+            .map_err(|error| explain(error.into()))?;
         let mut request = client
             .post(&self.url)
             .bearer_auth(self.key.expose_secret())
@@ -82,7 +96,10 @@ impl Greptile {
         }
         let response = request.send().map_err(|error| explain(error.into()))?;
         if !response.status().is_success() {
-            return Err(format!("the server answered with status {}", response.status().as_u16()));
+            return Err(format!(
+                "the server answered with status {}",
+                response.status().as_u16()
+            ));
         }
         if let Some(session) = response.headers().get(SESSION_HEADER) {
             self.session = session.to_str().ok().map(str::to_owned);

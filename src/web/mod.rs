@@ -3,6 +3,7 @@
 //! Everything here blocks, so the server calls it from a blocking thread.
 
 pub mod address;
+pub mod greptile;
 mod pages;
 mod transfer;
 

@@ -6,18 +6,22 @@ use regex::Regex;
 
 use crate::engine::text::count;
 use crate::report::escape;
-use crate::workflows::collect::found::{Code, Excerpt, Found, Library, Place, Quote, Relevance, Stance, Subject, TestSetup};
+use crate::workflows::collect::found::{
+    Code, Excerpt, Found, Library, Place, Quote, Relevance, Stance, Subject, TestSetup,
+};
 use crate::workflows::collect::outline::{Entry, Section};
 use crate::workflows::collect::update::{NO_DOCS, NO_EXTERNAL_DOCS};
 use crate::workflows::collect::{shorten, split_task};
 
 pub const NO_DOCS_NOTE: &str = "No local documentation found for this topic";
-pub const NO_EXTERNAL_DOCS_NOTE: &str = "External documentation not found — manual research may be needed";
+pub const NO_EXTERNAL_DOCS_NOTE: &str =
+    "External documentation not found — manual research may be needed";
 const MAX_CODE_WIDTH: usize = 160;
 
 /// A code span, a link, or bold text.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"``(.+?)``|`([^`]+)`|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*([^*\s/][^*]*)\*\*").expect("a valid pattern")
+    Regex::new(r"``(.+?)``|`([^`]+)`|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*([^*\s/][^*]*)\*\*")
+        .expect("a valid pattern")
 });
 
 /// Somebody's Markdown as text. Code stays code; links and bold keep only their words.
@@ -35,8 +39,16 @@ fn flatten(text: &str, rendered: &mut String, prose: &mut String) {
         prose.push_str(&text[done..whole.start()]);
         done = whole.end();
         if let Some(code) = captures.get(1).or(captures.get(2)) {
-            let gap = if prose.is_empty() && rendered.ends_with('`') { " " } else { "" };
-            rendered.extend([&escape::markdown(&std::mem::take(prose)), gap, &escape::code(code.as_str().trim())]);
+            let gap = if prose.is_empty() && rendered.ends_with('`') {
+                " "
+            } else {
+                ""
+            };
+            rendered.extend([
+                &escape::markdown(&std::mem::take(prose)),
+                gap,
+                &escape::code(code.as_str().trim()),
+            ]);
         } else if let Some(words) = captures.get(3).or(captures.get(4)) {
             flatten(words.as_str(), rendered, prose);
         }
@@ -47,7 +59,11 @@ fn flatten(text: &str, rendered: &mut String, prose: &mut String) {
 /// For a heading or a table cell, where a bar ends even code.
 pub fn title(task: &str) -> String {
     let title = shorten(split_task(task).0, 120);
-    if title.contains('|') { escape::markdown(&title) } else { inline(&title) }
+    if title.contains('|') {
+        escape::markdown(&title)
+    } else {
+        inline(&title)
+    }
 }
 
 fn cite(place: &Place) -> String {
@@ -55,12 +71,20 @@ fn cite(place: &Place) -> String {
 }
 
 fn codes(names: &[String]) -> String {
-    names.iter().map(|name| escape::code(name)).collect::<Vec<_>>().join(", ")
+    names
+        .iter()
+        .map(|name| escape::code(name))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// A code block on the lines below a list item.
 fn block(code: &Code, indent: &str) -> String {
-    let language: String = code.language.chars().take_while(char::is_ascii_alphanumeric).collect();
+    let language: String = code
+        .language
+        .chars()
+        .take_while(char::is_ascii_alphanumeric)
+        .collect();
     let lines = code.text.lines().map(|line| {
         let line = escape::plain(&line.replace('\t', "    ")).replace("<!--", "<\u{200b}!--");
         match line.char_indices().nth(MAX_CODE_WIDTH) {
@@ -70,7 +94,10 @@ fn block(code: &Code, indent: &str) -> String {
     });
     let lines: Vec<String> = lines.filter(|line| !line.trim().is_empty()).collect();
     let fenced = escape::fenced(&language, &lines.join("\n"));
-    fenced.lines().flat_map(|line| ["\n", indent, line]).collect()
+    fenced
+        .lines()
+        .flat_map(|line| ["\n", indent, line])
+        .collect()
 }
 
 fn excerpt(label: &str, excerpt: &Excerpt) -> String {
@@ -83,17 +110,34 @@ fn quoted(quote: &Quote, indent: &str, is_advice: bool) -> String {
     parts.extend(match quote.stance.filter(|_| is_advice) {
         Some(Stance::Do) => Some("DO:".to_owned()),
         Some(Stance::Dont) => Some("DON'T:".to_owned()),
-        None => (!quote.heading.is_empty()).then(|| format!("*{}:*", escape::markdown(quote.heading.trim_end_matches(':')))),
+        None => (!quote.heading.is_empty()).then(|| {
+            format!(
+                "*{}:*",
+                escape::markdown(quote.heading.trim_end_matches(':'))
+            )
+        }),
     });
     parts.extend(Some(inline(&quote.text)).filter(|text| !text.is_empty()));
-    parts.extend(quote.place.as_ref().map(|place| format!("({})", cite(place))));
-    let code = quote.code.as_ref().map(|code| block(code, &format!("{indent}  ")));
+    parts.extend(
+        quote
+            .place
+            .as_ref()
+            .map(|place| format!("({})", cite(place))),
+    );
+    let code = quote
+        .code
+        .as_ref()
+        .map(|code| block(code, &format!("{indent}  ")));
     parts.join(" ") + &code.unwrap_or_default()
 }
 
 fn quote_key(quote: &Quote) -> String {
     let file = quote.place.as_ref().map_or("", |place| &place.file);
-    format!("{file} {} {}", quote.text, quote.code.as_ref().map_or("", |code| &code.text))
+    format!(
+        "{file} {} {}",
+        quote.text,
+        quote.code.as_ref().map_or("", |code| &code.text)
+    )
 }
 
 #[derive(Default)]
@@ -105,28 +149,65 @@ impl Entries {
             Section::Overview => key.to_owned(),
             _ => format!("{} {key}", section.title()),
         };
-        self.0.push(Entry { section, topic: topic.to_owned(), key, text });
+        self.0.push(Entry {
+            section,
+            topic: topic.to_owned(),
+            key,
+            text,
+        });
     }
 
     fn overview(&mut self, task: &str, focus: &[String], found: &Found) {
-        let mut add = |key: &str, text: Option<String>| self.add(Section::Overview, "", key, text.unwrap_or_default());
+        let mut add = |key: &str, text: Option<String>| {
+            self.add(Section::Overview, "", key, text.unwrap_or_default())
+        };
         let (title, description) = split_task(task);
-        add("task", Some(format!("Task: {}", inline(&shorten(title, 600)))));
+        add(
+            "task",
+            Some(format!("Task: {}", inline(&shorten(title, 600)))),
+        );
         let described = format!("- Description: {}", inline(&shorten(description, 900)));
-        add("description", (!description.is_empty()).then_some(described));
-        add("focus", (!focus.is_empty()).then(|| format!("- Focus: {}", inline(&focus.join(", ")))));
-        add(NO_DOCS, found.docs.is_empty().then(|| format!("- {NO_DOCS_NOTE}.")));
-        add(NO_EXTERNAL_DOCS, (!found.has_external_docs()).then(|| format!("- {NO_EXTERNAL_DOCS_NOTE}.")));
-        add("no code", found.code.is_empty().then(|| "- No source file has the task's words.".to_owned()));
+        add(
+            "description",
+            (!description.is_empty()).then_some(described),
+        );
+        add(
+            "focus",
+            (!focus.is_empty()).then(|| format!("- Focus: {}", inline(&focus.join(", ")))),
+        );
+        add(
+            NO_DOCS,
+            found.docs.is_empty().then(|| format!("- {NO_DOCS_NOTE}.")),
+        );
+        add(
+            NO_EXTERNAL_DOCS,
+            (!found.has_external_docs()).then(|| format!("- {NO_EXTERNAL_DOCS_NOTE}.")),
+        );
+        add(
+            "no code",
+            found
+                .code
+                .is_empty()
+                .then(|| "- No source file has the task's words.".to_owned()),
+        );
         let left_out = &found.rules_left_out;
         let places: Vec<String> = left_out.iter().take(5).map(cite).collect();
-        let note = format!("- Left out, since `acs check` proves a claim there false: {} ({})", count(left_out.len(), "rule"), places.join(", "));
+        let note = format!(
+            "- Left out, since `acs check` proves a claim there false: {} ({})",
+            count(left_out.len(), "rule"),
+            places.join(", ")
+        );
         add("left out", (!left_out.is_empty()).then_some(note));
     }
 
     fn guidance(&mut self, found: &Found) {
         for quote in &found.docs {
-            self.add(Section::Decisions, "", &quote_key(quote), quoted(quote, "", false));
+            self.add(
+                Section::Decisions,
+                "",
+                &quote_key(quote),
+                quoted(quote, "", false),
+            );
         }
         for rule in &found.rules {
             let topic = match rule.subject {
@@ -135,7 +216,12 @@ impl Entries {
                 Subject::Testing => "Testing Requirements",
                 Subject::Other => "Other Rules",
             };
-            self.add(Section::Rules, topic, &quote_key(&rule.quote), quoted(&rule.quote, "", true));
+            self.add(
+                Section::Rules,
+                topic,
+                &quote_key(&rule.quote),
+                quoted(&rule.quote, "", true),
+            );
         }
     }
 
@@ -143,7 +229,10 @@ impl Entries {
         for file in &found.code {
             let mut text = format!("- {}: {}.", escape::code(&file.path), inline(&file.why));
             if !file.definitions.is_empty() {
-                let named = file.definitions.iter().map(|it| format!("{} (line {})", escape::code(&it.name), it.line));
+                let named = file
+                    .definitions
+                    .iter()
+                    .map(|it| format!("{} (line {})", escape::code(&it.name), it.line));
                 text += &format!("\n  - Defines {}", named.collect::<Vec<_>>().join(", "));
             }
             if !file.tests.is_empty() {
@@ -153,20 +242,36 @@ impl Entries {
         }
         let topic = "Conventions in These Files";
         for it in &found.conventions {
-            let place = it.line.map_or(it.file.clone(), |line| format!("{}:{line}", it.file));
-            self.add(Section::Code, topic, &it.habit, format!("- {} ({})", it.habit, escape::code(&place)));
+            let place = it
+                .line
+                .map_or(it.file.clone(), |line| format!("{}:{line}", it.file));
+            self.add(
+                Section::Code,
+                topic,
+                &it.habit,
+                format!("- {} ({})", it.habit, escape::code(&place)),
+            );
         }
         if let Some(nearest) = &found.excerpt {
-            self.add(Section::Code, topic, "excerpt", excerpt("The nearest definition starts", nearest));
+            self.add(
+                Section::Code,
+                topic,
+                "excerpt",
+                excerpt("The nearest definition starts", nearest),
+            );
         }
     }
 
     fn tests(&mut self, setup: &TestSetup, topic: &str) {
         let code = |text: &Option<String>| text.as_deref().map(escape::code);
-        let location = setup.file_location.as_deref().map(|place| match place.contains(['/', '_']) {
-            true => escape::code(place),
-            false => place.to_owned(),
-        });
+        let location =
+            setup
+                .file_location
+                .as_deref()
+                .map(|place| match place.contains(['/', '_']) {
+                    true => escape::code(place),
+                    false => place.to_owned(),
+                });
         let facts = [
             ("Framework", Some(setup.framework.to_owned())),
             ("Run", Some(escape::code(&setup.run_command))),
@@ -180,11 +285,18 @@ impl Entries {
         let key = |label: &str| format!("{} {label}", setup.ecosystem);
         for (label, value) in facts {
             if let Some(value) = value {
-                self.add(Section::Tests, topic, &key(label), format!("- {label}: {value}"));
+                self.add(
+                    Section::Tests,
+                    topic,
+                    &key(label),
+                    format!("- {label}: {value}"),
+                );
             }
         }
         let example = setup.example.as_ref().map(|it| excerpt("Example", it));
-        if let Some(text) = example.or(code(&setup.example_test_file).map(|file| format!("- Example: {file}"))) {
+        if let Some(text) =
+            example.or(code(&setup.example_test_file).map(|file| format!("- Example: {file}")))
+        {
             self.add(Section::Tests, topic, &key("Example"), text);
         }
     }
@@ -197,14 +309,24 @@ impl Entries {
             _ => name.clone(),
         });
         let usage = match (&library.imported_at, library.apis.is_empty()) {
-            (Some(place), false) => format!("- **Relevant APIs:** {} ({})", codes(&library.apis), cite(place)),
+            (Some(place), false) => format!(
+                "- **Relevant APIs:** {} ({})",
+                codes(&library.apis),
+                cite(place)
+            ),
             (Some(place), true) => format!("- Imported at {}", cite(place)),
             (None, _) => format!("- The files above do not import {}.", escape::code(name)),
         };
         self.add(Section::Libraries, &topic, name, usage);
-        for (label, quotes) in [("Key patterns", &library.patterns), ("Gotchas", &library.gotchas)] {
+        for (label, quotes) in [
+            ("Key patterns", &library.patterns),
+            ("Gotchas", &library.gotchas),
+        ] {
             if !quotes.is_empty() {
-                let items: Vec<String> = quotes.iter().map(|quote| quoted(quote, "  ", false)).collect();
+                let items: Vec<String> = quotes
+                    .iter()
+                    .map(|quote| quoted(quote, "  ", false))
+                    .collect();
                 let text = format!("- **{label}:**\n{}", items.join("\n"));
                 self.add(Section::Libraries, &topic, &format!("{name} {label}"), text);
             }
@@ -215,13 +337,26 @@ impl Entries {
         for practice in &found.practices {
             let topic = escape::markdown(&practice.topic);
             for quote in &practice.quotes {
-                self.add(Section::Practices, &topic, &quote_key(quote), quoted(quote, "", true));
+                self.add(
+                    Section::Practices,
+                    &topic,
+                    &quote_key(quote),
+                    quoted(quote, "", true),
+                );
             }
         }
         if let Some(reviews) = &found.greptile {
-            for (section, texts) in [(Section::Practices, &reviews.patterns), (Section::Issues, &reviews.known_issues)] {
+            for (section, texts) in [
+                (Section::Practices, &reviews.patterns),
+                (Section::Issues, &reviews.known_issues),
+            ] {
                 for text in texts {
-                    self.add(section, "Source: Greptile codebase index", text, format!("- {}", inline(&shorten(text, 400))));
+                    self.add(
+                        section,
+                        "Source: Greptile codebase index",
+                        text,
+                        format!("- {}", inline(&shorten(text, 400))),
+                    );
                 }
             }
         }
@@ -229,26 +364,56 @@ impl Entries {
             let relevance = match (reference.relevance, &reference.unavailable) {
                 (Some(Relevance::High), _) => "HIGH".to_owned(),
                 (Some(Relevance::Medium), _) => "MEDIUM".to_owned(),
-                (None, cause) => format!("unavailable: {}", escape::markdown(cause.as_deref().unwrap_or_default())),
+                (None, cause) => format!(
+                    "unavailable: {}",
+                    escape::markdown(cause.as_deref().unwrap_or_default())
+                ),
             };
             let url = match url::Url::parse(&reference.url) {
-                Ok(url) if url.scheme().starts_with("http") && !url.as_str().contains(['|', '<', '>', '`']) => format!("<{url}>"),
+                Ok(url)
+                    if url.scheme().starts_with("http")
+                        && !url.as_str().contains(['|', '<', '>', '`']) =>
+                {
+                    format!("<{url}>")
+                }
                 _ => escape::code_cell(&reference.url),
             };
-            let row = format!("| {} | {url} | {relevance} |", escape::markdown(&reference.source));
-            self.add(Section::References, "", &format!("{} {}", reference.source, reference.url), row);
+            let row = format!(
+                "| {} | {url} | {relevance} |",
+                escape::markdown(&reference.source)
+            );
+            self.add(
+                Section::References,
+                "",
+                &format!("{} {}", reference.source, reference.url),
+                row,
+            );
         }
     }
 
     fn previous(&mut self, found: &Found) {
         for job in &found.related_jobs {
-            let findings: Vec<String> = job.findings.iter().map(|quote| quoted(quote, "  ", false)).collect();
-            let text = format!("- {}:\n{}", escape::markdown(&job.name), findings.join("\n"));
+            let findings: Vec<String> = job
+                .findings
+                .iter()
+                .map(|quote| quoted(quote, "  ", false))
+                .collect();
+            let text = format!(
+                "- {}:\n{}",
+                escape::markdown(&job.name),
+                findings.join("\n")
+            );
             self.add(Section::Previous, "", &job.name, text);
         }
         for commit in &found.related_commits {
-            let (id, subject) = (escape::code(&commit.id), inline(&shorten(&commit.subject, 160)));
-            let text = format!("- Commit {id}: {subject} ({})", codes(&commit.files[..commit.files.len().min(3)]));
+            let (id, subject) = (
+                escape::code(&commit.id),
+                inline(&shorten(&commit.subject, 160)),
+            );
+            let text = format!(
+                "- Commit {id}: {subject} ({})",
+                codes(&commit.files[..commit.files.len().min(3)])
+            );
             self.add(Section::Previous, "", &commit.id, text);
         }
     }
@@ -260,9 +425,19 @@ pub fn entries(task: &str, focus: &[String], found: &Found) -> Vec<Entry> {
     entries.guidance(found);
     entries.code(found);
     for setup in &found.tests {
-        entries.tests(setup, if found.tests.len() > 1 { setup.ecosystem } else { "" });
+        entries.tests(
+            setup,
+            if found.tests.len() > 1 {
+                setup.ecosystem
+            } else {
+                ""
+            },
+        );
     }
-    found.libraries.iter().for_each(|library| entries.library(library));
+    found
+        .libraries
+        .iter()
+        .for_each(|library| entries.library(library));
     entries.outside(found);
     entries.previous(found);
     entries.0

@@ -64,9 +64,16 @@ impl<'a> Reply<'a> {
             return Vec::new();
         };
         let unavailable = found.unavailable().map(|source| {
-            format!("{} is unavailable: {}", source.url, source.unavailable.as_deref().unwrap_or_default())
+            format!(
+                "{} is unavailable: {}",
+                source.url,
+                source.unavailable.as_deref().unwrap_or_default()
+            )
         });
-        let no_code = found.code.is_empty().then(|| "no source file has the task's words".to_owned());
+        let no_code = found
+            .code
+            .is_empty()
+            .then(|| "no source file has the task's words".to_owned());
         let given = found.problems.iter().chain(&filed.concerns).cloned();
         unavailable.chain(no_code).chain(given).collect()
     }
@@ -82,13 +89,21 @@ impl<'a> Reply<'a> {
     fn result(&self) -> ContextResult<'a> {
         let outcome = self.outcome.ok();
         ContextResult {
-            action: if self.call.is_update { "update" } else { "collect" },
+            action: if self.call.is_update {
+                "update"
+            } else {
+                "collect"
+            },
             status: outcome.map_or("error", |_| "success"),
             job_name: self.call.job,
             context_path: outcome.map(|outcome| &*outcome.path),
             version: outcome.map(|outcome| &*outcome.filed.version),
-            sections: outcome.map(|outcome| counts(&outcome.found)).unwrap_or_default(),
-            summary: outcome.map_or("Nothing was written.".to_owned(), |outcome| summary(&outcome.found)),
+            sections: outcome
+                .map(|outcome| counts(&outcome.found))
+                .unwrap_or_default(),
+            summary: outcome.map_or("Nothing was written.".to_owned(), |outcome| {
+                summary(&outcome.found)
+            }),
             error_details: self.outcome.err(),
         }
     }
@@ -98,18 +113,41 @@ impl<'a> Reply<'a> {
         let body = match self.outcome {
             Err(error) => format!("## Context not collected\n\n{}\n", escape::plain(error)),
             Ok(Outcome { filed, path, .. }) => {
-                let verb = if self.call.dry_run { "Would write" } else { "Wrote" };
-                let mut lines: Vec<String> = filed.changes.writes.iter().map(|write| format!("{verb} {}", write.path)).collect();
+                let verb = if self.call.dry_run {
+                    "Would write"
+                } else {
+                    "Wrote"
+                };
+                let mut lines: Vec<String> = filed
+                    .changes
+                    .writes
+                    .iter()
+                    .map(|write| format!("{verb} {}", write.path))
+                    .collect();
                 lines.extend(lines.is_empty().then(|| format!("{path} is up to date")));
-                lines.extend(self.concerns().iter().map(|concern| format!("Concern: {concern}")));
-                let list: String = lines.iter().flat_map(|line| ["- ".to_owned(), escape::plain(line), "\n".to_owned()]).collect();
+                lines.extend(
+                    self.concerns()
+                        .iter()
+                        .map(|concern| format!("Concern: {concern}")),
+                );
+                let list: String = lines
+                    .iter()
+                    .flat_map(|line| ["- ".to_owned(), escape::plain(line), "\n".to_owned()])
+                    .collect();
                 let document = self.call.dry_run.then(|| format!("\n{}", filed.document));
-                format!("## Context collected\n\n{}\n\n{list}{}", escape::plain(&result.summary), document.unwrap_or_default())
+                format!(
+                    "## Context collected\n\n{}\n\n{list}{}",
+                    escape::plain(&result.summary),
+                    document.unwrap_or_default()
+                )
             }
         };
         let mut block = String::new();
         yaml(&json!(result), "  ", &mut block);
-        format!("STATUS: {}\n\n{body}\n## CONTEXT_RESULT\n\nCONTEXT_RESULT:\n{block}", self.status())
+        format!(
+            "STATUS: {}\n\n{body}\n## CONTEXT_RESULT\n\nCONTEXT_RESULT:\n{block}",
+            self.status()
+        )
     }
 
     pub fn json(&self) -> Value {
@@ -121,7 +159,12 @@ impl<'a> Reply<'a> {
             reply["document"] = json!(filed.document);
             reply["details_path"] = json!(filed.details_path);
             reply["dry_run"] = json!(self.call.dry_run);
-            reply["writes"] = filed.changes.writes.iter().map(|write| &*write.path).collect();
+            reply["writes"] = filed
+                .changes
+                .writes
+                .iter()
+                .map(|write| &*write.path)
+                .collect();
         }
         reply["context_result"] = json!(self.result());
         reply
@@ -131,7 +174,10 @@ impl<'a> Reply<'a> {
 /// Names and paths are bare. Other text is quoted as JSON, which is YAML too.
 fn yaml(fields: &Value, indent: &str, output: &mut String) {
     let is_bare = |text: &str| {
-        text.starts_with(char::is_alphanumeric) && text.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c))
+        text.starts_with(char::is_alphanumeric)
+            && text
+                .chars()
+                .all(|c| c.is_alphanumeric() || "/._-".contains(c))
     };
     for (key, value) in fields.as_object().into_iter().flatten() {
         match value {
@@ -139,21 +185,39 @@ fn yaml(fields: &Value, indent: &str, output: &mut String) {
                 output.push_str(&format!("{indent}{key}:\n"));
                 yaml(value, &format!("{indent}  "), output);
             }
-            Value::String(text) if is_bare(text) => output.push_str(&format!("{indent}{key}: {text}\n")),
-            _ => output.push_str(&format!("{indent}{key}: {}\n", escape::plain(&value.to_string()))),
+            Value::String(text) if is_bare(text) => {
+                output.push_str(&format!("{indent}{key}: {text}\n"))
+            }
+            _ => output.push_str(&format!(
+                "{indent}{key}: {}\n",
+                escape::plain(&value.to_string())
+            )),
         }
     }
 }
 
 fn counts(found: &Found) -> Counts {
     let jobs = found.related_jobs.iter().flat_map(|job| &job.findings);
-    let quotes = found.docs.iter().chain(found.rules.iter().map(|rule| &rule.quote)).chain(jobs);
-    let mut files: BTreeSet<&str> = quotes.filter_map(|quote| Some(&*quote.place.as_ref()?.file)).collect();
+    let quotes = found
+        .docs
+        .iter()
+        .chain(found.rules.iter().map(|rule| &rule.quote))
+        .chain(jobs);
+    let mut files: BTreeSet<&str> = quotes
+        .filter_map(|quote| Some(&*quote.place.as_ref()?.file))
+        .collect();
     files.extend(found.code.iter().map(|file| &*file.path));
-    let documented = found.libraries.iter().filter(|it| !it.patterns.is_empty() || !it.gotchas.is_empty());
+    let documented = found
+        .libraries
+        .iter()
+        .filter(|it| !it.patterns.is_empty() || !it.gotchas.is_empty());
     Counts {
         local_sources: files.len(),
-        external_sources: found.references.iter().filter(|source| source.relevance.is_some()).count(),
+        external_sources: found
+            .references
+            .iter()
+            .filter(|source| source.relevance.is_some())
+            .count(),
         rules_applied: found.rules.len(),
         libraries_documented: documented.count(),
     }
@@ -166,8 +230,20 @@ fn summary(found: &Found) -> String {
         count(found.rules.len(), "rule"),
         count(found.docs.len(), "documentation passage"),
     );
-    summary.extend(found.code.first().map(|file| format!(" Start with {}.", file.path)));
-    summary.extend(found.docs.is_empty().then(|| format!(" {}.", entries::NO_DOCS_NOTE)));
-    summary.extend((!found.has_external_docs()).then(|| format!(" {}.", entries::NO_EXTERNAL_DOCS_NOTE)));
+    summary.extend(
+        found
+            .code
+            .first()
+            .map(|file| format!(" Start with {}.", file.path)),
+    );
+    summary.extend(
+        found
+            .docs
+            .is_empty()
+            .then(|| format!(" {}.", entries::NO_DOCS_NOTE)),
+    );
+    summary.extend(
+        (!found.has_external_docs()).then(|| format!(" {}.", entries::NO_EXTERNAL_DOCS_NOTE)),
+    );
     summary
 }

@@ -24,7 +24,12 @@ pub fn likeliest<'r, 'a>(ranked: &'r [Ranked<'a>]) -> &'r [Ranked<'a>] {
     let is_likely = |&(place, it): &(usize, &Ranked)| {
         place == 0 || it.score >= best * SHARE_OF_BEST[usize::from(place >= 5)]
     };
-    &ranked[..ranked.iter().enumerate().take(MAX_FILES).take_while(is_likely).count()]
+    &ranked[..ranked
+        .iter()
+        .enumerate()
+        .take(MAX_FILES)
+        .take_while(is_likely)
+        .count()]
 }
 
 pub fn describe(search: &Search, it: &Ranked) -> CodeFile {
@@ -44,23 +49,38 @@ fn why(search: &Search, it: &Ranked) -> String {
         let rated = telling.map(|term| (search.weights[term], term)).collect();
         let mut terms = best(rated, MAX_WORDS);
         terms.sort_unstable();
-        let quoted = terms.iter().map(|&term| format!("\"{}\"", search.query.terms[term].word));
+        let quoted = terms
+            .iter()
+            .map(|&term| format!("\"{}\"", search.query.terms[term].word));
         Some(quoted.collect::<Vec<_>>().join(", ")).filter(|words| !words.is_empty())
     };
     let mut reasons = Vec::new();
     reasons.extend(it.is_named.then(|| "the task names it".to_owned()));
     reasons.extend(words(it.file.in_path).map(|words| format!("its path has {words}")));
-    reasons.extend(words(it.file.present & !it.file.in_path).map(|words| format!("its text has {words}")));
-    let alike = search.past.0.iter().filter(|step| search.is_like_task(step) && step.touches(it.file.path));
+    reasons.extend(
+        words(it.file.present & !it.file.in_path).map(|words| format!("its text has {words}")),
+    );
+    let alike = search
+        .past
+        .0
+        .iter()
+        .filter(|step| search.is_like_task(step) && step.touches(it.file.path));
     reasons.extend(match alike.count() {
         0 => None,
         commits => Some(format!("{} changed it", count(commits, "similar commit"))),
     });
-    reasons.extend(it.companion.map(|(leader, times)| format!("it changed with `{leader}` in {times} commits")));
+    reasons.extend(
+        it.companion
+            .map(|(leader, times)| format!("it changed with `{leader}` in {times} commits")),
+    );
     if reasons.is_empty() {
         reasons.push("it has the task's words".to_owned());
     }
-    reasons.extend(it.file.is_generated.then(|| "it is generated, so change its source".to_owned()));
+    reasons.extend(
+        it.file
+            .is_generated
+            .then(|| "it is generated, so change its source".to_owned()),
+    );
     reasons.join("; ")
 }
 
@@ -69,14 +89,22 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
     let mut matcher = search.query.matcher();
     let lines: Vec<&str> = it.content.lines().collect();
     let own_end = inline_tests(it).unwrap_or(lines.len());
-    let ends = it.definitions.iter().skip(1).map(|next| next.line - 1).chain([lines.len()]);
+    let ends = it
+        .definitions
+        .iter()
+        .skip(1)
+        .map(|next| next.line - 1)
+        .chain([lines.len()]);
     let mut rated: Vec<(f64, Definition)> = Vec::new();
     for (definition, end) in it.definitions.iter().zip(ends) {
         if definition.line <= own_end {
             let body = lines[definition.line - 1..end].iter();
             let in_body = body.fold(0, |terms, line| terms | matcher.terms_in(line));
             let in_name = matcher.terms_in(&definition.name);
-            rated.push((search.weigh(in_name) + search.weigh(in_body), definition.clone()));
+            rated.push((
+                search.weigh(in_name) + search.weigh(in_body),
+                definition.clone(),
+            ));
         }
     }
     let top = rated.iter().map(|(score, _)| *score).fold(0.0, f64::max);
@@ -85,7 +113,9 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
     }
     let mut chosen: Vec<Definition> = Vec::new();
     for definition in best(rated, 4 * MAX_DEFINITIONS) {
-        if chosen.len() < MAX_DEFINITIONS && chosen.iter().all(|known| known.name != definition.name) {
+        if chosen.len() < MAX_DEFINITIONS
+            && chosen.iter().all(|known| known.name != definition.name)
+        {
             chosen.push(definition);
         }
     }
@@ -95,7 +125,9 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
 /// The index of the line where a Rust file's own tests start.
 pub fn inline_tests(it: &Ranked) -> Option<usize> {
     let mut pairs = it.content.lines().zip(it.content.lines().skip(1));
-    pairs.position(|(line, next)| line == "#[cfg(test)]" && next.contains("mod ") && next.ends_with('{'))
+    pairs.position(|(line, next)| {
+        line == "#[cfg(test)]" && next.contains("mod ") && next.ends_with('{')
+    })
 }
 
 /// The tests that are named after it, then those that usually change with it.
@@ -122,17 +154,27 @@ fn tests_of(search: &Search, it: &Ranked) -> Vec<String> {
         .filter_map(|test| {
             let is_nearest = || {
                 let own = files::nearness(file, test);
-                namesakes.iter().all(|other| files::nearness(other, test) <= own)
+                namesakes
+                    .iter()
+                    .all(|other| files::nearness(other, test) <= own)
             };
             let is_named = name(files::tested_name(test)) == own_name && is_nearest();
             let times = together.get(test).copied().unwrap_or(0);
-            let is_habit = times >= 2 && 3 * times >= commits && files::test_pattern(test).is_some();
-            (is_named || is_habit).then(|| (Reverse((is_named, times, files::nearness(file, test))), test))
+            let is_habit =
+                times >= 2 && 3 * times >= commits && files::test_pattern(test).is_some();
+            (is_named || is_habit).then(|| {
+                (
+                    Reverse((is_named, times, files::nearness(file, test))),
+                    test,
+                )
+            })
         })
         .collect();
     tests.sort_unstable();
     let own = inline_tests(it).map(|_| file);
-    let all = own.into_iter().chain(tests.into_iter().map(|(_, test)| test));
+    let all = own
+        .into_iter()
+        .chain(tests.into_iter().map(|(_, test)| test));
     all.take(MAX_TESTS).map(str::to_owned).collect()
 }
 
@@ -145,7 +187,10 @@ pub fn nearest_definition(search: &Search, it: &Ranked) -> Option<Excerpt> {
 /// The block that starts on this line, as far as it fits.
 pub fn excerpt(file: &str, content: &str, line: usize) -> Excerpt {
     let depth = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
-    let lines = content.lines().skip(line - 1).filter(|text| !text.trim().is_empty());
+    let lines = content
+        .lines()
+        .skip(line - 1)
+        .filter(|text| !text.trim().is_empty());
     let mut kept: Vec<&str> = Vec::new();
     let (mut margin, mut is_open) = (0, false);
     for text in lines.take(EXCERPT_LINES) {
@@ -161,7 +206,10 @@ pub fn excerpt(file: &str, content: &str, line: usize) -> Excerpt {
         is_open = !rest.starts_with(['@', '#', '[']);
     }
     Excerpt {
-        place: Place { file: file.to_owned(), line },
+        place: Place {
+            file: file.to_owned(),
+            line,
+        },
         code: Code {
             language: path::extension(file).unwrap_or_default().to_owned(),
             text: kept.join("\n"),
@@ -171,7 +219,11 @@ pub fn excerpt(file: &str, content: &str, line: usize) -> Excerpt {
 
 /// Commits with a subject like the task's that changed one of these files.
 pub fn related_commits(search: &Search, code: &[CodeFile]) -> Vec<RelatedCommit> {
-    let alike = search.past.0.iter().filter(|step| search.is_like_task(step));
+    let alike = search
+        .past
+        .0
+        .iter()
+        .filter(|step| search.is_like_task(step));
     let related = alike.filter_map(|step| {
         let changed = code.iter().filter(|file| step.touches(&file.path));
         let commit = RelatedCommit {

@@ -4,7 +4,9 @@ use super::files::{self, Role};
 use super::found::{Convention, Place};
 use super::pattern;
 use super::rank::Ranked;
-use crate::engine::facts::Ecosystem::{self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift};
+use crate::engine::facts::Ecosystem::{
+    self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift,
+};
 use crate::engine::path;
 use crate::engine::repo::Tree;
 use crate::engine::text::line_number;
@@ -68,7 +70,10 @@ const HABITS: &[(Ecosystem, &str, &str, &str)] = &[
 
 /// Only files in the language of the first are read, and at least half of them must agree.
 pub fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
-    let mut sources: Vec<&Ranked> = likely.iter().filter(|it| it.file.role == Role::Source).collect();
+    let mut sources: Vec<&Ranked> = likely
+        .iter()
+        .filter(|it| it.file.role == Role::Source)
+        .collect();
     let Some(first) = sources.first().map(|it| it.file.path) else {
         return Vec::new();
     };
@@ -76,11 +81,18 @@ pub fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
     sources.retain(|it| files::ecosystem(it.file.path) == ecosystem);
     sources.truncate(FILES_READ);
     let lines_of = |source: &str| pattern(&format!("(?mR){source}"));
-    let own = HABITS.iter().filter(|(language, ..)| Some(*language) == ecosystem);
+    let own = HABITS
+        .iter()
+        .filter(|(language, ..)| Some(*language) == ecosystem);
     let habits = own.filter_map(|(_, shown_by, rival, habit)| {
-        let (shown_by, rival) = (lines_of(shown_by), (!rival.is_empty()).then(|| lines_of(rival)));
+        let (shown_by, rival) = (
+            lines_of(shown_by),
+            (!rival.is_empty()).then(|| lines_of(rival)),
+        );
         let example = |it: &&Ranked| {
-            let against = rival.as_ref().map_or(0, |rival| rival.find_iter(&it.content).count());
+            let against = rival
+                .as_ref()
+                .map_or(0, |rival| rival.find_iter(&it.content).count());
             let found = shown_by.find(&it.content)?;
             (shown_by.find_iter(&it.content).count() > 2 * against).then(|| Place {
                 file: it.file.path.to_owned(),
@@ -96,7 +108,11 @@ pub fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
             line: Some(example.line),
         })
     });
-    file_naming(tree, first).into_iter().chain(habits).take(MAX_HABITS).collect()
+    file_naming(tree, first)
+        .into_iter()
+        .chain(habits)
+        .take(MAX_HABITS)
+        .collect()
 }
 
 fn file_naming(tree: &Tree, file: &str) -> Option<Convention> {
@@ -104,14 +120,22 @@ fn file_naming(tree: &Tree, file: &str) -> Option<Convention> {
     let styled: Vec<(&str, &str)> = siblings
         .iter()
         .filter(|sibling| path::extension(sibling.path) == path::extension(file))
-        .filter_map(|sibling| Some((naming_style(files::tested_name(sibling.path))?, sibling.path)))
+        .filter_map(|sibling| {
+            Some((
+                naming_style(files::tested_name(sibling.path))?,
+                sibling.path,
+            ))
+        })
         .collect();
-    let &(style, example) = styled.iter().find(|(_, path)| *path == file).or(styled.first())?;
+    let &(style, example) = styled
+        .iter()
+        .find(|(_, path)| *path == file)
+        .or(styled.first())?;
     let agreeing = styled.iter().filter(|(other, _)| *other == style).count();
     (agreeing >= 2 && 5 * agreeing >= 4 * styled.len()).then(|| Convention {
         habit: format!("Files in this folder are named in {style}"),
         file: example.to_owned(),
- line: None,
+        line: None,
     })
 }
 

@@ -17,36 +17,72 @@ const MAX_JOBS: usize = 3;
 const PASSAGES_PER_JOB: usize = 3;
 /// A page is quoted if its best passage has this share of the best page's.
 const SHARE_OF_BEST: f64 = 0.7;
-const RECORDS: &str = "changelog changes history news releases release-notes license code_of_conduct";
-const JOB_FILES: [&str; 5] = ["README.md", "ai/analysis.md", "man/analysis.md", "ai/context.md", "man/context.md"];
+const RECORDS: &str =
+    "changelog changes history news releases release-notes license code_of_conduct";
+const JOB_FILES: [&str; 5] = [
+    "README.md",
+    "ai/analysis.md",
+    "man/analysis.md",
+    "ai/context.md",
+    "man/context.md",
+];
 /// The rest of an earlier context document is collected afresh, so it would only be repeated.
 const JOB_SECTIONS: [&str; 3] = ["Task Overview", "Key Decisions", "Known Issues"];
 
-pub fn passages(search: &Search, request: &Request, rules: &[ContextFile], names: &[String]) -> Vec<Quote> {
+pub fn passages(
+    search: &Search,
+    request: &Request,
+    rules: &[ContextFile],
+    names: &[String],
+) -> Vec<Quote> {
     let collected = format!("{}/context", request.docs_root);
     let is_page = |file: &&Counted| {
         file.role == Role::Doc
             && !is_one_of(&files::stem(file.path).to_lowercase(), RECORDS)
             && discovery::classify(file.path).is_none()
             && !file.path.starts_with(".changeset/")
-            && [&request.jobs_root, &collected].iter().all(|folder| path::below(folder, file.path).is_none())
+            && [&request.jobs_root, &collected]
+                .iter()
+                .all(|folder| path::below(folder, file.path).is_none())
             && rules.iter().all(|rule| rule.path() != file.path)
-            && request.analysis.as_ref().is_none_or(|analysis| analysis.path.as_deref() != Some(file.path))
+            && request
+                .analysis
+                .as_ref()
+                .is_none_or(|analysis| analysis.path.as_deref() != Some(file.path))
     };
     let pages: Vec<&Counted> = search.files.iter().filter(is_page).collect();
     let mean = mean_words(&pages);
     let promise = |page: &&Counted| {
-        let text = bm25(&page.terms, &search.weights, f64::from(page.words) / mean, 0.75);
+        let text = bm25(
+            &page.terms,
+            &search.weights,
+            f64::from(page.words) / mean,
+            0.75,
+        );
         text + search.weigh(page.in_path) / 2.0
     };
     let promising = pages.iter().map(|page| (promise(page), page.path));
     let mut rater = Rater::new(search, names.to_vec());
     let mut rated = Vec::new();
-    for page in best(promising.filter(|(score, _)| *score > 0.0).collect(), PAGES_READ) {
-        let Some(text) = index::read(search.survey.repo, page) else { continue };
-        rated.push(relevant(search, &mut rater, &Document::parse(page, text), &|_| true));
+    for page in best(
+        promising.filter(|(score, _)| *score > 0.0).collect(),
+        PAGES_READ,
+    ) {
+        let Some(text) = index::read(search.survey.repo, page) else {
+            continue;
+        };
+        rated.push(relevant(
+            search,
+            &mut rater,
+            &Document::parse(page, text),
+            &|_| true,
+        ));
     }
-    let top = rated.iter().map(|(score, _)| *score).fold(MEDIUM, f64::max).min(1.0);
+    let top = rated
+        .iter()
+        .map(|(score, _)| *score)
+        .fold(MEDIUM, f64::max)
+        .min(1.0);
     rated.retain(|(score, _)| *score >= top * SHARE_OF_BEST);
     let mut quotes = from_analysis(search, request, &mut rater);
     quotes.extend(best(rated, MAX_PAGES).into_iter().flatten());
@@ -100,24 +136,42 @@ pub fn without_repeats(quotes: Vec<Quote>) -> Vec<Quote> {
 pub fn related_jobs(search: &Search, request: &Request, names: &[String]) -> Vec<RelatedJob> {
     let mut rater = Rater::new(search, names.to_vec());
     let mut related = Vec::new();
-    for name in request.jobs.iter().filter(|name| Some(*name) != request.job.as_ref()) {
+    for name in request
+        .jobs
+        .iter()
+        .filter(|name| Some(*name) != request.job.as_ref())
+    {
         let (mut top, mut findings) = (0.0, Vec::new());
         for file in JOB_FILES {
             let place = format!("{}/{name}/{file}", request.jobs_root);
-            let Some(text) = index::read(search.survey.repo, &place) else { continue };
+            let Some(text) = index::read(search.survey.repo, &place) else {
+                continue;
+            };
             let is_own_text = |passage: &passages::Passage| {
                 let is_in = |section: &&str| passage.headings.contains(section);
-                let is_bookkeeping = passage.headings.contains("Documents\n") || passage.quote.heading == "Update Log";
+                let is_bookkeeping = passage.headings.contains("Documents\n")
+                    || passage.quote.heading == "Update Log";
                 !is_bookkeeping && (!file.ends_with("context.md") || JOB_SECTIONS.iter().any(is_in))
             };
-            let (score, quotes) = relevant(search, &mut rater, &Document::parse(&place, text), &is_own_text);
+            let (score, quotes) = relevant(
+                search,
+                &mut rater,
+                &Document::parse(&place, text),
+                &is_own_text,
+            );
             top = f64::max(top, score);
             findings.extend(quotes);
         }
         let mut findings = without_repeats(findings);
         findings.truncate(PASSAGES_PER_JOB);
         if !findings.is_empty() {
-            related.push((top, RelatedJob { name: name.clone(), findings }));
+            related.push((
+                top,
+                RelatedJob {
+                    name: name.clone(),
+                    findings,
+                },
+            ));
         }
     }
     best(related, MAX_JOBS)

@@ -47,7 +47,11 @@ impl Piece {
             _ if level > 0 => Kind::Heading(level, text[level..].trim().to_owned()),
             _ => Kind::Text,
         };
-        Self { text: format!("{text}\n"), kind, origin: None }
+        Self {
+            text: format!("{text}\n"),
+            kind,
+            origin: None,
+        }
     }
 
     fn level(&self) -> usize {
@@ -62,7 +66,12 @@ impl Piece {
     }
 
     fn is_row(&self, key: &str) -> bool {
-        self.text.starts_with('|') && self.text.split('|').nth(1).is_some_and(|cell| cell.trim() == key)
+        self.text.starts_with('|')
+            && self
+                .text
+                .split('|')
+                .nth(1)
+                .is_some_and(|cell| cell.trim() == key)
     }
 }
 
@@ -77,13 +86,22 @@ impl<'a> Draft<'a> {
     pub fn read(original: &'a Text) -> Self {
         let document = Document::parse("", original.clone());
         let (mut pieces, mut record) = (Vec::<Piece>::new(), Vec::new());
-        for (index, line) in document.lines.iter().enumerate().filter(|_| !original.as_str().is_empty()) {
+        for (index, line) in document
+            .lines
+            .iter()
+            .enumerate()
+            .filter(|_| !original.as_str().is_empty())
+        {
             let span = document.whole_lines(index..index + 1);
             let text = document.slice(&span);
             if let Some(marks) = text.strip_prefix(RECORD_START) {
                 let marks = marks.split(' ').next().unwrap_or_default().as_bytes();
                 let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-                record.extend(marks.chunks_exact(8).map(|pair| (text(&pair[..4]), text(&pair[4..]))));
+                record.extend(
+                    marks
+                        .chunks_exact(8)
+                        .map(|pair| (text(&pair[..4]), text(&pair[4..]))),
+                );
             }
             let kind = match Piece::new(text.trim_end()).kind {
                 Kind::Heading(..) if line.zone != Zone::Heading => Kind::Text,
@@ -93,16 +111,29 @@ impl<'a> Draft<'a> {
             match pieces.last_mut() {
                 Some(last) if last.kind == Kind::Text && is_inside && kind != Kind::Blank => {
                     last.text.push_str(text);
-                    last.origin.iter_mut().for_each(|origin| origin.end = span.end);
+                    last.origin
+                        .iter_mut()
+                        .for_each(|origin| origin.end = span.end);
                 }
-                _ => pieces.push(Piece { text: text.to_owned(), kind, origin: Some(span) }),
+                _ => pieces.push(Piece {
+                    text: text.to_owned(),
+                    kind,
+                    origin: Some(span),
+                }),
             }
         }
-        Self { original, pieces, record }
+        Self {
+            original,
+            pieces,
+            record,
+        }
     }
 
     pub fn lines(&self) -> usize {
-        self.pieces.iter().map(|piece| piece.text.lines().count()).sum()
+        self.pieces
+            .iter()
+            .map(|piece| piece.text.lines().count())
+            .sum()
     }
 
     /// Whether an entry with this key was ever written here.
@@ -119,12 +150,17 @@ impl<'a> Draft<'a> {
 
     fn key_of(&self, text: &str) -> Option<&Mark> {
         let text = mark(text);
-        self.record.iter().find(|(_, known)| *known == text).map(|(key, _)| key)
+        self.record
+            .iter()
+            .find(|(_, known)| *known == text)
+            .map(|(key, _)| key)
     }
 
     fn find(&self, key: &Mark) -> Option<usize> {
         let (_, text) = self.record.iter().find(|(known, _)| known == key)?;
-        self.pieces.iter().position(|piece| piece.kind != Kind::Blank && mark(&piece.text) == *text)
+        self.pieces
+            .iter()
+            .position(|piece| piece.kind != Kind::Blank && mark(&piece.text) == *text)
     }
 
     fn remember(&mut self, key: Mark, text: &str) {
@@ -155,7 +191,12 @@ impl<'a> Draft<'a> {
     pub fn merge(&mut self, entries: &[&Entry], is_redone: &dyn Fn(Section, &str) -> bool) {
         let wanted: Vec<Mark> = entries.iter().map(|entry| mark(&entry.key)).collect();
         for index in (0..self.pieces.len()).rev() {
-            let Some(key) = self.pieces.get(index).filter(|piece| piece.kind == Kind::Text).and_then(|piece| self.key_of(&piece.text)) else {
+            let Some(key) = self
+                .pieces
+                .get(index)
+                .filter(|piece| piece.kind == Kind::Text)
+                .and_then(|piece| self.key_of(&piece.text))
+            else {
                 continue;
             };
             let is_outdated = |(section, topic)| is_redone(section, topic) && !wanted.contains(key);
@@ -174,7 +215,11 @@ impl<'a> Draft<'a> {
                     continue;
                 }
                 // A person may have moved it to a section of their own.
-                Some(index) if self.place_of(index).is_none_or(|own| own == place || own.0 != place.0) => {
+                Some(index)
+                    if self
+                        .place_of(index)
+                        .is_none_or(|own| own == place || own.0 != place.0) =>
+                {
                     self.replace(index, &entry.text);
                     index
                 }
@@ -183,7 +228,9 @@ impl<'a> Draft<'a> {
                     self.add(entry)
                 }
                 None => match previous.filter(|(before, index)| {
-                    self.place_of(*index) == Some(place) && before.text.chars().next() == entry.text.chars().next() && entry.text.starts_with(['-', '|'])
+                    self.place_of(*index) == Some(place)
+                        && before.text.chars().next() == entry.text.chars().next()
+                        && entry.text.starts_with(['-', '|'])
                 }) {
                     Some((_, index)) => {
                         self.pieces.insert(index + 1, Piece::new(&entry.text));
@@ -203,7 +250,9 @@ impl<'a> Draft<'a> {
             match &piece.kind {
                 Kind::Heading(3, title) => topic = topic.or(Some(title.as_str())),
                 Kind::Heading(2, title) => {
-                    let section = Section::ALL.into_iter().find(|section| section.title() == title)?;
+                    let section = Section::ALL
+                        .into_iter()
+                        .find(|section| section.title() == title)?;
                     return Some((section, topic.unwrap_or_default()));
                 }
                 _ => {}
@@ -215,43 +264,81 @@ impl<'a> Draft<'a> {
     /// Where the metadata, the update log or the record starts.
     fn footer(&self) -> usize {
         let first_row = self.metadata_row("Version").map(|row| {
-            row - self.pieces[..row].iter().rev().take_while(|piece| piece.text.starts_with('|')).count()
+            row - self.pieces[..row]
+                .iter()
+                .rev()
+                .take_while(|piece| piece.text.starts_with('|'))
+                .count()
         });
-        let starts_footer = |piece: &Piece| piece.is_heading(2, LOG_HEADING) || piece.text.starts_with(RECORD_START);
-        let starts = first_row.into_iter().chain(self.pieces.iter().position(starts_footer));
+        let starts_footer = |piece: &Piece| {
+            piece.is_heading(2, LOG_HEADING) || piece.text.starts_with(RECORD_START)
+        };
+        let starts = first_row
+            .into_iter()
+            .chain(self.pieces.iter().position(starts_footer));
         let start = starts.min().unwrap_or(self.pieces.len());
         let leads_in = |piece: &&Piece| matches!(piece.text.trim(), "" | "---" | METADATA_MARK);
-        start - self.pieces[..start].iter().rev().take_while(leads_in).count()
+        start
+            - self.pieces[..start]
+                .iter()
+                .rev()
+                .take_while(leads_in)
+                .count()
     }
 
     /// The index after the last text that stands under this heading, before one of `level` or higher.
     fn end_of(&self, heading: usize, level: usize) -> usize {
         let footer = Some(self.footer()).filter(|footer| *footer > heading);
         let rest = &self.pieces[heading + 1..footer.unwrap_or(self.pieces.len())];
-        let body = &rest[..rest.iter().position(|piece| piece.level() <= level).unwrap_or(rest.len())];
-        heading + 1 + body.iter().rposition(|piece| piece.kind != Kind::Blank).map_or(0, |last| last + 1)
+        let body = &rest[..rest
+            .iter()
+            .position(|piece| piece.level() <= level)
+            .unwrap_or(rest.len())];
+        heading
+            + 1
+            + body
+                .iter()
+                .rposition(|piece| piece.kind != Kind::Blank)
+                .map_or(0, |last| last + 1)
     }
 
     /// Inserts after a blank line, and returns the index of the last piece.
     fn insert_block(&mut self, index: usize, lines: &[&str]) -> usize {
-        let block = std::iter::once("").chain(lines.iter().copied()).map(Piece::new);
+        let block = std::iter::once("")
+            .chain(lines.iter().copied())
+            .map(Piece::new);
         self.pieces.splice(index..index, block);
         let last = index + lines.len();
-        if self.pieces.get(last + 1).is_some_and(|next| next.kind != Kind::Blank) {
+        if self
+            .pieces
+            .get(last + 1)
+            .is_some_and(|next| next.kind != Kind::Blank)
+        {
             self.pieces.insert(last + 1, Piece::new(""));
         }
         last
     }
 
     fn section_heading(&mut self, section: Section) -> usize {
-        let position = |section: Section| self.pieces.iter().position(|piece| piece.is_heading(2, section.title()));
+        let position = |section: Section| {
+            self.pieces
+                .iter()
+                .position(|piece| piece.is_heading(2, section.title()))
+        };
         if let Some(index) = position(section) {
             return index;
         }
         let footer = self.footer();
-        let later = Section::ALL.into_iter().filter(|later| *later > section).find_map(position);
+        let later = Section::ALL
+            .into_iter()
+            .filter(|later| *later > section)
+            .find_map(position);
         let next = later.unwrap_or(footer).min(footer);
-        let blanks = self.pieces[..next].iter().rev().take_while(|piece| piece.kind == Kind::Blank).count();
+        let blanks = self.pieces[..next]
+            .iter()
+            .rev()
+            .take_while(|piece| piece.kind == Kind::Blank)
+            .count();
         self.insert_block(next - blanks, &[&format!("## {}", section.title())])
     }
 
@@ -260,12 +347,18 @@ impl<'a> Draft<'a> {
         let mut heading = self.section_heading(entry.section);
         if !entry.topic.is_empty() {
             let end = self.end_of(heading, 2);
-            let known = (heading..end).find(|index| self.pieces[*index].is_heading(3, &entry.topic));
-            heading = known.unwrap_or_else(|| self.insert_block(end, &[&format!("### {}", entry.topic)]));
+            let known =
+                (heading..end).find(|index| self.pieces[*index].is_heading(3, &entry.topic));
+            heading =
+                known.unwrap_or_else(|| self.insert_block(end, &[&format!("### {}", entry.topic)]));
         }
         let end = self.end_of(heading, 3);
-        let opening = ["- ", "| "].into_iter().find(|opening| entry.text.starts_with(opening));
-        let is_alike = |index: &usize| opening.is_some_and(|opening| self.pieces[*index].text.starts_with(opening));
+        let opening = ["- ", "| "]
+            .into_iter()
+            .find(|opening| entry.text.starts_with(opening));
+        let is_alike = |index: &usize| {
+            opening.is_some_and(|opening| self.pieces[*index].text.starts_with(opening))
+        };
         match (heading + 1..end).rev().find(is_alike) {
             Some(last) => {
                 self.pieces.insert(last + 1, Piece::new(&entry.text));
@@ -275,7 +368,10 @@ impl<'a> Draft<'a> {
                 let lines: Vec<&str> = REFERENCES_HEAD.lines().chain([&*entry.text]).collect();
                 self.insert_block(end, &lines)
             }
-            None => self.insert_block(if opening.is_some() { end } else { heading + 1 }, &[&entry.text]),
+            None => self.insert_block(
+                if opening.is_some() { end } else { heading + 1 },
+                &[&entry.text],
+            ),
         }
     }
 
@@ -283,21 +379,34 @@ impl<'a> Draft<'a> {
     fn remove(&mut self, index: usize) {
         let text = mark(&self.pieces.remove(index).text);
         self.record.retain(|(_, known)| *known != text);
-        let is_blank = |index: usize| self.pieces.get(index).is_none_or(|piece| piece.kind == Kind::Blank);
+        let is_blank = |index: usize| {
+            self.pieces
+                .get(index)
+                .is_none_or(|piece| piece.kind == Kind::Blank)
+        };
         let mut index = index;
         if index > 0 && is_blank(index - 1) && is_blank(index) {
             index -= 1;
             self.pieces.remove(index);
         }
         for level in [3, 2] {
-            let above = self.pieces[..index].iter().rposition(|piece| piece.level() <= level);
-            let Some(heading) = above.filter(|heading| self.pieces[*heading].level() == level) else {
+            let above = self.pieces[..index]
+                .iter()
+                .rposition(|piece| piece.level() <= level);
+            let Some(heading) = above.filter(|heading| self.pieces[*heading].level() == level)
+            else {
                 continue;
             };
             let end = self.end_of(heading, level);
-            let is_frame = |piece: &Piece| piece.kind == Kind::Blank || REFERENCES_HEAD.lines().any(|line| line == piece.text.trim());
+            let is_frame = |piece: &Piece| {
+                piece.kind == Kind::Blank
+                    || REFERENCES_HEAD
+                        .lines()
+                        .any(|line| line == piece.text.trim())
+            };
             if self.pieces[heading + 1..end].iter().all(is_frame) {
-                index = heading - usize::from(heading > 0 && self.pieces[heading - 1].kind == Kind::Blank);
+                index = heading
+                    - usize::from(heading > 0 && self.pieces[heading - 1].kind == Kind::Blank);
                 self.pieces.drain(index..end);
             }
         }
@@ -305,16 +414,32 @@ impl<'a> Draft<'a> {
 
     /// Other tables may come before the metadata, so its rows are sought from the end.
     fn metadata_row(&self, key: &str) -> Option<usize> {
-        let version = self.pieces.iter().rposition(|piece| piece.is_row("Version"))?;
+        let version = self
+            .pieces
+            .iter()
+            .rposition(|piece| piece.is_row("Version"))?;
         let in_table = |index: &usize| self.pieces[*index].text.starts_with('|');
-        let rows = (0..version).rev().take_while(in_table).chain((version..self.pieces.len()).take_while(in_table));
+        let rows = (0..version)
+            .rev()
+            .take_while(in_table)
+            .chain((version..self.pieces.len()).take_while(in_table));
         let rows: Vec<usize> = rows.collect();
-        let row = |key: &str| rows.iter().copied().find(|index| self.pieces[*index].is_row(key));
+        let row = |key: &str| {
+            rows.iter()
+                .copied()
+                .find(|index| self.pieces[*index].is_row(key))
+        };
         row("Created").or(row("Agent")).and(row(key))
     }
 
     pub fn metadata(&self, key: &str) -> Option<&str> {
-        Some(self.pieces[self.metadata_row(key)?].text.split('|').nth(2)?.trim())
+        Some(
+            self.pieces[self.metadata_row(key)?]
+                .text
+                .split('|')
+                .nth(2)?
+                .trim(),
+        )
     }
 
     /// Writes the whole table if there is none, and otherwise the rows named in `changing`.
@@ -323,12 +448,19 @@ impl<'a> Draft<'a> {
         if self.metadata_row("Version").is_none() {
             let rows: Vec<String> = rows.iter().map(row).collect();
             let head = ["---", "", METADATA_MARK, "| Key | Value |", "|---|---|"];
-            let lines: Vec<&str> = head.into_iter().chain(rows.iter().map(String::as_str)).collect();
+            let lines: Vec<&str> = head
+                .into_iter()
+                .chain(rows.iter().map(String::as_str))
+                .collect();
             self.insert_block(self.footer(), &lines);
             return;
         }
         for pair in rows.iter().filter(|(key, _)| changing.contains(key)) {
-            match (self.metadata_row(pair.0), self.metadata_row("Created").or(self.metadata_row("Version"))) {
+            match (
+                self.metadata_row(pair.0),
+                self.metadata_row("Created")
+                    .or(self.metadata_row("Version")),
+            ) {
                 (Some(index), _) => self.replace(index, &row(pair)),
                 (None, Some(above)) => self.pieces.insert(above + 1, Piece::new(&row(pair))),
                 (None, None) => {}
@@ -338,9 +470,19 @@ impl<'a> Draft<'a> {
 
     /// The newest line goes first.
     pub fn log(&mut self, line: &str) {
-        let heading = self.pieces.iter().rposition(|piece| piece.is_heading(2, LOG_HEADING));
-        let heading = heading.unwrap_or_else(|| self.insert_block(self.pieces.len(), &[&format!("## {LOG_HEADING}")]));
-        let mut below = self.pieces.iter().enumerate().skip(heading + 1).take_while(|(_, piece)| piece.level() > 2);
+        let heading = self
+            .pieces
+            .iter()
+            .rposition(|piece| piece.is_heading(2, LOG_HEADING));
+        let heading = heading.unwrap_or_else(|| {
+            self.insert_block(self.pieces.len(), &[&format!("## {LOG_HEADING}")])
+        });
+        let mut below = self
+            .pieces
+            .iter()
+            .enumerate()
+            .skip(heading + 1)
+            .take_while(|(_, piece)| piece.level() > 2);
         match below.find(|(_, piece)| piece.text.starts_with("- ")) {
             Some((first, _)) => self.pieces.insert(first, Piece::new(line)),
             None => drop(self.insert_block(heading + 1, &[line])),
@@ -348,9 +490,17 @@ impl<'a> Draft<'a> {
     }
 
     pub fn write_record(&mut self) {
-        let marks: String = self.record.iter().flat_map(|(key, text)| [key.as_str(), text]).collect();
+        let marks: String = self
+            .record
+            .iter()
+            .flat_map(|(key, text)| [key.as_str(), text])
+            .collect();
         let line = format!("{RECORD_START}{marks} -->");
-        match self.pieces.iter().rposition(|piece| piece.text.starts_with(RECORD_START)) {
+        match self
+            .pieces
+            .iter()
+            .rposition(|piece| piece.text.starts_with(RECORD_START))
+        {
             Some(index) => self.replace(index, &line),
             None => drop(self.insert_block(self.pieces.len(), &[&line])),
         }
@@ -360,7 +510,10 @@ impl<'a> Draft<'a> {
     pub fn replacements(&self) -> Vec<(Span, String)> {
         let content = self.original.as_str();
         let (mut replacements, mut kept_to, mut added) = (Vec::new(), 0, String::new());
-        let end = Piece { origin: Some(content.len()..content.len()), ..Piece::new("") };
+        let end = Piece {
+            origin: Some(content.len()..content.len()),
+            ..Piece::new("")
+        };
         for piece in self.pieces.iter().chain([&end]) {
             let Some(origin) = &piece.origin else {
                 added.push_str(&piece.text);
@@ -369,7 +522,10 @@ impl<'a> Draft<'a> {
             if kept_to < origin.start || !added.is_empty() {
                 let lacks_line_end = kept_to > 0 && !content[..kept_to].ends_with('\n');
                 let text = format!("{}{added}", if lacks_line_end { "\n" } else { "" });
-                replacements.push((kept_to..origin.start, text.replace('\n', self.original.newline())));
+                replacements.push((
+                    kept_to..origin.start,
+                    text.replace('\n', self.original.newline()),
+                ));
                 added.clear();
             }
             kept_to = origin.end;

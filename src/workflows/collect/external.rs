@@ -23,10 +23,13 @@ const PASSAGES_PER_TOPIC: usize = 5;
 const LINKS_FOLLOWED: usize = 2;
 const PARALLEL_FETCHES: usize = 8;
 
-static SETUP: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"(?i)install|getting started|licen[cs]e|contribut|sponsor|changelog"));
+static SETUP: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)install|getting started|licen[cs]e|contribut|sponsor|changelog")
+});
 static WARNS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)\b(?:warning|caution|caveat|gotcha|pitfall|deprecated|breaking|beware|note that|panics|migrat)")
+    pattern(
+        r"(?i)\b(?:warning|caution|caveat|gotcha|pitfall|deprecated|breaking|beware|note that|panics|migrat)",
+    )
 });
 
 /// A page to read, and the index of the library that it documents.
@@ -37,7 +40,13 @@ struct Wanted {
 }
 
 /// Fills in the libraries, practices and references. Without a fetcher only installed copies are read.
-pub fn read(search: &Search, request: &Request, fetcher: Option<&dyn Fetcher>, mut used: Vec<Used>, found: &mut Found) {
+pub fn read(
+    search: &Search,
+    request: &Request,
+    fetcher: Option<&dyn Fetcher>,
+    mut used: Vec<Used>,
+    found: &mut Found,
+) {
     let mut wanted = pinned(search, &used, found);
     for (index, it) in used.iter_mut().enumerate() {
         if let Some((file, text)) = libraries::installed_manual(search.survey.repo, it) {
@@ -48,7 +57,10 @@ pub fn read(search: &Search, request: &Request, fetcher: Option<&dyn Fetcher>, m
             let is_intact = withheld.is_empty();
             for quote in &mut quotes {
                 quote.place = quote.place.take().filter(|_| is_intact);
-                quote.place.iter_mut().for_each(|place| place.file.clone_from(&file));
+                quote
+                    .place
+                    .iter_mut()
+                    .for_each(|place| place.file.clone_from(&file));
             }
             found.references.extend(reference(&source, &file, &quotes));
             if add_quotes(it, quotes) {
@@ -57,7 +69,11 @@ pub fn read(search: &Search, request: &Request, fetcher: Option<&dyn Fetcher>, m
         }
         if wanted.iter().all(|page| page.library != Some(index)) {
             let source = it.library.name.clone();
-            wanted.extend(site(request, it).map(|url| Wanted { source, url, library: Some(index) }));
+            wanted.extend(site(request, it).map(|url| Wanted {
+                source,
+                url,
+                library: Some(index),
+            }));
         }
     }
     if let Some(fetcher) = fetcher {
@@ -68,7 +84,13 @@ pub fn read(search: &Search, request: &Request, fetcher: Option<&dyn Fetcher>, m
 }
 
 /// Returns the further pages that these link to.
-fn read_pages(search: &Search, fetcher: &dyn Fetcher, wanted: &[Wanted], used: &mut [Used], found: &mut Found) -> Vec<Wanted> {
+fn read_pages(
+    search: &Search,
+    fetcher: &dyn Fetcher,
+    wanted: &[Wanted],
+    used: &mut [Used],
+    found: &mut Found,
+) -> Vec<Wanted> {
     let mut deeper = Vec::new();
     for (wanted, page) in wanted.iter().zip(fetch_all(fetcher, wanted)) {
         let page = match page {
@@ -86,7 +108,9 @@ fn read_pages(search: &Search, fetcher: &dyn Fetcher, wanted: &[Wanted], used: &
         let library = wanted.library.map(|index| &mut used[index]);
         let mut quotes = rate(search, library.as_deref(), &page.text);
         quotes.iter_mut().for_each(|quote| quote.place = None);
-        found.references.extend(reference(&wanted.source, &wanted.url, &quotes));
+        found
+            .references
+            .extend(reference(&wanted.source, &wanted.url, &quotes));
         if let Some(library) = library {
             deeper.extend(api_pages(&page, &library.library.apis).map(|url| Wanted {
                 source: wanted.source.clone(),
@@ -95,8 +119,15 @@ fn read_pages(search: &Search, fetcher: &dyn Fetcher, wanted: &[Wanted], used: &
             }));
             add_quotes(library, quotes);
         } else if !quotes.is_empty() {
-            let title = if page.title.is_empty() { &wanted.source } else { &page.title };
-            found.practices.push(Practice { topic: shorten(title, 80), quotes });
+            let title = if page.title.is_empty() {
+                &wanted.source
+            } else {
+                &page.title
+            };
+            found.practices.push(Practice {
+                topic: shorten(title, 80),
+                quotes,
+            });
         }
     }
     deeper
@@ -106,7 +137,10 @@ fn read_pages(search: &Search, fetcher: &dyn Fetcher, wanted: &[Wanted], used: &
 fn fetch_all(fetcher: &dyn Fetcher, wanted: &[Wanted]) -> Vec<Result<Page, String>> {
     let fetch_batch = |batch: &[Wanted]| {
         std::thread::scope(|scope| {
-            let started: Vec<_> = batch.iter().map(|page| scope.spawn(|| fetcher.fetch(&page.url))).collect();
+            let started: Vec<_> = batch
+                .iter()
+                .map(|page| scope.spawn(|| fetcher.fetch(&page.url)))
+                .collect();
             let results = started.into_iter().map(|thread| match thread.join() {
                 Ok(fetched) => fetched.map_err(|error| error.to_string()),
                 Err(_) => Err("it could not be read".to_owned()),
@@ -114,7 +148,10 @@ fn fetch_all(fetcher: &dyn Fetcher, wanted: &[Wanted]) -> Vec<Result<Page, Strin
             results.collect::<Vec<_>>()
         })
     };
-    wanted.chunks(PARALLEL_FETCHES).flat_map(fetch_batch).collect()
+    wanted
+        .chunks(PARALLEL_FETCHES)
+        .flat_map(fetch_batch)
+        .collect()
 }
 
 /// Without the module that holds it: `Client` for `http.Client`.
@@ -123,11 +160,16 @@ fn bare_name(api: &str) -> &str {
 }
 
 fn api_pages<'p>(page: &'p Page, apis: &'p [String]) -> impl Iterator<Item = &'p String> {
-    let folder = page.url.get(..page.url.rfind('/').map_or(0, |slash| slash + 1)).unwrap_or_default();
+    let folder = page
+        .url
+        .get(..page.url.rfind('/').map_or(0, |slash| slash + 1))
+        .unwrap_or_default();
     let page_of = move |api: &String| {
         page.links.iter().find(|link| {
             let rest = link.strip_prefix(folder).filter(|_| **link != page.url);
-            rest.is_some_and(|rest| has_word(path::file_name(rest.trim_end_matches('/')), bare_name(api)))
+            rest.is_some_and(|rest| {
+                has_word(path::file_name(rest.trim_end_matches('/')), bare_name(api))
+            })
         })
     };
     apis.iter().filter_map(page_of).take(LINKS_FOLLOWED)
@@ -136,12 +178,15 @@ fn api_pages<'p>(page: &'p Page, apis: &'p [String]) -> impl Iterator<Item = &'p
 fn rate(search: &Search, library: Option<&Used>, text: &str) -> Vec<Quote> {
     let apis = library.iter().flat_map(|it| &it.library.apis);
     // A name such as `get` is also a word, so it counts only as it is written in code.
-    let spellings = apis.filter(|api| library.is_some_and(|it| !it.library.name.eq_ignore_ascii_case(api))).flat_map(|api| {
-        match bare_name(api) {
+    let spellings = apis
+        .filter(|api| library.is_some_and(|it| !it.library.name.eq_ignore_ascii_case(api)))
+        .flat_map(|api| match bare_name(api) {
             name if name.contains(|c: char| c.is_uppercase() || c == '_') => vec![name.to_owned()],
-            name => vec![format!("`{name}`"), format!("`{name}()`"), api.clone()].into_iter().filter(|form| form != name).collect(),
-        }
-    });
+            name => vec![format!("`{name}`"), format!("`{name}()`"), api.clone()]
+                .into_iter()
+                .filter(|form| form != name)
+                .collect(),
+        });
     let mut rater = Rater::new(search, spellings.collect());
     rater.names_suffice = true;
     rater.ignored = library.map_or(0, |it| search.query.matcher().terms_in(&it.library.name));
@@ -151,7 +196,10 @@ fn rate(search: &Search, library: Option<&Used>, text: &str) -> Vec<Quote> {
         let is_setup = SETUP.is_match(&passage.quote.heading) && !SETUP.is_match(&search.words);
         (score >= MEDIUM && !is_setup).then(|| (score, passage.rated(score)))
     });
-    without_repeats(best(rated.collect(), library.map_or(PASSAGES_PER_TOPIC, |_| PASSAGES_PER_LIBRARY)))
+    without_repeats(best(
+        rated.collect(),
+        library.map_or(PASSAGES_PER_TOPIC, |_| PASSAGES_PER_LIBRARY),
+    ))
 }
 
 fn reference(source: &str, url: &str, quotes: &[Quote]) -> Option<Reference> {
@@ -166,10 +214,18 @@ fn reference(source: &str, url: &str, quotes: &[Quote]) -> Option<Reference> {
 /// Keeps the library's best passages, and says whether it has any.
 fn add_quotes(used: &mut Used, quotes: Vec<Quote>) -> bool {
     let library = &mut used.library;
-    let mut all: Vec<Quote> = library.patterns.drain(..).chain(library.gotchas.drain(..)).chain(quotes).collect();
+    let mut all: Vec<Quote> = library
+        .patterns
+        .drain(..)
+        .chain(library.gotchas.drain(..))
+        .chain(quotes)
+        .collect();
     all.sort_by_key(|quote| std::cmp::Reverse(quote.relevance));
-    let kept = without_repeats(all).into_iter().take(PASSAGES_PER_LIBRARY + LINKS_FOLLOWED);
-    (library.gotchas, library.patterns) = kept.partition(|quote| WARNS.is_match(&quote.text) || WARNS.is_match(&quote.heading));
+    let kept = without_repeats(all)
+        .into_iter()
+        .take(PASSAGES_PER_LIBRARY + LINKS_FOLLOWED);
+    (library.gotchas, library.patterns) =
+        kept.partition(|quote| WARNS.is_match(&quote.text) || WARNS.is_match(&quote.heading));
     !(library.gotchas.is_empty() && library.patterns.is_empty())
 }
 
@@ -186,18 +242,37 @@ fn pinned(search: &Search, used: &[Used], found: &mut Found) -> Vec<Wanted> {
                 continue;
             }
         };
-        for Source { id, url, notes, surface, affects, .. } in &file.sources {
+        for Source {
+            id,
+            url,
+            notes,
+            surface,
+            affects,
+            ..
+        } in &file.sources
+        {
             let label = format!("{id} {}", surface.as_deref().unwrap_or_default()).to_lowercase();
             let library = used.iter().position(|it| {
                 let name = it.library.name.to_lowercase();
                 has_word(&label, name.rsplit(['/', ':']).next().unwrap_or_default())
             });
-            let mut affected = affects.iter().filter_map(|inner| path::join(file.root(), inner));
-            let is_affected = affected.any(|inner| found.code.iter().any(|code| code.path == inner));
+            let mut affected = affects
+                .iter()
+                .filter_map(|inner| path::join(file.root(), inner));
+            let is_affected =
+                affected.any(|inner| found.code.iter().any(|code| code.path == inner));
             let about = format!("{label} {url} {}", notes.as_deref().unwrap_or_default());
-            let score = search.share(matcher.terms_in(&about)) + f64::from(library.is_some() || is_affected);
+            let score = search.share(matcher.terms_in(&about))
+                + f64::from(library.is_some() || is_affected);
             if rated.iter().all(|(_, known)| known.url != *url) {
-                rated.push((score, Wanted { source: id.clone(), url: url.clone(), library }));
+                rated.push((
+                    score,
+                    Wanted {
+                        source: id.clone(),
+                        url: url.clone(),
+                        library,
+                    },
+                ));
             }
         }
     }
@@ -220,15 +295,25 @@ fn default_site(ecosystem: Ecosystem) -> Option<&'static str> {
 /// A library's own entry in the config is the only address that a private one gets.
 fn site(request: &Request, used: &Used) -> Option<String> {
     let library = &used.library;
-    let template = request.library_sites.get(&library.name).map(String::as_str).or_else(|| {
-        let ecosystem = used.ecosystem.filter(|_| !library.private)?;
-        let configured = request.sites.get(&ecosystem).map(String::as_str);
-        configured.or(default_site(ecosystem).filter(|_| request.default_sites))
-    })?;
+    let template = request
+        .library_sites
+        .get(&library.name)
+        .map(String::as_str)
+        .or_else(|| {
+            let ecosystem = used.ecosystem.filter(|_| !library.private)?;
+            let configured = request.sites.get(&ecosystem).map(String::as_str);
+            configured.or(default_site(ecosystem).filter(|_| request.default_sites))
+        })?;
     let is_safe = |text: &str| {
-        path::is_plain(text) && text.chars().all(|c| c.is_ascii_alphanumeric() || "@/:._+-".contains(c))
+        path::is_plain(text)
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "@/:._+-".contains(c))
     };
-    let version = library.version.as_deref().filter(|version| is_safe(version));
+    let version = library
+        .version
+        .as_deref()
+        .filter(|version| is_safe(version));
     let name = library.name.replace(':', "/");
     // In a host name, a slash or an at sign would lead to another server.
     let host = template.split('/').nth(2).unwrap_or_default();
@@ -237,5 +322,9 @@ fn site(request: &Request, used: &Used) -> Option<String> {
         Some(_) => template.to_owned(),
         None => template.replace("v{version}", "{version}"),
     };
-    (fits && template != "off").then(|| template.replace("{name}", &name).replace("{version}", version.unwrap_or("latest")))
+    (fits && template != "off").then(|| {
+        template
+            .replace("{name}", &name)
+            .replace("{version}", version.unwrap_or("latest"))
+    })
 }

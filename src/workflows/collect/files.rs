@@ -6,7 +6,10 @@ use crate::engine::facts::Ecosystem;
 use crate::engine::path;
 
 const SOURCES: [(Ecosystem, &str); 10] = [
-    (Ecosystem::JavaScript, "js jsx ts tsx mjs cjs mts cts vue svelte astro"),
+    (
+        Ecosystem::JavaScript,
+        "js jsx ts tsx mjs cjs mts cts vue svelte astro",
+    ),
     (Ecosystem::Python, "py pyi"),
     (Ecosystem::Rust, "rs"),
     (Ecosystem::Go, "go"),
@@ -25,7 +28,17 @@ const DOCS: &str = "md mdx markdown rst adoc";
 const TEST_FOLDERS: &str = "test tests __tests__ __mocks__ spec specs e2e testing";
 /// Longer ones first, since they are stripped in this order.
 const TEST_ENDINGS: [&str; 11] = [
-    ".integration.test", ".test", ".spec", ".cy", "_tests", "_test", "_spec", "-test", "Tests", "Test", "Spec",
+    ".integration.test",
+    ".test",
+    ".spec",
+    ".cy",
+    "_tests",
+    "_test",
+    "_spec",
+    "-test",
+    "Tests",
+    "Test",
+    "Spec",
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,10 +54,17 @@ pub fn role(file: &str) -> Option<Role> {
     let is_elsewhere = |folder: &str| {
         folder == "dist" || (is_foreign_folder(folder) && !folder.contains("emplate"))
     };
-    let (name, extension) = (path::file_name(file), path::extension(file).unwrap_or_default());
+    let (name, extension) = (
+        path::file_name(file),
+        path::extension(file).unwrap_or_default(),
+    );
     let role = if ecosystem(file).is_some() || is_one_of(extension, OTHER_SOURCES) {
         let in_tests = path::parent(file).split('/').any(is_test_folder);
-        if in_tests || test_pattern(file).is_some() { Role::Test } else { Role::Source }
+        if in_tests || test_pattern(file).is_some() {
+            Role::Test
+        } else {
+            Role::Source
+        }
     } else if is_one_of(extension, DOCS) {
         Role::Doc
     } else if is_one_of(extension, SETTINGS) || is_one_of(name, SETTINGS_NAMES) {
@@ -75,7 +95,9 @@ pub fn tested_name(file: &str) -> &str {
     let stem = stem(file);
     // Only some languages end a test's name in `Spec`; elsewhere it is an ordinary noun.
     let may_be_spec = matches!(path::extension(file), Some("scala" | "groovy" | "kt"));
-    let mut endings = TEST_ENDINGS.iter().filter(|end| may_be_spec || **end != "Spec");
+    let mut endings = TEST_ENDINGS
+        .iter()
+        .filter(|end| may_be_spec || **end != "Spec");
     let name = endings.find_map(|end| stem.strip_suffix(end));
     let name = name.or_else(|| stem.strip_prefix("test_"));
     name.filter(|name| !name.is_empty()).unwrap_or(stem)

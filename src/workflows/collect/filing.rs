@@ -21,7 +21,9 @@ const DETAILS: &str = "context-details.md";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("`{0}` is not a job name: use at most {MAX_JOB_NAME} lower-case letters, digits and hyphens, starting with a letter or digit")]
+    #[error(
+        "`{0}` is not a job name: use at most {MAX_JOB_NAME} lower-case letters, digits and hyphens, starting with a letter or digit"
+    )]
     JobName(String),
     #[error("there is no {0} to update; collect it first, without --update")]
     NothingToUpdate(String),
@@ -41,8 +43,13 @@ pub struct Destination {
 
 impl Destination {
     pub fn job(jobs_root: &str, name: &str) -> Result<Self, Error> {
-        let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-        if name.is_empty() || name.starts_with('-') || name.len() > MAX_JOB_NAME || !name.bytes().all(is_allowed) {
+        let is_allowed =
+            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+        if name.is_empty()
+            || name.starts_with('-')
+            || name.len() > MAX_JOB_NAME
+            || !name.bytes().all(is_allowed)
+        {
             return Err(Error::JobName(name.to_owned()));
         }
         let folder = format!("{jobs_root}/{name}");
@@ -66,7 +73,10 @@ impl Destination {
 /// A title that is cut short gets a digest, so that two tasks never share a file.
 fn slug(title: &str) -> String {
     let lowercase = title.to_lowercase();
-    let words: Vec<&str> = lowercase.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = lowercase
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
     let whole = words.join("-");
     // Agents would load a file with one of these names as their instructions.
     let is_reserved = matches!(&*whole, "" | "claude" | "agents" | "agent" | "gemini");
@@ -76,7 +86,9 @@ fn slug(title: &str) -> String {
     let head = &whole[..whole.floor_char_boundary(MAX_NAME - 7)];
     let head = head.rsplit_once('-').map_or(head, |(head, _)| head);
     let digest = fingerprint(&[title]);
-    format!("{head}-{}", &digest[digest.len() - 6..]).trim_start_matches('-').to_owned()
+    format!("{head}-{}", &digest[digest.len() - 6..])
+        .trim_start_matches('-')
+        .to_owned()
 }
 
 /// A document's new content. Its texts are Markdown.
@@ -105,21 +117,38 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
         return Err(Error::NothingToUpdate(to.main.clone()));
     }
     let (empty, old_details) = (Text::from(""), read(repo, &to.details)?);
-    let (main_text, details_text) = (old.as_ref().unwrap_or(&empty), old_details.as_ref().unwrap_or(&empty));
-    let old_version = Draft::read(main_text).metadata("Version").map(str::to_owned);
-    let version = old.as_ref().map_or("1.0".to_owned(), |_| next_version(old_version.as_deref()));
+    let (main_text, details_text) = (
+        old.as_ref().unwrap_or(&empty),
+        old_details.as_ref().unwrap_or(&empty),
+    );
+    let old_version = Draft::read(main_text)
+        .metadata("Version")
+        .map(str::to_owned);
+    let version = old
+        .as_ref()
+        .map_or("1.0".to_owned(), |_| next_version(old_version.as_deref()));
     let mut details = Draft::read(details_text);
 
     let mut keys = BTreeSet::new();
-    let entries = content.entries.iter().filter(|entry| keys.insert(&entry.key));
-    let (mut moved, mut kept): (Vec<&Entry>, Vec<&Entry>) = entries.partition(|entry| details.knows(&entry.key));
+    let entries = content
+        .entries
+        .iter()
+        .filter(|entry| keys.insert(&entry.key));
+    let (mut moved, mut kept): (Vec<&Entry>, Vec<&Entry>) =
+        entries.partition(|entry| details.knows(&entry.key));
     let mut pointer = pointer(to);
     let pointer_text = std::mem::take(&mut pointer.text);
     let (main, has_details) = loop {
         details = Draft::read(details_text);
-        details.merge(&moved, &|section, topic| content.scope.is_redone(section, topic));
+        details.merge(&moved, &|section, topic| {
+            content.scope.is_redone(section, topic)
+        });
         let has_details = !moved.is_empty() || details.own_entries().count() > 1;
-        pointer.text = if has_details { pointer_text.clone() } else { String::new() };
+        pointer.text = if has_details {
+            pointer_text.clone()
+        } else {
+            String::new()
+        };
         let entries = [&kept[..], &[&pointer]].concat();
         let main = revise(main_text, to, content, &entries, &version);
         let excess = main.lines().saturating_sub(MAX_LINES);
@@ -130,12 +159,23 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
 
     let mut edits = edits_of(&to.main, old.as_ref(), &main);
     let is_changed = !edits.is_empty();
-    let version = if is_changed { version } else { old_version.unwrap_or(version) };
+    let version = if is_changed {
+        version
+    } else {
+        old_version.unwrap_or(version)
+    };
     if has_details || old_details.is_some() {
-        moved.sort_by_key(|moved| content.entries.iter().position(|entry| entry.key == moved.key));
+        moved.sort_by_key(|moved| {
+            content
+                .entries
+                .iter()
+                .position(|entry| entry.key == moved.key)
+        });
         let mut details = Draft::read(details_text);
         details.set_title(&format!("Context details: {}", content.title));
-        details.merge(&moved, &|section, topic| content.scope.is_redone(section, topic));
+        details.merge(&moved, &|section, topic| {
+            content.scope.is_redone(section, topic)
+        });
         details.write_record();
         edits.extend(edits_of(&to.details, old_details.as_ref(), &details));
     }
@@ -144,7 +184,11 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
         edits.extend(match read(repo, &copy)? {
             Some(text) => {
                 let entries = [&kept[..], &[&pointer]].concat();
-                edits_of(&copy, Some(&text), &revise(&text, to, content, &entries, &version))
+                edits_of(
+                    &copy,
+                    Some(&text),
+                    &revise(&text, to, content, &entries, &version),
+                )
             }
             None => edits_of(&copy, None, &main),
         });
@@ -154,13 +198,27 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
         Some((_, folder)) => path::below(folder, file).is_some(),
         None => file == to.main || file == to.details,
     };
-    let changes = plan::admit(repo, edits, &Rules { may_write: &is_ours, refused: &BTreeSet::new(), budget: false });
+    let changes = plan::admit(
+        repo,
+        edits,
+        &Rules {
+            may_write: &is_ours,
+            refused: &BTreeSet::new(),
+            budget: false,
+        },
+    );
     if let Some(held) = changes.held.first() {
         return Err(Error::Unwritable(held.edit.file.clone()));
     }
-    let mut concerns = content.reason.as_ref().map(|_| dead_citations(repo, &main)).unwrap_or_default();
+    let mut concerns = content
+        .reason
+        .as_ref()
+        .map(|_| dead_citations(repo, &main))
+        .unwrap_or_default();
     if main.lines() > MAX_LINES {
-        concerns.push(format!("the text that was kept is longer than {MAX_LINES} lines"));
+        concerns.push(format!(
+            "the text that was kept is longer than {MAX_LINES} lines"
+        ));
     }
     Ok(Filed {
         changes,
@@ -174,7 +232,10 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
 /// A document on its own, with no metadata, for a reader that does not keep it.
 pub fn preview(title: &str, entries: &[Entry]) -> String {
     let (mut keys, mut moved) = (BTreeSet::new(), Vec::new());
-    let mut kept: Vec<&Entry> = entries.iter().filter(|entry| keys.insert(&entry.key)).collect();
+    let mut kept: Vec<&Entry> = entries
+        .iter()
+        .filter(|entry| keys.insert(&entry.key))
+        .collect();
     let empty = Text::from("");
     loop {
         let mut draft = Draft::read(&empty);
@@ -184,7 +245,10 @@ pub fn preview(title: &str, entries: &[Entry]) -> String {
         if excess == 0 || !move_overflow(&mut kept, &mut moved, excess) {
             return match moved.len() {
                 0 => draft.text(),
-                more => format!("{}\nEntries that did not fit: {more}. A saved document has them in {DETAILS}.\n", draft.text()),
+                more => format!(
+                    "{}\nEntries that did not fit: {more}. A saved document has them in {DETAILS}.\n",
+                    draft.text()
+                ),
             };
         }
     }
@@ -201,7 +265,10 @@ fn read(repo: &dyn Repo, file: &str) -> Result<Option<Text>, Error> {
 
 fn next_version(old: Option<&str>) -> String {
     let numbers = old.and_then(|old| {
-        let (major, minor) = old.trim_start_matches('v').split_once('.').unwrap_or((old, "0"));
+        let (major, minor) = old
+            .trim_start_matches('v')
+            .split_once('.')
+            .unwrap_or((old, "0"));
         Some((major.parse::<u32>().ok()?, minor.parse::<u32>().ok()?))
     });
     let (major, minor) = numbers.unwrap_or((1, 0));
@@ -221,15 +288,24 @@ fn pointer(to: &Destination) -> Entry {
 }
 
 /// Moves the last entries of the longest sections. False if there is none left to move.
-fn move_overflow<'e>(kept: &mut Vec<&'e Entry>, moved: &mut Vec<&'e Entry>, mut excess: usize) -> bool {
+fn move_overflow<'e>(
+    kept: &mut Vec<&'e Entry>,
+    moved: &mut Vec<&'e Entry>,
+    mut excess: usize,
+) -> bool {
     let before = kept.len();
     while excess > 0 {
         let length = |section: &Section| -> usize {
             let own = kept.iter().filter(|entry| entry.section == *section);
             own.map(|entry| entry.text.lines().count()).sum()
         };
-        let longest = Section::ALL[1..].iter().max_by_key(|section| length(section));
-        let Some(last) = kept.iter().rposition(|entry| Some(&entry.section) == longest) else {
+        let longest = Section::ALL[1..]
+            .iter()
+            .max_by_key(|section| length(section));
+        let Some(last) = kept
+            .iter()
+            .rposition(|entry| Some(&entry.section) == longest)
+        else {
             break;
         };
         excess = excess.saturating_sub(kept[last].text.lines().count());
@@ -238,14 +314,24 @@ fn move_overflow<'e>(kept: &mut Vec<&'e Entry>, moved: &mut Vec<&'e Entry>, mut 
     kept.len() < before
 }
 
-fn revise<'t>(text: &'t Text, to: &Destination, content: &Content, entries: &[&Entry], version: &str) -> Draft<'t> {
+fn revise<'t>(
+    text: &'t Text,
+    to: &Destination,
+    content: &Content,
+    entries: &[&Entry],
+    version: &str,
+) -> Draft<'t> {
     let mut draft = Draft::read(text);
-    let Content { title, reason, now, .. } = content;
+    let Content {
+        title, reason, now, ..
+    } = content;
     let is_new = text.as_str().is_empty();
     if reason.is_none() || is_new {
         draft.set_title(&format!("Context: {title}"));
     }
-    draft.merge(entries, &|section, topic| content.scope.is_redone(section, topic));
+    draft.merge(entries, &|section, topic| {
+        content.scope.is_redone(section, topic)
+    });
     if reason.is_none() && draft.replacements().is_empty() {
         return draft;
     }
@@ -259,7 +345,10 @@ fn revise<'t>(text: &'t Text, to: &Destination, content: &Content, entries: &[&E
         ("Status", if is_new { "final" } else { "updated" }),
     ];
     let (note, changing): (&str, &[&str]) = match reason {
-        Some(reason) => (reason.trim_end_matches('.'), &["Updated", "Version", "Status"]),
+        Some(reason) => (
+            reason.trim_end_matches('.'),
+            &["Updated", "Version", "Status"],
+        ),
         None if is_new => ("Initial context", &[]),
         None => ("Collected again", &["Updated", "Task", "Version", "Status"]),
     };
@@ -281,16 +370,31 @@ fn replace(file: &str, old: &Text, replacements: Vec<(Span, String)>) -> Vec<Edi
     replacements.into_iter().map(edit).collect()
 }
 
-fn readme_edits(repo: &dyn Repo, folder: &str, content: &Content, has_details: bool) -> Result<Vec<Edit>, Error> {
+fn readme_edits(
+    repo: &dyn Repo,
+    folder: &str,
+    content: &Content,
+    has_details: bool,
+) -> Result<Vec<Edit>, Error> {
     let file = format!("{folder}/README.md");
-    let row = |folder, name, kind: &str| Row { folder, name, description: format!("{kind} — {}", content.title) };
-    let mut rows = vec![row("man", "context.md", "Context"), row("ai", "context.md", "Context")];
+    let row = |folder, name, kind: &str| Row {
+        folder,
+        name,
+        description: format!("{kind} — {}", content.title),
+    };
+    let mut rows = vec![
+        row("man", "context.md", "Context"),
+        row("ai", "context.md", "Context"),
+    ];
     rows.extend(has_details.then(|| row("ai", DETAILS, "Context details")));
     if let Some(old) = read(repo, &file)? {
         return Ok(replace(&file, &old, readme::add_rows(&old, &rows)));
     }
     let mut text = readme::new(&content.title, &content.now);
-    for (span, lines) in readme::add_rows(&Text::from(text.as_str()), &rows).into_iter().rev() {
+    for (span, lines) in readme::add_rows(&Text::from(text.as_str()), &rows)
+        .into_iter()
+        .rev()
+    {
         text.replace_range(span, &lines);
     }
     Ok(vec![Edit::create(&file, text, format!("Write {file}"))])
@@ -300,14 +404,27 @@ fn readme_edits(repo: &dyn Repo, folder: &str, content: &Content, has_details: b
 fn dead_citations(repo: &dyn Repo, draft: &Draft) -> Vec<String> {
     let citation = pattern(r"(?m)`([^`\s]+\.\w+):(\d+)`\)?:?$|^- `([^`\s]+)`: ");
     let mut dead = BTreeSet::new();
-    for captures in draft.own_entries().flat_map(|text| citation.captures_iter(text.trim_end())) {
-        let Some(file) = captures.get(1).or(captures.get(3)) else { continue };
-        let line: usize = captures.get(2).and_then(|line| line.as_str().parse().ok()).unwrap_or(0);
+    for captures in draft
+        .own_entries()
+        .flat_map(|text| citation.captures_iter(text.trim_end()))
+    {
+        let Some(file) = captures.get(1).or(captures.get(3)) else {
+            continue;
+        };
+        let line: usize = captures
+            .get(2)
+            .and_then(|line| line.as_str().parse().ok())
+            .unwrap_or(0);
         let text = repo.stored(file.as_str()).map(Text::decode);
-        if text.map_or_else(|cause| cause == Unreadable::Missing, |text| text.as_str().lines().count() < line) {
+        if text.map_or_else(
+            |cause| cause == Unreadable::Missing,
+            |text| text.as_str().lines().count() < line,
+        ) {
             dead.insert(file.as_str());
         }
     }
-    let describe = |file| format!("a kept entry cites a part of {file} that is gone; --update refresh mends that");
+    let describe = |file| {
+        format!("a kept entry cites a part of {file} that is gone; --update refresh mends that")
+    };
     dead.into_iter().map(describe).collect()
 }

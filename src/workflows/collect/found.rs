@@ -25,11 +25,15 @@ pub struct Found {
 
 impl Found {
     pub fn has_external_docs(&self) -> bool {
-        self.references.iter().any(|source| source.relevance.is_some())
+        self.references
+            .iter()
+            .any(|source| source.relevance.is_some())
     }
 
     pub fn unavailable(&self) -> impl Iterator<Item = &Reference> {
-        self.references.iter().filter(|source| source.unavailable.is_some())
+        self.references
+            .iter()
+            .filter(|source| source.unavailable.is_some())
     }
 }
 

@@ -37,17 +37,30 @@ impl Reader {
                 r"^[ \t]*from (?<module>\w[\w.]*) import (?<names>\([^)]*\)|[^#\n]*)",
                 r"^[ \t]*import (?<module>[\w.]+)(?<names> as \w+)?",
             ],
-            Ecosystem::Rust => &[r"(?:^|[^:\w])(?<module>[a-z][a-z0-9_]*)::(?:[a-z_0-9]+::)*(?<names>\{[^;]*\}|\w+)"],
-            Ecosystem::Go => &[r#"^(?:import)?[ \t]+(?:(?<names>\w+) )?"(?<module>[\w-]+\.[\w./-]+)"$"#],
+            Ecosystem::Rust => &[
+                r"(?:^|[^:\w])(?<module>[a-z][a-z0-9_]*)::(?:[a-z_0-9]+::)*(?<names>\{[^;]*\}|\w+)",
+            ],
+            Ecosystem::Go => {
+                &[r#"^(?:import)?[ \t]+(?:(?<names>\w+) )?"(?<module>[\w-]+\.[\w./-]+)"$"#]
+            }
             Ecosystem::Jvm => &[r"^import (?:static )?(?<module>[\w.]+)\.(?<names>[\w*]+)"],
-            Ecosystem::Ruby => &[r#"^[ \t]*require ['"](?<module>[\w/-]+)"#, r"(?:^|[^:\w])(?<module>[A-Z]\w+)(?:::|\.)(?<names>\w+)"],
+            Ecosystem::Ruby => &[
+                r#"^[ \t]*require ['"](?<module>[\w/-]+)"#,
+                r"(?:^|[^:\w])(?<module>[A-Z]\w+)(?:::|\.)(?<names>\w+)",
+            ],
             Ecosystem::Php => &[r"^use (?<module>[\w\\]+)\\(?<names>\w+)"],
             Ecosystem::DotNet => &[r"^(?:global )?using (?<module>[\w.]+);"],
             Ecosystem::Swift => &[r"^import (?<module>\w+)"],
             Ecosystem::Elixir => &[r"(?:^|[^.\w])(?<module>[A-Z]\w+)\.(?<names>[\w.]*\w)"],
             Ecosystem::ClaudePlugin | Ecosystem::ClaudeMarketplace => &[],
         };
-        Self(ecosystem, sources.iter().map(|source| pattern(&format!("(?mR){source}"))).collect())
+        Self(
+            ecosystem,
+            sources
+                .iter()
+                .map(|source| pattern(&format!("(?mR){source}")))
+                .collect(),
+        )
     }
 
     /// The imports of modules that `provider` knows, each with what it answered.
@@ -55,9 +68,13 @@ impl Reader {
         let all = self.1.iter().flat_map(|form| form.captures_iter(content));
         let imports = all.filter_map(|captures| {
             let module = captures.name("module")?;
-            let line_start = content[..module.start()].rfind('\n').map_or(0, |end| end + 1);
+            let line_start = content[..module.start()]
+                .rfind('\n')
+                .map_or(0, |end| end + 1);
             let line = content[line_start..].trim_start();
-            let is_comment = ["//", "# ", "* ", "/*"].iter().any(|mark| line.starts_with(mark));
+            let is_comment = ["//", "# ", "* ", "/*"]
+                .iter()
+                .any(|mark| line.starts_with(mark));
             let provider = provider(module.as_str()).filter(|_| !is_comment)?;
             let names = captures.name("names").map_or("", |names| names.as_str());
             let import = Import {
@@ -76,9 +93,14 @@ impl Reader {
         let identifiers = |text: &str| -> Vec<String> {
             let items = text.split([',', '{']).filter_map(|item| {
                 let original = item.split(" as ").next()?.split(": ").next()?;
-                original.rsplit(|c| !is_part(c) && c != '.').find(|word| !word.is_empty())
+                original
+                    .rsplit(|c| !is_part(c) && c != '.')
+                    .find(|word| !word.is_empty())
             });
-            items.filter(|word| !is_one_of(word, "type self")).map(str::to_owned).collect()
+            items
+                .filter(|word| !is_one_of(word, "type self"))
+                .map(str::to_owned)
+                .collect()
         };
         let alias = written.rsplit(' ').next().unwrap_or_default();
         let holder = match self.0 {
@@ -86,8 +108,14 @@ impl Reader {
             Ecosystem::Python if written.starts_with(" as ") => alias,
             Ecosystem::Python if written.is_empty() => module,
             Ecosystem::Go if written.is_empty() => {
-                let is_major = |part: &str| part.strip_prefix('v').is_some_and(|rest| rest.parse::<u32>().is_ok());
-                module.rsplit(['/', '.', '-']).find(|part| !is_major(part)).unwrap_or_default()
+                let is_major = |part: &str| {
+                    part.strip_prefix('v')
+                        .is_some_and(|rest| rest.parse::<u32>().is_ok())
+                };
+                module
+                    .rsplit(['/', '.', '-'])
+                    .find(|part| !is_major(part))
+                    .unwrap_or_default()
             }
             Ecosystem::Go => alias,
             _ => return identifiers(written),
@@ -96,8 +124,12 @@ impl Reader {
         let uses = content.match_indices(&prefix).filter(|(at, _)| {
             !holder.is_empty() && !content[..*at].ends_with(|c| is_part(c) || "./".contains(c))
         });
-        let members = uses.filter_map(|(at, _)| content[at + prefix.len()..].split(|c| !is_part(c)).next());
-        let members: Vec<String> = members.filter(|name| !name.is_empty()).map(|name| format!("{prefix}{name}")).collect();
+        let members =
+            uses.filter_map(|(at, _)| content[at + prefix.len()..].split(|c| !is_part(c)).next());
+        let members: Vec<String> = members
+            .filter(|name| !name.is_empty())
+            .map(|name| format!("{prefix}{name}"))
+            .collect();
         match self.0 {
             Ecosystem::JavaScript if members.is_empty() => identifiers(holder),
             _ => members,
@@ -107,7 +139,10 @@ impl Reader {
 
 /// Letters and digits only, in lower case, since names differ in just the rest.
 pub fn plain_name(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 /// How well a dependency's name fits an imported module. `None` if it cannot be its provider.
@@ -123,14 +158,25 @@ pub fn fit(ecosystem: Ecosystem, module: &str, dependency: &str) -> Option<usize
         (shared, own.len())
     };
     match ecosystem {
-        Ecosystem::JavaScript | Ecosystem::Go => is_within('/', dependency).then_some(dependency.len()),
+        Ecosystem::JavaScript | Ecosystem::Go => {
+            is_within('/', dependency).then_some(dependency.len())
+        }
         Ecosystem::DotNet => is_within('.', dependency).then_some(dependency.len()),
         Ecosystem::Jvm => {
             let (group, artifact) = dependency.split_once(':')?;
             let (shared, all) = shared_words(artifact);
-            let is_own = is_within('.', group) || module.split('.').any(|part| part == artifact && all == shared && part != "core");
-            let is_kin = shared > 0 && is_within('.', group.rsplit_once('.').map_or(group, |(above, _)| above)) && group.matches('.').count() > 1;
-            (is_own || is_kin).then_some(100 + 10 * shared + usize::from(is_own) - (all - shared).min(9))
+            let is_own = is_within('.', group)
+                || module
+                    .split('.')
+                    .any(|part| part == artifact && all == shared && part != "core");
+            let is_kin = shared > 0
+                && is_within(
+                    '.',
+                    group.rsplit_once('.').map_or(group, |(above, _)| above),
+                )
+                && group.matches('.').count() > 1;
+            (is_own || is_kin)
+                .then_some(100 + 10 * shared + usize::from(is_own) - (all - shared).min(9))
         }
         Ecosystem::Php => {
             let (shared, all) = shared_words(dependency);
@@ -138,16 +184,23 @@ pub fn fit(ecosystem: Ecosystem, module: &str, dependency: &str) -> Option<usize
         }
         _ => {
             let (top, name) = (module.split(['.', '/']).next()?, plain_name(dependency));
-            let known = MODULES.iter().find(|(known, _)| *known == top).map(|(_, name)| *name);
+            let known = MODULES
+                .iter()
+                .find(|(known, _)| *known == top)
+                .map(|(_, name)| *name);
             let (top, whole) = (plain_name(top), plain_name(module));
             let affixes: &[&str] = match ecosystem {
                 Ecosystem::Python => &["py", "python"],
                 Ecosystem::Swift => &["swift"],
                 _ => &[],
             };
-            let is_affixed = affixes.iter().any(|affix| [name.strip_prefix(affix), name.strip_suffix(affix)].contains(&Some(&top)));
-            let is_namespaced = module.contains(['.', '/']) && name.len() > top.len() && whole.starts_with(&name);
-            (name == top || known == Some(&name) || is_affixed || is_namespaced).then_some(name.len())
+            let is_affixed = affixes.iter().any(|affix| {
+                [name.strip_prefix(affix), name.strip_suffix(affix)].contains(&Some(&top))
+            });
+            let is_namespaced =
+                module.contains(['.', '/']) && name.len() > top.len() && whole.starts_with(&name);
+            (name == top || known == Some(&name) || is_affixed || is_namespaced)
+                .then_some(name.len())
         }
     }
 }

@@ -81,7 +81,9 @@ fn count_file<'a>(
     let mut recent: Vec<(usize, u32)> = Vec::new();
     for_each_word(content, |word| {
         counted.words += 1;
-        let Some(term) = matcher.term(word) else { return };
+        let Some(term) = matcher.term(word) else {
+            return;
+        };
         let position = counted.words;
         counted.terms[term] += 1;
         counted.present |= 1 << term;
@@ -128,9 +130,8 @@ pub fn weigh(terms: Terms, weights: &[f64]) -> f64 {
 /// Okapi BM25. `length` is the file's over the mean, and `damping` is how much that counts.
 pub fn bm25(counts: &[u32], weights: &[f64], length: f64, damping: f64) -> f64 {
     let half_way = SATURATION * (1.0 - damping + damping * length);
-    let term = |(&count, weight): (&u32, &f64)| {
-        weight * f64::from(count) / (f64::from(count) + half_way)
-    };
+    let term =
+        |(&count, weight): (&u32, &f64)| weight * f64::from(count) / (f64::from(count) + half_way);
     counts.iter().zip(weights).map(term).sum()
 }
 

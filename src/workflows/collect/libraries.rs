@@ -28,20 +28,31 @@ pub struct Used<'a> {
 /// Those that were asked for, then the imported ones that are nearest to the task.
 pub fn used<'a>(search: &'a Search, request: &Request, likely: &[Ranked]) -> Vec<Used<'a>> {
     let mut imported = imported(search, likely);
-    let main_file = likely.iter().map(|it| it.file.path).find(|file| files::ecosystem(file).is_some());
+    let main_file = likely
+        .iter()
+        .map(|it| it.file.path)
+        .find(|file| files::ecosystem(file).is_some());
     let main_ecosystem = main_file.and_then(files::ecosystem);
     let mut packages = Option::zip(main_file, main_ecosystem)
         .map(|(file, ecosystem)| search.packages_of(file, ecosystem))
         .unwrap_or_default();
     packages.extend(search.survey.facts.packages_in(""));
     let is_separator = |c: char| c.is_whitespace() || ",;()`'\"".contains(c);
-    let written = search.words.split(is_separator).map(|word| word.trim_end_matches(['.', ':']));
+    let written = search
+        .words
+        .split(is_separator)
+        .map(|word| word.trim_end_matches(['.', ':']));
     let asked = request.libraries.iter().map(|name| (name.as_str(), true));
     let mut chosen: Vec<Used> = Vec::new();
-    for (name, is_asked) in asked.chain(written.filter(|word| word.len() > 2).map(|word| (word, false))) {
+    for (name, is_asked) in asked.chain(
+        written
+            .filter(|word| word.len() > 2)
+            .map(|word| (word, false)),
+    ) {
         let is_it = |other: &str| {
             other.eq_ignore_ascii_case(name)
-                || (is_asked && other.rsplit([':', '/']).next().map(plain_name) == Some(plain_name(name)))
+                || (is_asked
+                    && other.rsplit([':', '/']).next().map(plain_name) == Some(plain_name(name)))
         };
         if chosen.iter().any(|it| is_it(&it.library.name)) {
             continue;
@@ -53,17 +64,30 @@ pub fn used<'a>(search: &'a Search, request: &Request, likely: &[Ranked]) -> Vec
         let found = imported.extract_if(.., |it| is_it(&it.library.name)).next();
         let found = found.or_else(|| packages.iter().copied().find_map(declared_in));
         chosen.extend(match found {
-            None if is_asked => search.survey.facts.packages().find_map(declared_in).or_else(|| {
-                let ecosystem = main_ecosystem.or(packages.first().map(|package| package.ecosystem));
-                Some(undeclared(name, ecosystem))
-            }),
+            None if is_asked => search
+                .survey
+                .facts
+                .packages()
+                .find_map(declared_in)
+                .or_else(|| {
+                    let ecosystem =
+                        main_ecosystem.or(packages.first().map(|package| package.ecosystem));
+                    Some(undeclared(name, ecosystem))
+                }),
             found => found,
         });
     }
-    chosen.extend(best(imported.into_iter().map(|it| (it.weight, it)).collect(), MAX_IMPORTED));
+    chosen.extend(best(
+        imported.into_iter().map(|it| (it.weight, it)).collect(),
+        MAX_IMPORTED,
+    ));
     let mut matcher = search.query.matcher();
     for it in &mut chosen {
-        let apis = it.library.apis.drain(..).map(|api| (search.weigh(matcher.terms_in(&api)), api));
+        let apis = it
+            .library
+            .apis
+            .drain(..)
+            .map(|api| (search.weigh(matcher.terms_in(&api)), api));
         it.library.apis = best(apis.collect(), MAX_APIS);
         it.library.private = privacy::is_private(search, request, it);
     }
@@ -75,30 +99,45 @@ fn imported<'a>(search: &'a Search, likely: &[Ranked]) -> Vec<Used<'a>> {
     let mut matcher = search.query.matcher();
     let mut all: Vec<Used> = Vec::new();
     for (place, it) in likely.iter().take(FILES_READ).enumerate() {
-        let Some(ecosystem) = files::ecosystem(it.file.path) else { continue };
+        let Some(ecosystem) = files::ecosystem(it.file.path) else {
+            continue;
+        };
         let packages = search.packages_of(it.file.path, ecosystem);
         let provider = |module: &str| {
             packages.iter().find_map(|package| {
                 let fitting = package.dependencies.iter().filter_map(|dependency| {
-                    Some((imports::fit(ecosystem, module, &dependency.name)?, dependency))
+                    Some((
+                        imports::fit(ecosystem, module, &dependency.name)?,
+                        dependency,
+                    ))
                 });
-                fitting.max_by_key(|(fit, _)| *fit).map(|(_, dependency)| (*package, dependency))
+                fitting
+                    .max_by_key(|(fit, _)| *fit)
+                    .map(|(_, dependency)| (*package, dependency))
             })
         };
-        let reader = readers.entry(ecosystem).or_insert_with(|| Reader::new(ecosystem));
+        let reader = readers
+            .entry(ecosystem)
+            .or_insert_with(|| Reader::new(ecosystem));
         let mut counted = Vec::new();
         for ((package, dependency), import) in reader.read(&it.content, &provider) {
-            let index = all.iter().position(|known| known.library.name == dependency.name);
+            let index = all
+                .iter()
+                .position(|known| known.library.name == dependency.name);
             let index = index.unwrap_or_else(|| {
                 all.push(declared(search, package, dependency));
                 all.len() - 1
             });
             let used = &mut all[index];
             let file = it.file.path.to_owned();
-            used.library.imported_at.get_or_insert(Place { file, line: import.line });
+            used.library.imported_at.get_or_insert(Place {
+                file,
+                line: import.line,
+            });
             if !counted.contains(&index) {
                 counted.push(index);
-                used.weight += 1.0 / (place + 1) as f64 + search.share(matcher.terms_in(&import.module));
+                used.weight +=
+                    1.0 / (place + 1) as f64 + search.share(matcher.terms_in(&import.module));
             }
             for name in import.names {
                 if !used.library.apis.contains(&name) {
@@ -122,21 +161,38 @@ fn undeclared<'a>(name: &str, ecosystem: Option<Ecosystem>) -> Used<'a> {
         patterns: Vec::new(),
         gotchas: Vec::new(),
     };
-    Used { library, ecosystem, package: None, weight: 0.0 }
+    Used {
+        library,
+        ecosystem,
+        package: None,
+        weight: 0.0,
+    }
 }
 
 fn declared<'a>(search: &Search, package: &'a Package, dependency: &Dependency) -> Used<'a> {
     let mut used = undeclared(&dependency.name, Some(package.ecosystem));
     used.package = Some(package);
-    let locked = search.survey.facts.locked(package, dependency).map(|locked| locked.version);
+    let locked = search
+        .survey
+        .facts
+        .locked(package, dependency)
+        .map(|locked| locked.version);
     let exact = dependency.requirement.trim_start_matches(['=', 'v', ' ']);
     let is_exact = exact.starts_with(|c: char| c.is_ascii_digit())
         && exact.contains('.')
         && !exact.ends_with(".x")
-        && exact.chars().all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c));
+        && exact
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || ".-+".contains(c));
     used.library.version = locked
         .or_else(|| is_exact.then(|| exact.to_owned()))
-        .or_else(|| Some(installed_manifest(search.survey.repo, &used)?["version"].as_str()?.to_owned()));
+        .or_else(|| {
+            Some(
+                installed_manifest(search.survey.repo, &used)?["version"]
+                    .as_str()?
+                    .to_owned(),
+            )
+        });
     // An address may hold a token.
     let is_range = |text: &String| !text.is_empty() && !text.contains(['/', '@']);
     used.library.requirement = Some(dependency.requirement.clone()).filter(is_range);
@@ -145,33 +201,62 @@ fn declared<'a>(search: &Search, package: &'a Package, dependency: &Dependency) 
 
 /// The folders where package managers put this library, inside the repository.
 fn installed_folders(used: &Used) -> Vec<String> {
-    let (name, version) = (&used.library.name, used.library.version.as_deref().unwrap_or_default());
+    let (name, version) = (
+        &used.library.name,
+        used.library.version.as_deref().unwrap_or_default(),
+    );
     let places = match used.ecosystem {
         Some(Ecosystem::JavaScript) | None => vec![
             format!("node_modules/{name}"),
-            format!("node_modules/.pnpm/{}@{version}/node_modules/{name}", name.replace('/', "+")),
+            format!(
+                "node_modules/.pnpm/{}@{version}/node_modules/{name}",
+                name.replace('/', "+")
+            ),
         ],
         Some(Ecosystem::Python) => {
-            let info = format!("site-packages/{}-{version}.dist-info", name.to_lowercase().replace(['-', '.'], "_"));
-            let libs: Vec<String> = (8..=16).map(|minor| format!("lib/python3.{minor}")).chain(["Lib".to_owned()]).collect();
+            let info = format!(
+                "site-packages/{}-{version}.dist-info",
+                name.to_lowercase().replace(['-', '.'], "_")
+            );
+            let libs: Vec<String> = (8..=16)
+                .map(|minor| format!("lib/python3.{minor}"))
+                .chain(["Lib".to_owned()])
+                .collect();
             let info = &info;
-            [".venv", "venv"].iter().flat_map(|home| libs.iter().map(move |lib| format!("{home}/{lib}/{info}"))).collect()
+            [".venv", "venv"]
+                .iter()
+                .flat_map(|home| libs.iter().map(move |lib| format!("{home}/{lib}/{info}")))
+                .collect()
         }
         Some(Ecosystem::Ruby) => (30..=42)
-            .map(|ruby| format!("vendor/bundle/ruby/{}.{}.0/gems/{name}-{version}", ruby / 10, ruby % 10))
+            .map(|ruby| {
+                format!(
+                    "vendor/bundle/ruby/{}.{}.0/gems/{name}-{version}",
+                    ruby / 10,
+                    ruby % 10
+                )
+            })
             .collect(),
         Some(Ecosystem::Elixir) => vec![format!("deps/{name}")],
         Some(_) => vec![format!("vendor/{name}-{version}"), format!("vendor/{name}")],
     };
     let homes = path::ancestors(used.package.map_or("", |package| &package.folder));
-    let folders = homes.flat_map(|home| places.iter().filter_map(move |place| path::join(home, place)));
+    let folders = homes.flat_map(|home| {
+        places
+            .iter()
+            .filter_map(move |place| path::join(home, place))
+    });
     folders.filter(|_| path::is_plain(name)).collect()
 }
 
 fn installed_file(repo: &dyn Repo, used: &Used, names: &[&str]) -> Option<(String, Text)> {
     installed_folders(used).iter().find_map(|folder| {
         let mut files = names.iter().map(|name| format!("{folder}/{name}"));
-        files.find_map(|file| repo.stored(&file).ok().map(|bytes| (file, Text::decode(bytes))))
+        files.find_map(|file| {
+            repo.stored(&file)
+                .ok()
+                .map(|bytes| (file, Text::decode(bytes)))
+        })
     })
 }
 

@@ -82,17 +82,28 @@ pub fn split_task(task: &str) -> (&str, &str) {
 }
 
 /// `reason` is why a document is being updated, and is searched for with the task.
-pub fn collect(repo: &dyn Repo, fetcher: Option<&dyn Fetcher>, task: &str, reason: &str, request: &Request) -> Found {
+pub fn collect(
+    repo: &dyn Repo,
+    fetcher: Option<&dyn Fetcher>,
+    task: &str,
+    reason: &str,
+    request: &Request,
+) -> Found {
     let survey = Survey::new(repo);
     let search = Search::new(&survey, task, reason, request);
     let ranked = rank::rank(&search);
     let likely = code::likeliest(&ranked);
-    let code: Vec<CodeFile> = likely.iter().map(|it| code::describe(&search, it)).collect();
+    let code: Vec<CodeFile> = likely
+        .iter()
+        .map(|it| code::describe(&search, it))
+        .collect();
     let names = code_names(&search, &code);
     let rule_files = rules::files(repo, request);
     let (rules, rules_left_out) = rules::applicable(&search, request, &rule_files, &code, &names);
     let mut found = Found {
-        excerpt: likely.first().and_then(|it| code::nearest_definition(&search, it)),
+        excerpt: likely
+            .first()
+            .and_then(|it| code::nearest_definition(&search, it)),
         conventions: conventions::observe(survey.tree, likely),
         docs: docs::passages(&search, request, &rule_files, &names),
         rules,
@@ -138,23 +149,46 @@ impl<'a> Search<'a> {
         let (title, description) = split_task(task);
         let mut headlines = vec![title, reason];
         headlines.extend(request.focus.iter().map(String::as_str));
-        let details = [description, request.analysis.as_ref().map_or("", |it| &it.text)];
+        let details = [
+            description,
+            request.analysis.as_ref().map_or("", |it| &it.text),
+        ];
         let query = Query::new(&headlines, &details);
         let (files, past) = std::thread::scope(|scope| {
             let counting = scope.spawn(|| index::count(survey.repo, &query));
             let past = Past::read(&survey.history, &query);
-            (counting.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)), past)
+            (
+                counting
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                past,
+            )
         });
         let sets: Vec<Terms> = files.iter().map(|file| file.present).collect();
         let known = sets.iter().fold(0, |all, set| all | set);
         let mut weights = index::term_weights(&query, &sets);
         // A word that the repository lacks would outweigh all the others, though nothing here can have it.
-        let heaviest = query::members(known).map(|term| weights[term]).fold(MIN_WEIGHT, f64::max);
+        let heaviest = query::members(known)
+            .map(|term| weights[term])
+            .fold(MIN_WEIGHT, f64::max);
         for (weight, term) in weights.iter_mut().zip(&query.terms) {
-            *weight = if term.is_vague { 0.0 } else { weight.clamp(MIN_WEIGHT * term.emphasis, heaviest) };
+            *weight = if term.is_vague {
+                0.0
+            } else {
+                weight.clamp(MIN_WEIGHT * term.emphasis, heaviest)
+            };
         }
-        let findable = query::members(if known & query.topical() == 0 { query.topical() } else { known });
-        let defining = best(findable.map(|term| (weights[term], weights[term])).collect(), DEFINING_TERMS);
+        let findable = query::members(if known & query.topical() == 0 {
+            query.topical()
+        } else {
+            known
+        });
+        let defining = best(
+            findable
+                .map(|term| (weights[term], weights[term]))
+                .collect(),
+            DEFINING_TERMS,
+        );
         Self {
             survey,
             words: [headlines.join("\n"), details.join("\n")].join("\n"),
@@ -176,18 +210,23 @@ impl<'a> Search<'a> {
     }
 
     fn is_like_task(&self, step: &Step) -> bool {
-        (step.terms & self.query.topical()).count_ones() >= 2 && self.share(step.terms) >= passages::MEDIUM
+        (step.terms & self.query.topical()).count_ones() >= 2
+            && self.share(step.terms) >= passages::MEDIUM
     }
 
     fn with_role(&self, role: Role) -> impl Iterator<Item = &'a str> {
-        self.files.iter().filter(move |file| file.role == role).map(|file| file.path)
+        self.files
+            .iter()
+            .filter(move |file| file.role == role)
+            .map(|file| file.path)
     }
 
     /// The packages of this ecosystem that hold the file, nearest first.
     fn packages_of(&self, file: &str, ecosystem: Ecosystem) -> Vec<&'a Package> {
         let facts = &self.survey.facts;
         let all = path::ancestors(path::parent(file)).flat_map(|folder| facts.packages_in(folder));
-        all.filter(|package| package.ecosystem == ecosystem).collect()
+        all.filter(|package| package.ecosystem == ecosystem)
+            .collect()
     }
 }
 
@@ -203,6 +242,8 @@ fn is_one_of(word: &str, list: &str) -> bool {
 
 /// One of this module's own patterns. Its words are ASCII, which compiles and runs much faster.
 fn pattern(source: &str) -> Regex {
-    let ascii = source.replace(r"\w", "[0-9A-Za-z_]").replace(r"\b", r"(?-u:\b)");
+    let ascii = source
+        .replace(r"\w", "[0-9A-Za-z_]")
+        .replace(r"\b", r"(?-u:\b)");
     Regex::new(&ascii).expect("a built-in pattern is valid")
 }

@@ -46,7 +46,10 @@ impl Section {
 
     /// Whether it can hold what was read from another server.
     pub fn is_external(self) -> bool {
-        matches!(self, Self::Libraries | Self::Practices | Self::Issues | Self::References)
+        matches!(
+            self,
+            Self::Libraries | Self::Practices | Self::Issues | Self::References
+        )
     }
 }
 

@@ -23,11 +23,14 @@ const HEADING_SHARE: f64 = 0.6;
 const HIGH: f64 = 0.7;
 pub const MEDIUM: f64 = 0.4;
 
-static MARKER: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ xX]\] )?"));
+static MARKER: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"^(?:>\s*)*(?:(?:[-*+]|\d+[.)])\s+)?(?:\[[ xX]\] )?"));
 static FORBIDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^[^a-z`]*(?:never|do not|don['’]t|avoid|no )"));
 static ASKS: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(r"(?i)^[^a-z`]*(?:always|use|prefer|keep|run|write|follow|make sure|ensure|put|add|do)\b")
+    pattern(
+        r"(?i)^[^a-z`]*(?:always|use|prefer|keep|run|write|follow|make sure|ensure|put|add|do)\b",
+    )
 });
 static BINDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:must|never|always|do not|don['’]t|required|forbidden)\b"));
@@ -57,7 +60,10 @@ impl Passage {
             MEDIUM.. => Some(Relevance::Medium),
             _ => None,
         };
-        Quote { relevance, ..self.quote }
+        Quote {
+            relevance,
+            ..self.quote
+        }
     }
 }
 
@@ -77,7 +83,10 @@ pub fn split(document: &Document) -> Vec<Passage> {
             continue;
         }
         let is_table_head = line.zone == Zone::TableRow && start < line.block.start + 2;
-        if !matches!(line.zone, Zone::Prose | Zone::TableRow) || is_table_head || is_blank(document, start) {
+        if !matches!(line.zone, Zone::Prose | Zone::TableRow)
+            || is_table_head
+            || is_blank(document, start)
+        {
             continue;
         }
         let continues = |index: &usize| {
@@ -93,7 +102,8 @@ pub fn split(document: &Document) -> Vec<Passage> {
         if let Some((block, end)) = following.and_then(|index| code_at(document, index)) {
             (code, next) = (Some(block), end);
         } else if text.trim_end_matches('*').ends_with(':') {
-            let Some(list) = following.and_then(|index| short_list(document, line.item, index)) else {
+            let Some(list) = following.and_then(|index| short_list(document, line.item, index))
+            else {
                 continue;
             };
             next = list.end;
@@ -113,8 +123,12 @@ fn is_blank(document: &Document, index: usize) -> bool {
 
 /// False for a label, a badge, markup, and a line that is only a link.
 fn is_substantial(text: &str) -> bool {
-    let is_link = text.trim_start_matches('*').starts_with(['[', '!']) && text.trim_end_matches('*').ends_with(')');
-    text.chars().count() >= MIN_CHARACTERS && !is_link && !text.starts_with(['<', ':']) && !text.starts_with("import ")
+    let is_link = text.trim_start_matches('*').starts_with(['[', '!'])
+        && text.trim_end_matches('*').ends_with(')');
+    text.chars().count() >= MIN_CHARACTERS
+        && !is_link
+        && !text.starts_with(['<', ':'])
+        && !text.starts_with("import ")
 }
 
 /// The lines on one line, without list markers, table bars and comments.
@@ -130,7 +144,10 @@ fn words(document: &Document, lines: Range<usize>) -> String {
         let text = match line.zone {
             Zone::TableRow => {
                 let cells = visible.trim().trim_matches('|').split(" | ").map(str::trim);
-                cells.filter(|cell| !cell.is_empty()).collect::<Vec<_>>().join(" — ")
+                cells
+                    .filter(|cell| !cell.is_empty())
+                    .collect::<Vec<_>>()
+                    .join(" — ")
             }
             _ => MARKER.replace(visible.trim(), "").into_owned(),
         };
@@ -150,11 +167,20 @@ fn words(document: &Document, lines: Range<usize>) -> String {
 /// The lines of the list that starts at `index` below a line of `owner`.
 fn short_list(document: &Document, owner: Option<usize>, index: usize) -> Option<Range<usize>> {
     let first = &document.items[document.lines[index].item?];
-    let siblings = document.items[first.first_sibling..].iter().take(MAX_JOINED_LINES + 1);
-    let last = siblings.rev().find(|item| item.first_sibling == first.first_sibling)?;
+    let siblings = document.items[first.first_sibling..]
+        .iter()
+        .take(MAX_JOINED_LINES + 1);
+    let last = siblings
+        .rev()
+        .find(|item| item.first_sibling == first.first_sibling)?;
     let lines = index..last.lines.end;
-    let is_prose = document.lines.get(lines.clone())?.iter().all(|line| line.zone == Zone::Prose);
-    let fits = lines.len() <= MAX_JOINED_LINES && document.whole_lines(lines.clone()).len() <= MAX_CHARACTERS;
+    let is_prose = document
+        .lines
+        .get(lines.clone())?
+        .iter()
+        .all(|line| line.zone == Zone::Prose);
+    let fits = lines.len() <= MAX_JOINED_LINES
+        && document.whole_lines(lines.clone()).len() <= MAX_CHARACTERS;
     (first.parent == owner && is_prose && fits && !lines.is_empty()).then_some(lines)
 }
 
@@ -165,22 +191,39 @@ fn code_at(document: &Document, index: usize) -> Option<(Code, usize)> {
         return None;
     };
     let fence = &document.fences[fence];
-    let margin = document.line_text(marker).bytes().take_while(|byte| *byte == b' ').count();
+    let margin = document
+        .line_text(marker)
+        .bytes()
+        .take_while(|byte| *byte == b' ')
+        .count();
     let lines = document.lines[fence.lines.clone()].iter().map(|line| {
         let text = document.line_text(line);
-        &text[text.bytes().take(margin).take_while(|byte| *byte == b' ').count()..]
+        &text[text
+            .bytes()
+            .take(margin)
+            .take_while(|byte| *byte == b' ')
+            .count()..]
     });
-    let mut kept: Vec<&str> = lines.filter(|text| !text.trim().is_empty()).take(MAX_CODE_LINES + 1).collect();
+    let mut kept: Vec<&str> = lines
+        .filter(|text| !text.trim().is_empty())
+        .take(MAX_CODE_LINES + 1)
+        .collect();
     if let Some(excess) = kept.get_mut(MAX_CODE_LINES) {
         *excess = "…";
     }
-    let code = Code { language: fence.language.clone(), text: kept.join("\n") };
+    let code = Code {
+        language: fence.language.clone(),
+        text: kept.join("\n"),
+    };
     Some((code, fence.lines.end))
 }
 
 fn passage(document: &Document, lines: Range<usize>, text: String, code: Option<Code>) -> Passage {
     let line = &document.lines[lines.start];
-    let titles: Vec<&str> = document.headings_above(line).map(|heading| &*heading.title).collect();
+    let titles: Vec<&str> = document
+        .headings_above(line)
+        .map(|heading| &*heading.title)
+        .collect();
     let stance = match () {
         () if FORBIDS.is_match(&text) => Some(Stance::Dont),
         () => ASKS.is_match(&text).then_some(Stance::Do),
@@ -188,9 +231,14 @@ fn passage(document: &Document, lines: Range<usize>, text: String, code: Option<
     Passage {
         quote: Quote {
             text: shorten(&text, MAX_CHARACTERS),
-            heading: titles.first().map_or_else(String::new, |title| shorten(title, 80)),
+            heading: titles
+                .first()
+                .map_or_else(String::new, |title| shorten(title, 80)),
             code,
-            place: Some(Place { file: document.path.clone(), line: line.number }),
+            place: Some(Place {
+                file: document.path.clone(),
+                line: line.number,
+            }),
             stance,
             relevance: None,
         },
@@ -225,13 +273,22 @@ pub struct Rater<'a> {
 
 impl<'a> Rater<'a> {
     pub fn new(search: &'a Search<'a>, names: Vec<String>) -> Self {
-        Self { search, matcher: search.query.matcher(), ignored: 0, names, names_suffice: false }
+        Self {
+            search,
+            matcher: search.query.matcher(),
+            ignored: 0,
+            names,
+            names_suffice: false,
+        }
     }
 
     pub fn score(&mut self, passage: &Passage) -> f64 {
         let quote = &passage.quote;
         let code = quote.code.as_ref().map_or("", |code| &code.text);
-        let file = quote.place.as_ref().map_or("", |place| files::stem(&place.file));
+        let file = quote
+            .place
+            .as_ref()
+            .map_or("", |place| files::stem(&place.file));
         let telling = self.search.query.topical() & !self.ignored;
         let own = self.matcher.terms_in(&quote.text) & telling;
         let around = [&passage.headings, file, code].map(|text| self.matcher.terms_in(text));
@@ -241,9 +298,17 @@ impl<'a> Rater<'a> {
         if (own | around).count_ones() < 2 && telling.count_ones() > 2 {
             score = score.min(MEDIUM * 0.9);
         }
-        let is_named = |name: &String| [&quote.text, &quote.heading, code].iter().any(|text| has_word(text, name));
+        let is_named = |name: &String| {
+            [&quote.text, &quote.heading, code]
+                .iter()
+                .any(|text| has_word(text, name))
+        };
         if self.names.iter().any(is_named) {
-            score += if own | around == 0 && !self.names_suffice { MEDIUM * 0.75 } else { MEDIUM };
+            score += if own | around == 0 && !self.names_suffice {
+                MEDIUM * 0.75
+            } else {
+                MEDIUM
+            };
         }
         score
     }
@@ -251,8 +316,9 @@ impl<'a> Rater<'a> {
 
 pub fn has_word(text: &str, word: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word)
-        .any(|(at, _)| !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part))
+    text.match_indices(word).any(|(at, _)| {
+        !text[..at].ends_with(is_part) && !text[at + word.len()..].starts_with(is_part)
+    })
 }
 
 /// Whether it names a file below one of the repository's folders that is not there.
@@ -260,7 +326,9 @@ pub fn names_missing_file(search: &Search, document: &Document, passage: &Passag
     let survey = search.survey;
     document.code_spans_in(&passage.span).iter().any(|span| {
         let written = document.slice(span);
-        let is_path = written.chars().all(|c| c.is_alphanumeric() || "/._-".contains(c));
+        let is_path = written
+            .chars()
+            .all(|c| c.is_alphanumeric() || "/._-".contains(c));
         let top = written.split_once('/').map_or("", |(top, _)| top);
         is_path
             && !top.is_empty()

@@ -22,7 +22,9 @@ pub struct Step<'a> {
 
 impl Step<'_> {
     pub fn touches(&self, file: &str) -> bool {
-        let found = self.changes.binary_search_by(|change| change.path.as_str().cmp(file));
+        let found = self
+            .changes
+            .binary_search_by(|change| change.path.as_str().cmp(file));
         found.is_ok()
     }
 }

@@ -12,8 +12,7 @@ use crate::engine::text::Text;
 const PUBLIC_SCOPES: &str = "angular anthropic-ai apollo aws-sdk azure babel emotion fastify \
     google-cloud modelcontextprotocol mui nestjs octokit opentelemetry playwright prisma radix-ui \
     reduxjs remix-run sentry storybook supabase sveltejs tanstack testing-library trpc types vue vueuse";
-const PUBLIC_GO_HOSTS: &str =
-    "github.com golang.org google.golang.org cloud.google.com gopkg.in go.uber.org go.opentelemetry.io k8s.io sigs.k8s.io";
+const PUBLIC_GO_HOSTS: &str = "github.com golang.org google.golang.org cloud.google.com gopkg.in go.uber.org go.opentelemetry.io k8s.io sigs.k8s.io";
 /// A word in the address of each ecosystem's public registry.
 const PUBLIC_REGISTRIES: &str = "npmjs yarnpkg pypi pythonhosted rubygems";
 
@@ -30,11 +29,15 @@ pub fn is_private(search: &Search, request: &Request, used: &Used) -> bool {
         return false;
     };
     is_ours(search, ecosystem, name)
-        || used.package.is_some_and(|package| has_own_source(search, package, name))
+        || used
+            .package
+            .is_some_and(|package| has_own_source(search, package, name))
         || has_own_registry(search, ecosystem, used)
         || match ecosystem {
             Ecosystem::JavaScript => is_unproven(search, used),
-            Ecosystem::Go => !is_one_of(name.split('/').next().unwrap_or_default(), PUBLIC_GO_HOSTS),
+            Ecosystem::Go => {
+                !is_one_of(name.split('/').next().unwrap_or_default(), PUBLIC_GO_HOSTS)
+            }
             _ => false,
         }
 }
@@ -42,7 +45,9 @@ pub fn is_private(search: &Search, request: &Request, used: &Used) -> bool {
 /// The scope, account or group that publishes a package.
 fn publisher(ecosystem: Ecosystem, name: &str) -> Option<&str> {
     match ecosystem {
-        Ecosystem::JavaScript | Ecosystem::Php => Some(name.trim_start_matches('@').split_once('/')?.0),
+        Ecosystem::JavaScript | Ecosystem::Php => {
+            Some(name.trim_start_matches('@').split_once('/')?.0)
+        }
         Ecosystem::Go => name.split('/').nth(1),
         Ecosystem::Jvm => name.split(['.', ':']).nth(1),
         _ => name.split_once(['-', '_', '.']).map(|(first, _)| first),
@@ -52,13 +57,25 @@ fn publisher(ecosystem: Ecosystem, name: &str) -> Option<&str> {
 /// One of the repository's packages, or one from the same publisher.
 fn is_ours(search: &Search, ecosystem: Ecosystem, name: &str) -> bool {
     let theirs = publisher(ecosystem, name).map(plain_name);
-    let owner = search.survey.repo.name().split_once('/').map(|(owner, _)| plain_name(owner));
+    let owner = search
+        .survey
+        .repo
+        .name()
+        .split_once('/')
+        .map(|(owner, _)| plain_name(owner));
     let is_kin = |own: &str| {
-        plain_name(own) == plain_name(name) || (theirs.is_some() && publisher(ecosystem, own).map(plain_name) == theirs)
+        plain_name(own) == plain_name(name)
+            || (theirs.is_some() && publisher(ecosystem, own).map(plain_name) == theirs)
     };
-    let manifests = search.survey.facts.manifests().iter().filter(|it| it.ecosystem == ecosystem);
+    let manifests = search
+        .survey
+        .facts
+        .manifests()
+        .iter()
+        .filter(|it| it.ecosystem == ecosystem);
     let mut packages = manifests.filter_map(|manifest| search.survey.facts.read(manifest));
-    (theirs.is_some() && theirs == owner) || packages.any(|package| package.name.as_deref().is_some_and(is_kin))
+    (theirs.is_some() && theirs == owner)
+        || packages.any(|package| package.name.as_deref().is_some_and(is_kin))
 }
 
 /// Whether its entry in a manifest names a path, a repository or a registry.
@@ -70,12 +87,16 @@ fn has_own_source(search: &Search, package: &Package, name: &str) -> bool {
     }
     let name = regex::escape(name);
     let key = r"\b(?:git|github|path|url|registry|source|index|organization|repo)\b['\x22]?\s*[=:]";
-    let entry = format!(r"(?m)(?:^|[\s'\x22:.]){name}(?:['\x22,.\s][^\n]*?{key}|\]\s[^\[]*?{key}|['\x22]?\s*(?:@|=>|\S+ =>) )");
+    let entry = format!(
+        r"(?m)(?:^|[\s'\x22:.]){name}(?:['\x22,.\s][^\n]*?{key}|\]\s[^\[]*?{key}|['\x22]?\s*(?:@|=>|\S+ =>) )"
+    );
     let Ok(entry) = regex::Regex::new(&entry) else {
         return true;
     };
     let packages = search.packages_of(&package.manifest, package.ecosystem);
-    let mut texts = packages.iter().filter_map(|package| search.survey.facts.text(&package.manifest));
+    let mut texts = packages
+        .iter()
+        .filter_map(|package| search.survey.facts.text(&package.manifest));
     package.ecosystem != Ecosystem::JavaScript && texts.any(|text| entry.is_match(&text))
 }
 
@@ -83,19 +104,38 @@ fn has_own_source(search: &Search, package: &Package, name: &str) -> bool {
 fn has_own_registry(search: &Search, ecosystem: Ecosystem, used: &Used) -> bool {
     let name = used.library.name.as_str();
     let (files, setting): (&[&str], &str) = match ecosystem {
-        Ecosystem::JavaScript => (&[".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml"], r"(?i)^\s*(?:npm)?registry(?:Server)?\b"),
+        Ecosystem::JavaScript => (
+            &[".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml"],
+            r"(?i)^\s*(?:npm)?registry(?:Server)?\b",
+        ),
         Ecosystem::Python => (
-            &["pyproject.toml", "requirements.txt", "pip.conf", "uv.toml", "uv.lock", "poetry.lock"],
+            &[
+                "pyproject.toml",
+                "requirements.txt",
+                "pip.conf",
+                "uv.toml",
+                "uv.lock",
+                "poetry.lock",
+            ],
             r"index[-_]url|find-links|^-i |^url\s*=|^source = \{ registry",
         ),
         Ecosystem::Rust => (&[".cargo/config.toml"], r"^\s*registry\s*="),
         Ecosystem::Ruby => (&["Gemfile"], r"^\s*(?:source|git|path)\b[ (]"),
         Ecosystem::Jvm => (
-            &["build.gradle", "build.gradle.kts", "settings.gradle", "settings.gradle.kts", "pom.xml"],
+            &[
+                "build.gradle",
+                "build.gradle.kts",
+                "settings.gradle",
+                "settings.gradle.kts",
+                "pom.xml",
+            ],
             r"\bmaven\s*[({]|<repository>|mavenLocal",
         ),
         Ecosystem::Php => (&["composer.json"], r#""repositories""#),
-        Ecosystem::DotNet => (&["nuget.config", "NuGet.Config", "NuGet.config"], "<packageSources"),
+        Ecosystem::DotNet => (
+            &["nuget.config", "NuGet.Config", "NuGet.config"],
+            "<packageSources",
+        ),
         _ => (&[], "^$"),
     };
     let (facts, setting) = (&search.survey.facts, pattern(setting));
@@ -103,17 +143,34 @@ fn has_own_registry(search: &Search, ecosystem: Ecosystem, used: &Used) -> bool 
     // Registry settings often hold a token, so git ignores them and the tree does not list them.
     let any_line = |files: &[&str], test: &dyn Fn(&str) -> bool| {
         let homes = path::ancestors(folder);
-        let mut places = homes.flat_map(|home| files.iter().filter_map(move |file| path::join(home, file)));
+        let mut places =
+            homes.flat_map(|home| files.iter().filter_map(move |file| path::join(home, file)));
         places.any(|file| {
             let text = facts.repo.stored(&file).map(Text::decode);
-            text.is_ok_and(|text| text.as_str().lines().any(|line| test(line) && !is_public_address(line)))
+            text.is_ok_and(|text| {
+                text.as_str()
+                    .lines()
+                    .any(|line| test(line) && !is_public_address(line))
+            })
         })
     };
     let scope = publisher(ecosystem, name).filter(|_| name.starts_with('@'));
-    let names_scope = |line: &str| scope.is_some_and(|scope| line.contains(&format!("@{scope}:")) || line.trim() == format!("{scope}:"));
-    let is_download = |line: &str| line.contains("://") && line.contains(&format!("/{name}/"))  && (line.contains("resol") || line.contains("tarball"));
+    let names_scope = |line: &str| {
+        scope.is_some_and(|scope| {
+            line.contains(&format!("@{scope}:")) || line.trim() == format!("{scope}:")
+        })
+    };
+    let is_download = |line: &str| {
+        line.contains("://")
+            && line.contains(&format!("/{name}/"))
+            && (line.contains("resol") || line.contains("tarball"))
+    };
     any_line(files, &|line| setting.is_match(line) || names_scope(line))
-        || (ecosystem == Ecosystem::JavaScript && any_line(&["package-lock.json", "yarn.lock", "pnpm-lock.yaml"], &is_download))
+        || (ecosystem == Ecosystem::JavaScript
+            && any_line(
+                &["package-lock.json", "yarn.lock", "pnpm-lock.yaml"],
+                &is_download,
+            ))
 }
 
 fn is_public_address(line: &str) -> bool {
@@ -122,18 +179,22 @@ fn is_public_address(line: &str) -> bool {
     };
     let host = address.split(['/', '"', '\'']).next().unwrap_or_default();
     // Only the name before the top-level domain counts, so that a mirror is not taken for the registry.
-    host.rsplit('.').nth(1).is_some_and(|domain| is_one_of(domain, PUBLIC_REGISTRIES))
+    host.rsplit('.')
+        .nth(1)
+        .is_some_and(|domain| is_one_of(domain, PUBLIC_REGISTRIES))
 }
 
 /// An installed copy that says it is not for the public, or a scoped name that nothing vouches for.
 fn is_unproven(search: &Search, used: &Used) -> bool {
     let name = used.library.name.as_str();
     let is_vouched = !name.starts_with('@')
-        || publisher(Ecosystem::JavaScript, name).is_some_and(|scope| is_one_of(scope, PUBLIC_SCOPES));
-    let is_closed = libraries::installed_manifest(search.survey.repo, used).is_some_and(|manifest| {
-        manifest["private"] == true
-            || manifest["license"] == "UNLICENSED"
-            || manifest["publishConfig"]["access"] == "restricted"
-    });
+        || publisher(Ecosystem::JavaScript, name)
+            .is_some_and(|scope| is_one_of(scope, PUBLIC_SCOPES));
+    let is_closed =
+        libraries::installed_manifest(search.survey.repo, used).is_some_and(|manifest| {
+            manifest["private"] == true
+                || manifest["license"] == "UNLICENSED"
+                || manifest["publishConfig"]["access"] == "restricted"
+        });
     is_closed || !is_vouched
 }

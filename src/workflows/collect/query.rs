@@ -30,7 +30,10 @@ const COMMIT_TYPES: &str = "fix feat chore refactor perf style build ci";
 pub fn for_each_word<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
     let bytes = text.as_bytes();
     let run = |from: usize, belongs: fn(&u8) -> bool| {
-        from + bytes[from..].iter().take_while(|byte| belongs(byte)).count()
+        from + bytes[from..]
+            .iter()
+            .take_while(|byte| belongs(byte))
+            .count()
     };
     let is_spaced = |c: char| c.is_alphabetic() && !('\u{2e80}'..='\u{d7ff}').contains(&c);
     let mut start = 0;
@@ -176,7 +179,11 @@ impl Query {
 
 fn without_commit_type(headline: &str) -> &str {
     let (kind, rest) = headline.split_at(headline.find([':', '(', '!']).unwrap_or(0));
-    if is_one_of(kind, COMMIT_TYPES) { rest } else { headline }
+    if is_one_of(kind, COMMIT_TYPES) {
+        rest
+    } else {
+        headline
+    }
 }
 
 /// Without filler, issue numbers and addresses.
@@ -218,7 +225,8 @@ impl Matcher<'_> {
             return known;
         }
         self.lowercase.clear();
-        self.lowercase.extend(word.chars().flat_map(char::to_lowercase));
+        self.lowercase
+            .extend(word.chars().flat_map(char::to_lowercase));
         let stem = stem(&self.lowercase);
         let term = self.query.terms.iter().position(|term| term.stem == stem);
         self.known.insert(word.to_owned(), term);

@@ -40,12 +40,19 @@ pub struct Ranked<'a> {
 
 /// The best first. Ties keep the order of their paths.
 pub fn rank<'a>(search: &'a Search<'a>) -> Vec<Ranked<'a>> {
-    let files: Vec<&Counted> = search.files.iter().filter(|file| file.role != Role::Doc).collect();
+    let files: Vec<&Counted> = search
+        .files
+        .iter()
+        .filter(|file| file.role != Role::Doc)
+        .collect();
     let sets = |of: fn(&Counted) -> Terms| files.iter().map(|file| of(file)).collect::<Vec<_>>();
     let weights = term_weights(&search.query, &sets(|file| file.present));
     let path_weights = term_weights(&search.query, &sets(|file| file.in_path));
     let pair_weight = |pair: usize| {
-        rarity(files.iter().filter(|file| file.pairs[pair] > 0).count(), files.len())
+        rarity(
+            files.iter().filter(|file| file.pairs[pair] > 0).count(),
+            files.len(),
+        )
     };
     let pair_weights: Vec<f64> = (0..search.query.pairs.len()).map(pair_weight).collect();
     let mean = mean_words(&files);
@@ -64,14 +71,24 @@ pub fn rank<'a>(search: &'a Search<'a>) -> Vec<Ranked<'a>> {
             companion: None,
         })
         .collect();
-    add(&mut ranked, TEXT, &|it| bm25(&it.file.terms, &weights, length(it.file), 0.75));
-    add(&mut ranked, PHRASE, &|it| bm25(&it.file.pairs, &pair_weights, length(it.file), 0.3));
-    add(&mut ranked, PATH, &|it| weigh(it.file.in_path, &path_weights));
+    add(&mut ranked, TEXT, &|it| {
+        bm25(&it.file.terms, &weights, length(it.file), 0.75)
+    });
+    add(&mut ranked, PHRASE, &|it| {
+        bm25(&it.file.pairs, &pair_weights, length(it.file), 0.3)
+    });
+    add(&mut ranked, PATH, &|it| {
+        weigh(it.file.in_path, &path_weights)
+    });
     add(&mut ranked, CLUSTER, &|it| {
         let clusters = it.file.clusters.iter();
-        clusters.map(|set| weigh(*set, &weights)).fold(0.0, f64::max)
+        clusters
+            .map(|set| weigh(*set, &weights))
+            .fold(0.0, f64::max)
     });
-    add(&mut ranked, PRECEDENT, &|it| precedents.get(it.file.path).map_or(0.0, |sum| sum.sqrt()));
+    add(&mut ranked, PRECEDENT, &|it| {
+        precedents.get(it.file.path).map_or(0.0, |sum| sum.sqrt())
+    });
     add(&mut ranked, NAMED, &|it| f64::from(it.is_named));
     let wants_tests = search.query.matcher().terms_in("test") != 0;
     add(&mut ranked, FOLLOWER, &|it| match it.file.role {
@@ -93,7 +110,9 @@ pub fn rank<'a>(search: &'a Search<'a>) -> Vec<Ranked<'a>> {
 
     let repo = search.survey.repo;
     ranked.par_iter_mut().for_each(|it| {
-        it.content = index::read(repo, it.file.path).map(|text| text.into_string()).unwrap_or_default();
+        it.content = index::read(repo, it.file.path)
+            .map(|text| text.into_string())
+            .unwrap_or_default();
         if it.file.role != Role::Settings {
             it.definitions = definitions::find(&it.content);
         }
@@ -101,7 +120,8 @@ pub fn rank<'a>(search: &'a Search<'a>) -> Vec<Ranked<'a>> {
     add(&mut ranked, DEFINITION, &|it| {
         let (mut matcher, mut counts) = (search.query.matcher(), vec![0; weights.len()]);
         for definition in &it.definitions {
-            super::query::members(matcher.terms_in(&definition.name)).for_each(|term| counts[term] += 1);
+            super::query::members(matcher.terms_in(&definition.name))
+                .for_each(|term| counts[term] += 1);
         }
         bm25(&counts, &weights, 1.0, 0.0)
     });
@@ -123,7 +143,11 @@ fn sort(ranked: &mut [Ranked]) {
     ranked.sort_by(|a, b| b.score.total_cmp(&a.score));
 }
 
-fn add_companions<'a>(search: &Search, ranked: &mut [Ranked<'a>], matches: &dyn Fn(&Ranked) -> bool) {
+fn add_companions<'a>(
+    search: &Search,
+    ranked: &mut [Ranked<'a>],
+    matches: &dyn Fn(&Ranked) -> bool,
+) {
     let leaders = ranked.iter().filter(|it| matches(it)).take(LEADERS);
     let leaders: Vec<_> = leaders
         .map(|it| (it.file.path, search.past.companions(it.file.path)))
@@ -136,7 +160,11 @@ fn add_companions<'a>(search: &Search, ranked: &mut [Ranked<'a>], matches: &dyn 
         if let Some((share, leader, times)) = links.max_by(|a, b| a.0.total_cmp(&b.0)) {
             let is_habit = times >= 2 && share >= 0.3;
             // A habit is a reason by itself, so it counts more where the words give none.
-            let weight = if is_habit && !matches(it) { TEXT + PATH } else { COMPANION };
+            let weight = if is_habit && !matches(it) {
+                TEXT + PATH
+            } else {
+                COMPANION
+            };
             it.score += weight * share;
             it.companion = is_habit.then_some((leader, times));
         }

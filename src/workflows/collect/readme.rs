@@ -14,7 +14,11 @@ pub struct Row<'a> {
 }
 
 fn heading(folder: &str) -> &'static str {
-    if folder == "man" { "### Human-Readable (`man/`)" } else { "### AI-Optimized (`ai/`)" }
+    if folder == "man" {
+        "### Human-Readable (`man/`)"
+    } else {
+        "### AI-Optimized (`ai/`)"
+    }
 }
 
 /// `title` is Markdown.
@@ -31,34 +35,68 @@ pub fn add_rows(text: &Text, rows: &[Row]) -> Vec<(Span, String)> {
     let document = Document::parse("", text.clone());
     let content = document.content();
     let mut insertions: Vec<(usize, String)> = Vec::new();
-    let mut has_documents = document.headings.iter().any(|heading| heading.title == "Documents");
+    let mut has_documents = document
+        .headings
+        .iter()
+        .any(|heading| heading.title == "Documents");
     for folder in ["man", "ai"] {
-        let missing = rows.iter().filter(|row| row.folder == folder && !content.contains(&format!("{folder}/{})", row.name)));
+        let missing = rows.iter().filter(|row| {
+            row.folder == folder && !content.contains(&format!("{folder}/{})", row.name))
+        });
         let lines: String = missing
-            .map(|Row { name, description, .. }| format!("| [{name}]({folder}/{name}) | {description} | final |\n"))
+            .map(
+                |Row {
+                     name, description, ..
+                 }| {
+                    format!("| [{name}]({folder}/{name}) | {description} | final |\n")
+                },
+            )
             .collect();
         if lines.is_empty() {
             continue;
         }
-        let own = document.headings.iter().position(|heading| heading.level > 1 && heading.title.contains(&format!("{folder}/")));
+        let own = document
+            .headings
+            .iter()
+            .position(|heading| heading.level > 1 && heading.title.contains(&format!("{folder}/")));
         let after = |line: usize| document.whole_lines(line..line + 1).end;
         insertions.push(match own.map(|heading| document.section(heading)) {
-            Some(section) => match section.clone().rev().find(|line| document.lines[*line].zone == Zone::TableRow) {
+            Some(section) => match section
+                .clone()
+                .rev()
+                .find(|line| document.lines[*line].zone == Zone::TableRow)
+            {
                 Some(last_row) => (after(last_row), lines),
                 None => (after(section.start), format!("\n{TABLE_HEAD}{lines}\n")),
             },
             None => {
-                let documents = document.headings.iter().position(|heading| heading.title == "Documents");
-                let end = documents.map_or(content.len(), |heading| document.whole_lines(document.section(heading)).end);
-                let lead = if std::mem::replace(&mut has_documents, true) { "" } else { "\n## Documents\n" };
-                (end, format!("{lead}\n{}\n\n{TABLE_HEAD}{lines}", heading(folder)))
+                let documents = document
+                    .headings
+                    .iter()
+                    .position(|heading| heading.title == "Documents");
+                let end = documents.map_or(content.len(), |heading| {
+                    document.whole_lines(document.section(heading)).end
+                });
+                let lead = if std::mem::replace(&mut has_documents, true) {
+                    ""
+                } else {
+                    "\n## Documents\n"
+                };
+                (
+                    end,
+                    format!("{lead}\n{}\n\n{TABLE_HEAD}{lines}", heading(folder)),
+                )
             }
         });
     }
     insertions.sort_by_key(|(offset, _)| *offset);
-    if let Some((_, first)) = insertions.iter_mut().find(|(offset, _)| *offset == content.len() && !content.ends_with('\n')) {
+    if let Some((_, first)) = insertions
+        .iter_mut()
+        .find(|(offset, _)| *offset == content.len() && !content.ends_with('\n'))
+    {
         first.insert(0, '\n');
     }
-    let in_own_line_ends = |(offset, lines): (usize, String)| (offset..offset, lines.replace('\n', text.newline()));
+    let in_own_line_ends =
+        |(offset, lines): (usize, String)| (offset..offset, lines.replace('\n', text.newline()));
     insertions.into_iter().map(in_own_line_ends).collect()
 }

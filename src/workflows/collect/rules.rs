@@ -58,7 +58,8 @@ impl Reach {
 pub fn files(repo: &dyn Repo, request: &Request) -> Vec<ContextFile> {
     let loose = repo.tree().under("rules").iter().map(|entry| &entry.path);
     let loose = loose.filter(|file| {
-        path::extension(file) == Some("mdc") || (file.starts_with("rules/core/") && file.ends_with(".md"))
+        path::extension(file) == Some("mdc")
+            || (file.starts_with("rules/core/") && file.ends_with(".md"))
     });
     let extra: Vec<String> = loose.chain(&request.extra_rules).cloned().collect();
     discovery::discover(repo, &extra).files
@@ -78,9 +79,18 @@ pub fn applicable(
         .map(String::as_str)
         .collect();
     let mut rater = Rater::new(search, names.to_vec());
-    let reached: Vec<_> = files.iter().map(|file| (reach(search, file, &touched), file)).collect();
+    let reached: Vec<_> = files
+        .iter()
+        .map(|file| (reach(search, file, &touched), file))
+        .collect();
     let (mut rules, mut left_out, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
-    for wanted in [Reach::Glob, Reach::Folder, Reach::Always, Reach::Described, Reach::Topic] {
+    for wanted in [
+        Reach::Glob,
+        Reach::Folder,
+        Reach::Always,
+        Reach::Described,
+        Reach::Topic,
+    ] {
         let (mut on_topic, mut general) = (Vec::new(), Vec::new());
         for (_, file) in reached.iter().filter(|(reach, _)| *reach == Some(wanted)) {
             let all = passages::split(&file.document);
@@ -92,10 +102,17 @@ pub fn applicable(
                 if score < MEDIUM && weight.is_none() {
                     continue;
                 }
-                let falsehoods = falsehoods.get_or_insert_with(|| false_spans(search, request, file));
-                if falsehoods.iter().any(|span| passage.span.contains(&span.start)) {
+                let falsehoods =
+                    falsehoods.get_or_insert_with(|| false_spans(search, request, file));
+                if falsehoods
+                    .iter()
+                    .any(|span| passage.span.contains(&span.start))
+                {
                     left_out.extend(passage.quote.place);
-                } else if seen.insert((passage.quote.text.to_lowercase(), passage.quote.code.as_ref().map(|code| code.text.clone()))) {
+                } else if seen.insert((
+                    passage.quote.text.to_lowercase(),
+                    passage.quote.code.as_ref().map(|code| code.text.clone()),
+                )) {
                     let rule = Rule {
                         subject: subject(file, &passage),
                         quote: passage.rated(score),
@@ -110,7 +127,12 @@ pub fn applicable(
         }
         let mut chosen = best(on_topic, wanted.room().0);
         chosen.extend(best(general, wanted.room().1));
-        chosen.sort_by_cached_key(|rule| rule.quote.place.clone().map(|place| (place.file, place.line)));
+        chosen.sort_by_cached_key(|rule| {
+            rule.quote
+                .place
+                .clone()
+                .map(|place| (place.file, place.line))
+        });
         rules.append(&mut chosen);
     }
     rules.sort_by_key(|rule| rule.subject);
@@ -121,7 +143,10 @@ pub fn applicable(
 fn general_weight(passage: &Passage, reach: Reach, is_brief: bool) -> Option<f64> {
     let is_for_any_code = has_any(&passage.quote.heading, STYLE_WORDS)
         || has_any(&passage.quote.heading, TESTING_WORDS)
-        || has_any(&passage.quote.heading, "rules guidelines principles standards");
+        || has_any(
+            &passage.quote.heading,
+            "rules guidelines principles standards",
+        );
     let is_wanted = match reach {
         Reach::Topic => false,
         Reach::Always => passage.is_directive() && (is_for_any_code || is_brief),
@@ -136,24 +161,45 @@ fn reach(search: &Search, file: &ContextFile, touched: &[&str]) -> Option<Reach>
     }
     let content = file.document.content();
     let field = |key: &str| file.document.front_matter.as_ref()?.field(key);
-    let value = |key: &str| field(key).map(|field| field.scalar(content)).unwrap_or_default();
+    let value = |key: &str| {
+        field(key)
+            .map(|field| field.scalar(content))
+            .unwrap_or_default()
+    };
     let is_loose = file.kind == FileKind::Rule && discovery::classify(file.path()).is_none();
     let home = if is_loose { "" } else { file.home.as_str() };
-    let inside: Vec<&str> = touched.iter().filter_map(|file| path::below(home, file)).collect();
+    let inside: Vec<&str> = touched
+        .iter()
+        .filter_map(|file| path::below(home, file))
+        .collect();
     if !home.is_empty() && inside.is_empty() {
         return None;
     }
-    let everywhere = if home.is_empty() { Reach::Always } else { Reach::Folder };
-    let globs: Vec<&str> = GLOB_KEYS.iter().filter_map(|key| field(key)).flat_map(|field| field.items(content)).collect();
+    let everywhere = if home.is_empty() {
+        Reach::Always
+    } else {
+        Reach::Folder
+    };
+    let globs: Vec<&str> = GLOB_KEYS
+        .iter()
+        .filter_map(|key| field(key))
+        .flat_map(|field| field.items(content))
+        .collect();
     let is_always = value("alwaysApply") == "true" || value("trigger") == "always_on";
-    if is_always || globs.iter().any(|glob| matches!(*glob, "*" | "**" | "**/*")) {
+    if is_always
+        || globs
+            .iter()
+            .any(|glob| matches!(*glob, "*" | "**" | "**/*"))
+    {
         return Some(everywhere);
     }
     if !globs.is_empty() {
         let covers = |written: &&str| {
             let glob = Glob::new(written.trim_end_matches('/'));
             let is_covered = |glob: Glob| {
-                inside.iter().any(|file| glob.covers(file) || glob.matches(path::file_name(file)))
+                inside
+                    .iter()
+                    .any(|file| glob.covers(file) || glob.matches(path::file_name(file)))
             };
             glob.is_ok_and(is_covered)
         };
@@ -169,7 +215,11 @@ fn reach(search: &Search, file: &ContextFile, touched: &[&str]) -> Option<Reach>
     }
     let about = format!("{} {}", files::stem(file.path()), value("description"));
     let suits = search.share(search.query.matcher().terms_in(&about)) >= MEDIUM / 2.0;
-    Some(if suits { Reach::Described } else { Reach::Topic })
+    Some(if suits {
+        Reach::Described
+    } else {
+        Reach::Topic
+    })
 }
 
 /// The claims that `acs check` reports as false.
@@ -190,11 +240,17 @@ fn subject(file: &ContextFile, passage: &Passage) -> Subject {
         (ARCHITECTURE_WORDS, Subject::Architecture),
         (STYLE_WORDS, Subject::Style),
     ];
-    let clues = passage.headings.lines().take(2).chain([files::stem(file.path()), &passage.quote.text]);
+    let clues = passage
+        .headings
+        .lines()
+        .take(2)
+        .chain([files::stem(file.path()), &passage.quote.text]);
     let mut told = clues.filter_map(|clue| subjects.iter().find(|(words, _)| has_any(clue, words)));
     told.next().map_or(Subject::Other, |(_, subject)| *subject)
 }
 
 fn has_any(text: &str, words: &str) -> bool {
-    lowercase_words(text).iter().any(|word| is_one_of(word, words))
+    lowercase_words(text)
+        .iter()
+        .any(|word| is_one_of(word, words))
 }

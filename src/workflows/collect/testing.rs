@@ -5,7 +5,9 @@ use std::cmp::Reverse;
 use super::files::{self, Role};
 use super::found::{CodeFile, Excerpt, TestSetup};
 use super::{Search, code, index, pattern};
-use crate::engine::facts::Ecosystem::{self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift};
+use crate::engine::facts::Ecosystem::{
+    self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift,
+};
 use crate::engine::facts::Package;
 use crate::engine::path;
 use crate::engine::text::line_number;
@@ -15,7 +17,13 @@ const SAMPLES: usize = 3;
 const DECIDING_FILES: usize = 3;
 
 /// Its name; a pattern for its tests; one for its dependency or config file; its own command.
-type Framework = (Ecosystem, &'static str, &'static str, &'static str, &'static str);
+type Framework = (
+    Ecosystem,
+    &'static str,
+    &'static str,
+    &'static str,
+    &'static str,
+);
 
 #[rustfmt::skip]
 const FRAMEWORKS: &[Framework] = &[
@@ -79,7 +87,8 @@ const FIXTURES: &[(&str, &str)] = &[
 pub fn detect(search: &Search, code: &[CodeFile]) -> Vec<TestSetup> {
     let mut leads: Vec<(Ecosystem, &str, &[String])> = Vec::new();
     for file in code.iter().take(DECIDING_FILES) {
-        let ecosystem = files::ecosystem(&file.path).filter(|found| leads.iter().all(|lead| lead.0 != *found));
+        let ecosystem =
+            files::ecosystem(&file.path).filter(|found| leads.iter().all(|lead| lead.0 != *found));
         leads.extend(ecosystem.map(|ecosystem| (ecosystem, &*file.path, &*file.tests)));
     }
     let setups: Vec<TestSetup> = leads
@@ -91,24 +100,41 @@ pub fn detect(search: &Search, code: &[CodeFile]) -> Vec<TestSetup> {
     }
     let mut packages: Vec<&Package> = search.survey.facts.packages_in("");
     packages.dedup_by_key(|package| package.ecosystem);
-    let at_root = packages.iter().filter_map(|package| setup(search, package.ecosystem, &package.manifest, &[]));
+    let at_root = packages
+        .iter()
+        .filter_map(|package| setup(search, package.ecosystem, &package.manifest, &[]));
     at_root.collect()
 }
 
-fn setup(search: &Search, ecosystem: Ecosystem, file: &str, own_tests: &[String]) -> Option<TestSetup> {
+fn setup(
+    search: &Search,
+    ecosystem: Ecosystem,
+    file: &str,
+    own_tests: &[String],
+) -> Option<TestSetup> {
     let samples = samples(search, ecosystem, file, own_tests);
     let example = samples.first();
-    let anchor = example.filter(|_| !own_tests.is_empty()).map_or(file, |(test, _)| test);
+    let anchor = example
+        .filter(|_| !own_tests.is_empty())
+        .map_or(file, |(test, _)| test);
     let packages = search.packages_of(anchor, ecosystem);
-    let &(_, framework, _, _, own_command) = framework(search, ecosystem, anchor, &samples, &packages)?;
+    let &(_, framework, _, _, own_command) =
+        framework(search, ecosystem, anchor, &samples, &packages)?;
     let seen = |table: &[(&str, &'static str)]| {
-        let shown = |text: &str| table.iter().find(|(sign, _)| text.contains(sign)).map(|(_, name)| *name);
+        let shown = |text: &str| {
+            table
+                .iter()
+                .find(|(sign, _)| text.contains(sign))
+                .map(|(_, name)| *name)
+        };
         samples.iter().find_map(|(_, text)| shown(text))
     };
     Some(TestSetup {
         ecosystem: ecosystem.name(),
         framework,
-        import_style: example.filter(|_| ecosystem == JavaScript).map(|(_, text)| import_style(text, framework)),
+        import_style: example
+            .filter(|_| ecosystem == JavaScript)
+            .map(|(_, text)| import_style(text, framework)),
         file_pattern: example.and_then(|(test, _)| files::test_pattern(test)),
         file_location: example.map(|(test, _)| location(test)),
         mock_library: seen(MOCKS),
@@ -121,18 +147,39 @@ fn setup(search: &Search, ecosystem: Ecosystem, file: &str, own_tests: &[String]
 }
 
 /// The file's own tests, then those that are near it and speak of the task.
-fn samples<'a>(search: &'a Search, ecosystem: Ecosystem, file: &'a str, own: &'a [String]) -> Vec<(&'a str, String)> {
-    let package = search.packages_of(file, ecosystem).first().map_or("", |package| &package.folder);
+fn samples<'a>(
+    search: &'a Search,
+    ecosystem: Ecosystem,
+    file: &'a str,
+    own: &'a [String],
+) -> Vec<(&'a str, String)> {
+    let package = search
+        .packages_of(file, ecosystem)
+        .first()
+        .map_or("", |package| &package.folder);
     let is_case = |test: &str| {
-        files::ecosystem(test) == Some(ecosystem) && (ecosystem == Rust || files::test_pattern(test).is_some())
+        files::ecosystem(test) == Some(ecosystem)
+            && (ecosystem == Rust || files::test_pattern(test).is_some())
     };
-    let mut others: Vec<_> = search.files.iter().filter(|test| test.role == Role::Test && is_case(test.path)).collect();
+    let mut others: Vec<_> = search
+        .files
+        .iter()
+        .filter(|test| test.role == Role::Test && is_case(test.path))
+        .collect();
     others.sort_by_cached_key(|test| {
         let topic = search.share(test.present) + 2.0 * search.share(test.in_path);
         let is_inside = path::below(package, test.path).is_some();
-        Reverse((test.path == file, is_inside, !test.path.contains("e2e"), (topic * 100.0) as u32))
+        Reverse((
+            test.path == file,
+            is_inside,
+            !test.path.contains("e2e"),
+            (topic * 100.0) as u32,
+        ))
     });
-    let unseen = others.iter().map(|test| test.path).filter(|test| own.iter().all(|known| known != test));
+    let unseen = others
+        .iter()
+        .map(|test| test.path)
+        .filter(|test| own.iter().all(|known| known != test));
     let all = own.iter().map(String::as_str).chain(unseen);
     all.filter_map(|test| Some((test, index::read(search.survey.repo, test)?.into_string())))
         .take(SAMPLES)
@@ -147,12 +194,27 @@ fn framework(
     samples: &[(&str, String)],
     packages: &[&Package],
 ) -> Option<&'static Framework> {
-    let known = || FRAMEWORKS.iter().filter(|framework| framework.0 == ecosystem);
-    let shown = |(_, text): &(&str, String)| known().find(|framework| pattern(framework.2).is_match(text));
+    let known = || {
+        FRAMEWORKS
+            .iter()
+            .filter(|framework| framework.0 == ecosystem)
+    };
+    let shown =
+        |(_, text): &(&str, String)| known().find(|framework| pattern(framework.2).is_match(text));
     let declared = |folder: &str| {
         let own = packages.iter().filter(|package| package.folder == folder);
-        let mut names: Vec<&str> = own.flat_map(|package| &package.dependencies).map(|it| &*it.name).collect();
-        names.extend(search.survey.tree.children(folder).iter().map(|child| child.name));
+        let mut names: Vec<&str> = own
+            .flat_map(|package| &package.dependencies)
+            .map(|it| &*it.name)
+            .collect();
+        names.extend(
+            search
+                .survey
+                .tree
+                .children(folder)
+                .iter()
+                .map(|child| child.name),
+        );
         known().find(|framework| {
             let declaration = pattern(framework.3);
             names.iter().any(|name| declaration.is_match(name))
@@ -167,7 +229,9 @@ fn framework(
 }
 
 fn import_style(text: &str, framework: &str) -> &'static str {
-    let names_it = |line: &&str| line.contains(framework) && (line.contains("from ") || line.contains("require("));
+    let names_it = |line: &&str| {
+        line.contains(framework) && (line.contains("from ") || line.contains("require("))
+    };
     match text.lines().find(names_it) {
         Some(line) if line.contains("require(") => "cjs",
         Some(_) => "esm",
@@ -177,7 +241,10 @@ fn import_style(text: &str, framework: &str) -> &'static str {
 
 fn location(test: &str) -> String {
     let folders = path::ancestors(path::parent(test));
-    match folders.filter(|folder| files::is_test_folder(path::file_name(folder))).last() {
+    match folders
+        .filter(|folder| files::is_test_folder(path::file_name(folder)))
+        .last()
+    {
         Some(folder) if path::file_name(folder) == "__tests__" => "__tests__".to_owned(),
         Some(folder) => format!("{folder}/"),
         None if files::test_pattern(test).is_none() => "in the source file".to_owned(),
@@ -201,20 +268,37 @@ fn nearest_case(search: &Search, file: &str, text: &str) -> Option<Excerpt> {
 }
 
 /// As it is typed at the repository's root.
-fn command(search: &Search, ecosystem: Ecosystem, packages: &[&Package], framework: &str, own: &str) -> String {
+fn command(
+    search: &Search,
+    ecosystem: Ecosystem,
+    packages: &[&Package],
+    framework: &str,
+    own: &str,
+) -> String {
     let nearest = packages.first();
     let mut folder = nearest.map_or("", |package| package.folder.as_str());
     let start = folder;
     let above = |name: &str| search.survey.facts.upwards(start, name).next();
     let first_of = |choices: &[(&str, &'static str)]| {
-        choices.iter().find(|(file, _)| above(file).is_some()).map(|(_, choice)| *choice)
+        choices
+            .iter()
+            .find(|(file, _)| above(file).is_some())
+            .map(|(_, choice)| *choice)
     };
     let wrapper;
     let command = match ecosystem {
         JavaScript => {
-            let locks = [("pnpm-lock.yaml", "pnpm"), ("yarn.lock", "yarn"), ("bun.lock", "bun"), ("bun.lockb", "bun")];
+            let locks = [
+                ("pnpm-lock.yaml", "pnpm"),
+                ("yarn.lock", "yarn"),
+                ("bun.lock", "bun"),
+                ("bun.lockb", "bun"),
+            ];
             let manager = first_of(&locks).unwrap_or("npm");
-            match packages.iter().find_map(|package| Some((package, test_script(package, framework)?))) {
+            match packages
+                .iter()
+                .find_map(|package| Some((package, test_script(package, framework)?)))
+            {
                 Some((package, script)) => {
                     folder = &package.folder;
                     match (manager, script) {
@@ -226,22 +310,37 @@ fn command(search: &Search, ecosystem: Ecosystem, packages: &[&Package], framewo
             }
         }
         Python => {
-            let locks = [("uv.lock", "uv run "), ("poetry.lock", "poetry run "), ("pdm.lock", "pdm run ")];
+            let locks = [
+                ("uv.lock", "uv run "),
+                ("poetry.lock", "poetry run "),
+                ("pdm.lock", "pdm run "),
+            ];
             let has_tests = |package: &&&Package| {
                 let mut children = search.survey.tree.children(&package.folder).into_iter();
                 children.any(|child| files::is_test_folder(child.name))
             };
-            folder = packages.iter().find(has_tests).map_or(folder, |package| &package.folder);
+            folder = packages
+                .iter()
+                .find(has_tests)
+                .map_or(folder, |package| &package.folder);
             format!("{}{own}", first_of(&locks).unwrap_or_default())
         }
         Jvm => {
             let is_maven = nearest.is_some_and(|package| package.manifest.ends_with("pom.xml"));
-            let (script, program) = if is_maven { ("mvnw", "mvn") } else { ("gradlew", "gradle") };
+            let (script, program) = if is_maven {
+                ("mvnw", "mvn")
+            } else {
+                ("gradlew", "gradle")
+            };
             wrapper = above(script);
             folder = wrapper.as_deref().map_or(folder, path::parent);
-            wrapper.as_ref().map_or(format!("{program} test"), |_| format!("./{script} test"))
+            wrapper
+                .as_ref()
+                .map_or(format!("{program} test"), |_| format!("./{script} test"))
         }
-        Ruby if framework == "Minitest" && above("bin/rails").is_some() => "bin/rails test".to_owned(),
+        Ruby if framework == "Minitest" && above("bin/rails").is_some() => {
+            "bin/rails test".to_owned()
+        }
         _ => own.to_owned(),
     };
     match shlex::try_quote(folder) {
@@ -259,7 +358,12 @@ fn test_script<'p>(package: &'p Package, framework: &str) -> Option<&'p str> {
         (is_usual || is_runner) && !script.body.contains("no test specified")
     });
     let chosen = scripts.min_by_key(|script| {
-        (!script.body.contains(program), script.name != "test", script.name != "test:unit", script.body.contains("watch"))
+        (
+            !script.body.contains(program),
+            script.name != "test",
+            script.name != "test:unit",
+            script.body.contains("watch"),
+        )
     });
     chosen.map(|script| script.name.as_str())
 }

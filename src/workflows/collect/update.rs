@@ -8,17 +8,27 @@ use super::query::{Query, lowercase_words};
 
 /// The words that ask for a section to be collected again.
 const SECTION_WORDS: [(&str, &[Section]); 7] = [
-    ("docs documentation decisions constraints", &[Section::Decisions]),
+    (
+        "docs documentation decisions constraints",
+        &[Section::Decisions],
+    ),
     ("rule rules convention conventions", &[Section::Rules]),
     ("code codebase files moved renamed", &[Section::Code]),
     ("test tests testing framework", &[Section::Tests]),
-    ("library libraries dependency dependencies", &[Section::Libraries]),
-    ("practices sources references", &[Section::Practices, Section::References]),
+    (
+        "library libraries dependency dependencies",
+        &[Section::Libraries],
+    ),
+    (
+        "practices sources references",
+        &[Section::Practices, Section::References],
+    ),
     ("jobs previous history", &[Section::Previous]),
 ];
 const EVERYTHING: &str = "refresh everything outdated stale";
 /// Words that speak of the update, not of its subject.
-const ABOUT_UPDATING: &str = "context user request requested review reviewer finding changed section again now";
+const ABOUT_UPDATING: &str =
+    "context user request requested review reviewer finding changed section again now";
 /// A reason adds only its best files.
 const FILES_PER_REASON: usize = 3;
 
@@ -33,12 +43,21 @@ pub struct Scope {
 
 impl Scope {
     pub fn everything(saw_outside: bool) -> Self {
-        Self { sections: Section::ALL.to_vec(), libraries: Vec::new(), saw_outside }
+        Self {
+            sections: Section::ALL.to_vec(),
+            libraries: Vec::new(),
+            saw_outside,
+        }
     }
 
     fn touches(&self, section: Section, topic: &str) -> bool {
-        let name = topic.split(" (").next().unwrap_or_default().replace(['\\', '\u{200b}'], "");
-        self.sections.contains(&section) || (section == Section::Libraries && self.libraries.contains(&name))
+        let name = topic
+            .split(" (")
+            .next()
+            .unwrap_or_default()
+            .replace(['\\', '\u{200b}'], "");
+        self.sections.contains(&section)
+            || (section == Section::Libraries && self.libraries.contains(&name))
     }
 
     pub fn is_redone(&self, section: Section, topic: &str) -> bool {
@@ -58,13 +77,25 @@ impl Reason {
         let lowercase = text.to_lowercase();
         let is_named = |name: &&String| {
             let name = name.to_lowercase();
-            has_word(&lowercase, &name) || asked.iter().any(|asked| name.ends_with(&asked.to_lowercase()))
+            has_word(&lowercase, &name)
+                || asked
+                    .iter()
+                    .any(|asked| name.ends_with(&asked.to_lowercase()))
         };
-        let libraries: Vec<String> = found.libraries.iter().map(|it| &it.name).filter(is_named).cloned().collect();
+        let libraries: Vec<String> = found
+            .libraries
+            .iter()
+            .map(|it| &it.name)
+            .filter(is_named)
+            .cloned()
+            .collect();
         let (mut sections, mut subject, mut wants_all) = (Vec::new(), Vec::new(), false);
         for word in text.split_whitespace() {
             let plain = lowercase_words(word).concat();
-            match SECTION_WORDS.iter().find(|(words, _)| is_one_of(&plain, words)) {
+            match SECTION_WORDS
+                .iter()
+                .find(|(words, _)| is_one_of(&plain, words))
+            {
                 Some((_, named)) => sections.extend_from_slice(named),
                 None if is_one_of(&plain, EVERYTHING) => wants_all = true,
                 None if is_one_of(&plain, ABOUT_UPDATING) => {}
@@ -78,7 +109,14 @@ impl Reason {
         } else if wants_all && sections.is_empty() && Query::new(&[&subject], &[]).topical() == 0 {
             sections = Section::ALL.to_vec();
         }
-        Self { scope: Scope { sections, libraries, saw_outside }, subject }
+        Self {
+            scope: Scope {
+                sections,
+                libraries,
+                saw_outside,
+            },
+            subject,
+        }
     }
 
     /// The entries to merge, from those for the task with the reason, and those for the reason alone.
@@ -88,33 +126,58 @@ impl Reason {
         let needed = query.topical().count_ones().div_ceil(2).clamp(1, 2);
         let mut is_about_it = |entry: &Entry| {
             let terms = matcher.terms_in(&entry.text) & query.topical();
-            terms.count_ones() >= needed && !matches!(entry.section, Section::Overview | Section::Tests)
+            terms.count_ones() >= needed
+                && !matches!(entry.section, Section::Overview | Section::Tests)
         };
         let is_source = |entry: &Entry| {
-            entry.section == Section::References && self.scope.libraries.iter().any(|name| entry.key.contains(name))
+            entry.section == Section::References
+                && self
+                    .scope
+                    .libraries
+                    .iter()
+                    .any(|name| entry.key.contains(name))
         };
-        let is_touched = |entry: &Entry| self.scope.touches(entry.section, &entry.topic) || is_source(entry);
-        let (mut chosen, rest): (Vec<Entry>, Vec<Entry>) = with_task.into_iter().partition(is_touched);
-        let (external, local): (Vec<Entry>, Vec<Entry>) = rest.into_iter().partition(|entry| entry.section.is_external());
+        let is_touched =
+            |entry: &Entry| self.scope.touches(entry.section, &entry.topic) || is_source(entry);
+        let (mut chosen, rest): (Vec<Entry>, Vec<Entry>) =
+            with_task.into_iter().partition(is_touched);
+        let (external, local): (Vec<Entry>, Vec<Entry>) = rest
+            .into_iter()
+            .partition(|entry| entry.section.is_external());
         let mut files = 0;
-        for entry in alone.into_iter().filter(|entry| !entry.section.is_external()) {
+        for entry in alone
+            .into_iter()
+            .filter(|entry| !entry.section.is_external())
+        {
             files += usize::from(entry.section == Section::Code);
-            if is_about_it(&entry) && (entry.section != Section::Code || files <= FILES_PER_REASON) {
+            if is_about_it(&entry) && (entry.section != Section::Code || files <= FILES_PER_REASON)
+            {
                 // The wording that also speaks of the task is the better one.
                 let fuller = local.iter().find(|other| other.key == entry.key);
                 chosen.push(fuller.cloned().unwrap_or(entry));
             }
         }
-        let (references, pages): (Vec<Entry>, Vec<Entry>) = external.into_iter().partition(|entry| entry.section == Section::References);
-        let practices: Vec<Entry> = pages.into_iter().filter(|entry| entry.section != Section::Libraries && is_about_it(entry)).collect();
+        let (references, pages): (Vec<Entry>, Vec<Entry>) = external
+            .into_iter()
+            .partition(|entry| entry.section == Section::References);
+        let practices: Vec<Entry> = pages
+            .into_iter()
+            .filter(|entry| entry.section != Section::Libraries && is_about_it(entry))
+            .collect();
         let has_practices = !practices.is_empty();
         chosen.extend(practices);
-        chosen.extend(references.into_iter().filter(|entry| has_practices || is_about_it(entry)));
+        chosen.extend(
+            references
+                .into_iter()
+                .filter(|entry| has_practices || is_about_it(entry)),
+        );
         // A note that something was not found goes once it is.
         let has = |section| chosen.iter().any(|entry| entry.section == section);
         let (has_docs, has_references) = (has(Section::Decisions), has(Section::References));
         chosen.extend(local.into_iter().filter(|entry| {
-            entry.text.is_empty() && ((has_docs && entry.key == NO_DOCS) || (has_references && entry.key == NO_EXTERNAL_DOCS))
+            entry.text.is_empty()
+                && ((has_docs && entry.key == NO_DOCS)
+                    || (has_references && entry.key == NO_EXTERNAL_DOCS))
         }));
         chosen
     }
