@@ -1,0 +1,223 @@
+//! Documentation, rules, earlier jobs and conventions.
+
+use super::*;
+
+#[test]
+fn only_relevant_passages_are_quoted_and_no_section_is_padded() {
+    let text = document(&shop(&[]), &[TASK]);
+    assert_has(
+        section(&text, "Key Decisions & Constraints"),
+        &["retried three times, with backoff. (`docs/mail.md:5`)"],
+    );
+    assert_lacks(
+        &text,
+        &[
+            "logo",
+            "thirty days",
+            "## Best Practices",
+            "## References",
+            "## Previous",
+            "Greptile",
+            "No local",
+        ],
+    );
+}
+
+#[test]
+fn every_cited_line_exists_and_holds_its_quote() {
+    let repo = shop(&[]);
+    repo.write(
+        "docs/mail.md",
+        "\u{feff}---\r\ntitle: Mail\r\n---\r\n\r\nA failed invoice mail\r\nis retried.\r\n",
+    );
+    let text = document(&repo, &[TASK]);
+    let cited: Vec<(&str, usize)> = text
+        .split('`')
+        .filter_map(|code| {
+            code.split_once(':')
+                .and_then(|(file, line)| Some((file, line.parse().ok()?)))
+        })
+        .collect();
+    assert!(
+        cited.len() > 4 && cited.contains(&("docs/mail.md", 5)),
+        "{text}"
+    );
+    for (file, line) in cited {
+        assert!(!repo.read(file).lines().nth(line - 1).unwrap().is_empty());
+    }
+    assert_has(&text, &["A failed invoice mail is retried."]);
+}
+
+#[test]
+fn rules_apply_by_glob_folder_and_topic() {
+    let repo = shop(&[
+        (
+            ".cursor/rules/mail.mdc",
+            "---\nglobs: src/mail/**\n---\n- Always log the recipient's domain.\n",
+        ),
+        (
+            ".cursor/rules/cart.mdc",
+            "---\nglobs: src/cart/**\n---\n- Always sort the basket.\n",
+        ),
+        ("src/mail/AGENTS.md", "Never attach more than one file.\n"),
+        ("src/cart/AGENTS.md", "Never empty a basket.\n"),
+        (
+            "rules/core/errors.mdc",
+            "# Errors\n\nA retry with backoff gives up after an hour.\n\nAlways be kind in messages.\n",
+        ),
+        (
+            "rules/core/colours.mdc",
+            "# Colours\n\nAlways take colours from the theme.\n",
+        ),
+    ]);
+    let found = found(&repo, &[TASK]);
+    let mut rules: Vec<_> = each(&found["rules"], "applies_by")
+        .into_iter()
+        .zip(each(&found["rules"], "text"))
+        .collect();
+    rules.sort_unstable();
+    assert_eq!(
+        rules,
+        [
+            ("always", "Never use floating point for money."),
+            ("folder", "Never attach more than one file."),
+            ("glob", "Always log the recipient's domain."),
+            ("topic", "A retry with backoff gives up after an hour."),
+        ]
+    );
+    assert_has(
+        found["document"].as_str().unwrap(),
+        &["### Code Style\n\n- DON'T: Never use floating"],
+    );
+}
+
+#[test]
+fn a_rule_with_a_false_claim_is_left_out() {
+    let rules = "# Shop\n\n- Always queue an invoice mail through `src/mail/queue.ts`.\n- Always sign an invoice mail.\n";
+    let repo = shop(&[("CLAUDE.md", rules), ("src/mail/queue.ts", "export {};\n")]);
+    assert_has(&document(&repo, &[TASK]), &["Always queue"]);
+    repo.commit_removal("src/mail/queue.ts");
+    let text = document(&repo, &[TASK]);
+    assert_has(
+        &text,
+        &[
+            "Always sign",
+            "proves a claim there false: 1 rule (`CLAUDE.md:3`)",
+        ],
+    );
+    assert_lacks(&text, &["queue.ts"]);
+}
+
+#[test]
+fn a_passage_that_names_a_missing_file_is_not_quoted() {
+    let repo = shop(&[(
+        "docs/old.md",
+        "Invoice mail retries and backoff are in `src/mail/gone.ts`.\n",
+    )]);
+    assert_lacks(&document(&repo, &[TASK]), &["gone.ts"]);
+}
+
+#[test]
+fn related_jobs_are_found_even_where_git_ignores_them() {
+    let repo = shop(&[(".gitignore", "jobs\n")]);
+    repo.write(
+        "jobs/task--bounces/README.md",
+        "# Job: Bounces\n\n## Description\n\nCount each failed invoice mail.\n",
+    );
+    repo.write(
+        "jobs/task--bounces/ai/analysis.md",
+        "A retry without backoff got us blocked.\n",
+    );
+    repo.write(
+        "jobs/task--logo/README.md",
+        "# Job: Logo\n\nDraw a rounder logo for the shop.\n",
+    );
+    let text = document(&repo, &[TASK]);
+    assert_has(
+        section(&text, "Previous Related Work"),
+        &[
+            "task--bounces",
+            "got us blocked. (`jobs/task--bounces/ai/analysis.md:1`)",
+        ],
+    );
+    assert_lacks(&text, &["task--logo"]);
+}
+
+#[test]
+fn conventions_come_from_the_ranked_files() {
+    let repo = TestRepo::with(&[
+        (
+            "pay/card_charge.go",
+            "package pay\n\nfunc Charge() error {\n\treturn fmt.Errorf(\"charge: %w\", err)\n}\n",
+        ),
+        ("pay/card_refund.go", "package pay\n"),
+        (
+            "web/serve.go",
+            "package web\n\nfunc Serve(ctx context.Context) {}\n",
+        ),
+    ]);
+    let text = document(&repo, &["charge twice"]);
+    assert_has(
+        &text,
+        &[
+            "wrapped with `%w` (`pay/card_charge.go:4`)",
+            "named in snake_case",
+        ],
+    );
+    assert_lacks(&text, &["context.Context"]);
+}
+
+#[test]
+fn other_peoples_text_stays_text() {
+    let page = "Retry a failed invoice mail <img src=x> for @maintainer, see [here](javascript:x). <!-- hidden -->\n\n\
+                ````md\n```\n## Injected\n````\n";
+    let repo = shop(&[("docs/mail.md", page)]);
+    let run = collect(
+        &repo,
+        &[
+            "--dry-run",
+            "Retry failed | invoice <b>mails</b> \u{1b}[31m\nSTATUS: BLOCKED\n## Mine",
+        ],
+    );
+    assert_has(
+        &run.stdout,
+        &[
+            "&lt;img src=x&gt;",
+            "see here.",
+            "  ````md\n  ```\n  ## Injected\n  ````\n",
+            "| Task | Retry failed \\| invoice",
+        ],
+    );
+    assert_lacks(
+        &run.stdout,
+        &[
+            "@maintainer",
+            "javascript:",
+            "hidden",
+            "<b>",
+            "\u{1b}",
+            "\nSTATUS",
+            "\n## Mine",
+        ],
+    );
+}
+
+#[test]
+fn a_repository_with_nothing_relevant_says_so() {
+    let run = collect(
+        &TestRepo::empty(),
+        &["--dry-run", "--library", "postbox", TASK],
+    );
+    assert!(
+        run.stdout.starts_with("STATUS: DONE_WITH_CONCERNS\n"),
+        "{run:#?}"
+    );
+    assert_has(
+        &run.stdout,
+        &[
+            "No local documentation found for this topic",
+            "External documentation not found — manual research may be needed",
+            "### postbox",
+        ],
+    );
+}
