@@ -20,6 +20,7 @@ use crate::store::{Claim, Outcome, Worker, now};
 const POLL: Duration = Duration::from_millis(500);
 /// Under the 30 seconds that Kubernetes allows by default.
 const DRAIN: Duration = Duration::from_secs(25);
+const LONGEST_ATTEMPT: Duration = Duration::from_secs(60 * 60);
 const LONGEST_BACK_OFF: i64 = 30 * 60;
 /// A job that keeps taking its server down with it must not do so for ever.
 const MOST_INTERRUPTIONS: u32 = 10;
@@ -145,7 +146,11 @@ async fn outcome(app: &Arc<App>, claim: &Claim, job: &Job) -> Outcome {
         ))
     } else {
         let work = AssertUnwindSafe(jobs::run(app, claim, job)).catch_unwind();
-        work.await.unwrap_or_else(|_| Err(Failure::internal()))
+        match tokio::time::timeout(LONGEST_ATTEMPT, work).await {
+            Ok(Ok(result)) => result,
+            Ok(Err(_panic)) => Err(Failure::internal()),
+            Err(_) => Err(Failure::GiveUp("it took more than an hour".to_owned())),
+        }
     };
     let attempts = claim.failures + 1;
     let error = match result {

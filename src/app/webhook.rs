@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::State;
@@ -18,6 +19,7 @@ use crate::store::random_id;
 
 /// GitHub sends nothing larger.
 const LARGEST_BODY: usize = 25 * 1024 * 1024;
+const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
 const LONGEST_DELIVERY_ID: usize = 200;
 
 enum Receipt {
@@ -68,9 +70,10 @@ pub async fn receive(
 }
 
 async fn take(app: &App, delivery: &str, headers: &HeaderMap, body: Body) -> Receipt {
-    let body = match read(body).await {
-        Ok(body) => body,
-        Err(receipt) => return receipt,
+    let body = match tokio::time::timeout(LONGEST_UPLOAD, read(body)).await {
+        Ok(Ok(body)) => body,
+        Ok(Err(receipt)) => return receipt,
+        Err(_) => return Receipt::Malformed("the body came too slowly".to_owned()),
     };
     let signature = header(headers, "x-hub-signature-256");
     if !is_signed(app.webhook_secret.expose_secret(), &body, signature) {

@@ -60,30 +60,42 @@ impl Memory {
         self.database.write(sql, values).await.map(drop)
     }
 
+    /// The slots of the installation's new pull requests in the last hour, each with its time.
+    async fn openings(&self) -> Result<Vec<(i64, i64)>> {
+        let sql = "SELECT slot, taken_at FROM acs_openings
+                   WHERE installation_id = $1 AND taken_at > $2 ORDER BY taken_at";
+        let rows = self
+            .database
+            .read(sql, args![self.installation, now() - HOUR])
+            .await?;
+        Ok(rows
+            .iter()
+            .map(|row| (row.integer(0), row.integer(1)))
+            .collect())
+    }
+
+    /// If the installation has had all its new pull requests for now, when the next one may open.
+    pub async fn next_opening(&self, per_hour: u32) -> Result<Option<i64>> {
+        let taken = self.openings().await?;
+        let oldest = taken.first().filter(|_| taken.len() >= per_hour as usize);
+        Ok(oldest.map(|(_, time)| time + HOUR))
+    }
+
     /// Takes one of the installation's new pull requests of this hour. If none is left, returns
     /// the time at which one comes free.
     pub async fn reserve_opening(&self, per_hour: u32) -> Result<Option<i64>> {
-        let sql = "SELECT slot, taken_at FROM acs_openings WHERE installation_id = $1";
-        let slots = self.database.read(sql, args![self.installation]).await?;
-        let hour_ago = now() - HOUR;
-        let taken: Vec<_> = slots
-            .iter()
-            .filter(|row| row.integer(1) > hour_ago)
-            .collect();
-        for slot in 0..i64::from(per_hour) {
-            if taken.iter().any(|row| row.integer(0) == slot) {
-                continue;
-            }
+        let taken = self.openings().await?;
+        let is_free = |slot: &i64| taken.iter().all(|(other, _)| other != slot);
+        for slot in (0..i64::from(per_hour)).filter(is_free) {
             let sql =
                 "INSERT INTO acs_openings (installation_id, slot, taken_at) VALUES ($1, $2, $3)
                        ON CONFLICT (installation_id, slot)
                        DO UPDATE SET taken_at = $3 WHERE acs_openings.taken_at <= $4";
-            let values = args![self.installation, slot, now(), hour_ago];
+            let values = args![self.installation, slot, now(), now() - HOUR];
             if self.database.write(sql, values).await? == 1 {
                 return Ok(None);
             }
         }
-        let oldest = taken.iter().map(|row| row.integer(1)).min();
-        Ok(Some(oldest.unwrap_or_else(now) + HOUR))
+        Ok(Some(self.next_opening(per_hour).await?.unwrap_or_else(now)))
     }
 }

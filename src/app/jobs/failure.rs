@@ -22,6 +22,11 @@ pub enum Failure {
 }
 
 impl Failure {
+    pub fn capped(until: i64) -> Self {
+        let reason = "waiting for room under the cap on new pull requests".to_owned();
+        Self::Postpone { until, reason }
+    }
+
     pub fn internal() -> Self {
         Self::GiveUp("an internal error; the server's log has the details".to_owned())
     }

@@ -49,6 +49,9 @@ async fn in_repository(app: &Arc<App>, claim: &Claim, target: &Target, task: &Ta
     {
         return Ok(());
     }
+    if matches!(task, Task::Sweep { .. } | Task::Tick { .. }) {
+        sweep::wait_for_room(app, target, &claim.id).await?;
+    }
     let visit = Visit::begin(app, claim, target).await?;
     let result = match task {
         Task::CheckDefaultBranch => checks::branch(&visit, None).await,

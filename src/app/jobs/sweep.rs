@@ -21,6 +21,7 @@ use crate::github::types::{Pull, Repository};
 use crate::store::now;
 
 const LAST_SWEEP: &str = "sweep/1";
+const CAPPED_JOB: &str = "capped/1";
 
 /// What the last sweep's results rest on.
 #[derive(Serialize, Deserialize)]
@@ -66,6 +67,22 @@ pub async fn is_unchanged(app: &App, target: &Target, listed: &Listed) -> Result
         }
     }
     Ok(true)
+}
+
+/// Puts a job that the cap has stopped before off again, at no cost, while there is still no room.
+pub async fn wait_for_room(app: &App, target: &Target, job: &str) -> Result<()> {
+    let memory = app.store.repository_memory(target.installation, target.id);
+    if memory
+        .get::<String>(CAPPED_JOB)
+        .await?
+        .is_some_and(|capped| capped == job)
+        && let Some(until) = memory
+            .next_opening(app.settings.pull_requests_per_hour)
+            .await?
+    {
+        return Err(Failure::capped(until));
+    }
+    Ok(())
 }
 
 /// `tick` is the time of the repository's own schedule that this sweep is for.
@@ -115,8 +132,10 @@ pub async fn run(visit: &Visit, tick: Option<i64>) -> Result<()> {
                         .heads
                         .push((start.branch.clone(), Some(start.revision.commit.clone())));
                 }
-                arm_schedule(visit, &start.config).await?;
-                swept.again_at = run_workflows(visit, &start, tick).await?;
+                let next_tick = arm_schedule(visit, &start.config).await?;
+                let again_at = run_workflows(visit, &start, tick).await?;
+                // Should that tick be lost, as to a suspension, a later sweep sets a new one.
+                swept.again_at = again_at.into_iter().chain(next_tick).min();
             }
         },
     }
@@ -155,6 +174,13 @@ async fn run_workflows(visit: &Visit, start: &Start, tick: Option<i64>) -> Resul
             again_at = [again_at, context.again_at()].into_iter().flatten().min();
         }
     }
+    if let Some(Failure::Postpone { .. }) = first_failure {
+        visit
+            .outlet
+            .memory()
+            .set(CAPPED_JOB, &visit.claim.id)
+            .await?;
+    }
     first_failure.map_or(Ok(again_at), Err)
 }
 
@@ -172,13 +198,12 @@ fn next_tick(config: &Config, after: i64) -> Option<i64> {
     )
 }
 
-/// Queues the next tick of a repository that has a schedule of its own.
-pub async fn arm_schedule(visit: &Visit, config: &Config) -> Result<()> {
+/// Queues the next tick of a repository that has a schedule of its own, and returns its time.
+pub async fn arm_schedule(visit: &Visit, config: &Config) -> Result<Option<i64>> {
     // At most one tick a minute, so that no repository can keep a worker to itself.
     let this_minute_ends = now() / 60 * 60 + 59;
-    if let Some(time) =
-        next_tick(config, this_minute_ends).filter(|_| !visit.outlet.repository.fork)
-    {
+    let next = next_tick(config, this_minute_ends).filter(|_| !visit.outlet.repository.fork);
+    if let Some(time) = next {
         let job = Job::Repository {
             target: visit.target(),
             task: Task::Tick { time },
@@ -189,7 +214,7 @@ pub async fn arm_schedule(visit: &Visit, config: &Config) -> Result<()> {
             .enqueue_for(&format!("schedule-{time}"), &job.queued(), time)
             .await?;
     }
-    Ok(())
+    Ok(next)
 }
 
 /// Keeps up with what people do to a refresh pull request, which moves no branch that a sweep watches.

@@ -44,6 +44,18 @@ impl OwnerLayer {
         })
     }
 
+    /// The file and the line that set a top-level key.
+    pub fn place_of(&self, key: &str, repo: &dyn Repo) -> (String, usize) {
+        let own = repo.text(CONFIG_PATH).ok();
+        let own = own.as_ref().map(|text| (CONFIG_PATH, text.as_str()));
+        let owners = self.0.as_ref().map(|source| (&*source.name, &*source.text));
+        let place = own.into_iter().chain(owners).find_map(|(file, text)| {
+            let index = text.lines().position(|line| line.starts_with(key))?;
+            Some((file.to_owned(), index + 1))
+        });
+        place.unwrap_or((CONFIG_PATH.to_owned(), 1))
+    }
+
     /// The config of a repository that has none of its own, unless only its files can tell.
     fn alone(&self) -> Option<Config> {
         let config = Config::from_sources(self.0.clone().into_iter().collect()).ok();

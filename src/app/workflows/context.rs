@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::{offer_patch, record_pull};
 use crate::app::job::Request;
 use crate::app::jobs::{Failure, OwnerLayer, Result, Revision, Visit};
-use crate::config::{CONFIG_PATH, Config, ConfigError, Workflow};
+use crate::config::{Config, ConfigError, Workflow};
 use crate::delivery::patch;
 use crate::delivery::refresh::{Destination, Proposal, Refreshed};
 use crate::git::View;
@@ -27,12 +27,13 @@ impl Start {
         owner: OwnerLayer,
     ) -> Result<std::result::Result<Self, ConfigError>> {
         let head = default_head.clone();
-        let config = match visit
-            .in_clone(move |checkout| Ok(owner.under(&checkout.snapshot(&head)?)))
-            .await?
-        {
-            Ok(config) => Arc::new(config),
-            Err(error) => return Ok(Err(error)),
+        let read = visit.in_clone(move |checkout| {
+            let view = checkout.snapshot(&head)?;
+            Ok((owner.under(&view), owner.place_of("base_branch", &view)))
+        });
+        let (config, (file, line)) = match read.await? {
+            (Ok(config), place) => (Arc::new(config), place),
+            (Err(error), _) => return Ok(Err(error)),
         };
         let Some(branch) = config.base_branch.clone() else {
             let branch = visit.outlet.repository.default_branch().to_owned();
@@ -49,12 +50,8 @@ impl Start {
                 config,
             }),
             None => Err(ConfigError {
-                file: config
-                    .sources
-                    .last()
-                    .map_or(CONFIG_PATH, String::as_str)
-                    .to_owned(),
-                line: 1,
+                file,
+                line,
                 cause: "`base_branch` names a branch that this repository does not have".to_owned(),
             }),
         })
@@ -213,13 +210,7 @@ impl Context<'_> {
             Refreshed::Observed => {
                 return Ok("The App only observes, so nothing was written.".to_owned());
             }
-            Refreshed::Capped { until } => {
-                let reason = "waiting for room under the cap on new pull requests".to_owned();
-                return Err(Failure::Postpone {
-                    until: *until,
-                    reason,
-                });
-            }
+            Refreshed::Capped { until } => return Err(Failure::capped(*until)),
             Refreshed::Refused(reason) => {
                 visit.record_problem(format!(
                     "cannot write the {} pull request: {reason}",

@@ -88,9 +88,10 @@ pub fn next_step(open: Option<&OpenPull>, proposal: &Proposal, base: &str) -> St
     if !proposal.complete {
         return Step::Nothing;
     }
+    let reopened_by_a_person = open.record.withdrawn;
     if open.base != base {
         let retargeted_by_a_person = open.record.base != open.base;
-        return if retargeted_by_a_person {
+        return if retargeted_by_a_person || reopened_by_a_person {
             Step::Nothing
         } else {
             Step::Replace
@@ -102,7 +103,7 @@ pub fn next_step(open: Option<&OpenPull>, proposal: &Proposal, base: &str) -> St
     };
     let loses_a_fix = !open.record.claims.iter().all(is_covered);
     if !has_edits {
-        return if loses_a_fix {
+        return if loses_a_fix || reopened_by_a_person {
             Step::Nothing
         } else {
             Step::Close

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use acs::store::{NewJob, Urgency};
 use serde_json::json;
 
 use super::*;
@@ -19,6 +20,7 @@ crate::on_both_databases!(
     a_job_that_gives_up_says_so_and_can_be_retried,
     a_rate_limit_pauses_one_installation,
     an_expired_token_is_replaced,
+    a_job_in_the_first_stored_format_still_runs,
 );
 
 const SHORT_LEASE: &[(&str, &str)] = &[("ACS_JOB_LEASE_SECONDS", "5")];
@@ -265,6 +267,41 @@ fn an_expired_token_is_replaced(backend: Backend) {
         assert_eq!(check_on(&repo, &commit)["conclusion"], "success");
         scene.github.expire_tokens();
     }
+}
+
+fn a_job_in_the_first_stored_format_still_runs(backend: Backend) {
+    let mut scene = Scene::new(backend);
+    let repo = healthy(&scene, "acme/shop");
+    let pull = repo.quietly(|| breaking_pull(&repo));
+    let installation = scene.github.installation_id("acme");
+    let stored = |task: Value| NewJob {
+        kind: "stored",
+        payload: json!({
+            "job": "repository", "task": task,
+            "target": {"installation": installation, "id": repo.id, "full_name": "acme/shop"},
+        })
+        .to_string(),
+        installation,
+        repository: Some((repo.id, "acme/shop".to_owned())),
+        subject: None,
+        urgency: Urgency::Normal,
+    };
+    let help = json!({
+        "task": "command", "command": {"verb": "help", "arguments": ""}, "author": "maintainer",
+        "issue": pull, "on_pull": true, "comment": null, "key": "reply-1-0",
+    });
+    let tasks = [
+        json!({"task": "check-pull", "number": pull}),
+        help,
+        json!({"task": "sweep", "listed": null}),
+    ];
+    scene.server.kill();
+    block_on(scene.store.enqueue("old", &tasks.map(stored))).unwrap();
+    scene.github.expect(CHECK_AND_COMMENT);
+    scene.restart();
+    scene.settle(CHECK_AND_COMMENT);
+    check_on(&repo, &repo.head("rename"));
+    assert_eq!(repo.bot_comments(pull).len(), 2);
 }
 
 #[test]

@@ -251,6 +251,24 @@ fn a_proof_past_the_horizon_closes_nothing() {
     );
 }
 
+#[test]
+fn a_thousand_later_commits_close_nothing() {
+    let mut scene = Scene::new(Backend::Sqlite);
+    let (repo, pull, _) = proposed(&mut scene);
+    repo.quietly(|| {
+        (0..1001).for_each(|n| _ = repo.push("main", &[("count.txt", &n.to_string())]))
+    });
+    scene.sweep(&[]);
+    let findings = block_on(scene.store.findings(repo.id)).unwrap();
+    assert!(
+        findings
+            .iter()
+            .all(|finding| finding.proposed_fix.is_none()),
+        "{findings:#?}"
+    );
+    assert_eq!(open_refresh(&repo).0, pull);
+}
+
 fn a_lookalike_by_someone_else_is_not_ours(backend: Backend) {
     let mut scene = Scene::new(backend);
     let repo = drifted(&scene, "acme/shop");
