@@ -10,6 +10,7 @@ use crate::engine::finding::{Finding, Status};
 use crate::engine::plan::{Action, Plan};
 use crate::engine::text::count;
 use crate::report::escape::{code, fenced, markdown, plain};
+use crate::report::wording::{explanation, headline};
 
 pub const NO_CONTEXT: &str = "No context file";
 pub const RESOLVED: &str = "This pull request no longer makes any agent instruction false.";
@@ -83,23 +84,12 @@ fn has_fix(plan: &Plan, findings: &[&Finding]) -> bool {
 }
 
 fn annotation(finding: &Finding, level: Level) -> Annotation {
-    let mut message = format!(
-        "{}: {}.",
-        plain(&finding.claim),
-        plain(finding.evidence.trim_end_matches('.'))
-    );
-    if let Some(fix) = &finding.proposed_fix {
-        message += &format!("\nIt should read: {}", plain(fix));
-    }
-    if let Some(source) = &finding.managed_by {
-        message += &format!("\nChange it at its source: {}", plain(source));
-    }
     Annotation {
         path: finding.file.clone(),
         line: finding.line,
         level,
-        title: format!("False {} claim", finding.pattern),
-        message,
+        title: headline(finding),
+        message: plain(&explanation(finding)),
     }
 }
 
@@ -110,7 +100,7 @@ fn sentence(finding: &Finding) -> String {
         claim => format!("{}: {evidence}.", code(claim)),
     };
     if let Some(fix) = &finding.proposed_fix {
-        text += &format!(" It should read {}.", code(fix));
+        text += &format!(" It should be {}.", code(fix));
     }
     if let Some(source) = &finding.managed_by {
         text += &format!(" Change it at its source: {}.", markdown(source));

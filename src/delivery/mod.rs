@@ -11,4 +11,4 @@ pub mod review;
 pub mod work_tree;
 
 pub use commit::{Pushed, patch};
-pub use outlet::{Error, Outlet, Result, digest};
+pub use outlet::{Error, Outlet, Result, cut, digest};

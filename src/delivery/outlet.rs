@@ -66,7 +66,7 @@ pub fn digest(parts: &[&str]) -> String {
 /// Markdown that fits in a body beside `reserved` other bytes.
 ///
 /// It is cut between lines, since half a code span would let the text in it act as Markdown.
-pub(super) fn cut(markdown: &str, reserved: usize) -> String {
+pub fn cut(markdown: &str, reserved: usize) -> String {
     const NOTE: &str = "\n_The rest does not fit here. `acs check` prints all of it._\n";
     let room = LARGEST_BODY.saturating_sub(reserved);
     if markdown.len() <= room {

@@ -52,7 +52,7 @@ pub async fn branch(visit: &Visit, commit: Option<&str>) -> Result<()> {
                     .take_if(|problem| problem.starts_with(BROKEN_CONFIG))
             });
             visit.record_plan("push", &commit, &plan).await?;
-            sweep::arm_schedule(visit, &config).await?;
+            sweep::arm_schedule(visit, &config, None).await?;
         }
         Err(error) if is_head => visit.record_problem(format!("{BROKEN_CONFIG}: {error}")),
         _ => {}

@@ -132,7 +132,7 @@ pub async fn run(visit: &Visit, tick: Option<i64>) -> Result<()> {
                         .heads
                         .push((start.branch.clone(), Some(start.revision.commit.clone())));
                 }
-                let next_tick = arm_schedule(visit, &start.config).await?;
+                let next_tick = arm_schedule(visit, &start.config, tick).await?;
                 let again_at = run_workflows(visit, &start, tick).await?;
                 // Should that tick be lost, as to a suspension, a later sweep sets a new one.
                 swept.again_at = again_at.into_iter().chain(next_tick).min();
@@ -199,10 +199,14 @@ fn next_tick(config: &Config, after: i64) -> Option<i64> {
 }
 
 /// Queues the next tick of a repository that has a schedule of its own, and returns its time.
-pub async fn arm_schedule(visit: &Visit, config: &Config) -> Result<Option<i64>> {
+pub async fn arm_schedule(
+    visit: &Visit,
+    config: &Config,
+    last_tick: Option<i64>,
+) -> Result<Option<i64>> {
     // At most one tick a minute, so that no repository can keep a worker to itself.
-    let this_minute_ends = now() / 60 * 60 + 59;
-    let next = next_tick(config, this_minute_ends).filter(|_| !visit.outlet.repository.fork);
+    let after = last_tick.map_or(now(), |_| now() / 60 * 60 + 59);
+    let next = next_tick(config, after).filter(|_| !visit.outlet.repository.fork);
     if let Some(time) = next {
         let job = Job::Repository {
             target: visit.target(),

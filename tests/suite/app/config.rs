@@ -190,8 +190,8 @@ fn workflows_and_schedule_turn_things_off(backend: Backend) {
 fn a_repository_is_refreshed_on_its_own_schedule() {
     let scene = Scene::new(Backend::Sqlite);
     let repo = drifted(&scene, "acme/shop");
-    repo.push("main", &[(CONFIG, "schedule: '* * * * *'\n")]);
+    repo.push("main", &[(CONFIG, "schedule: '* * * * * *'\n")]);
     scene.github.expect(REFRESH);
     scene.github.deliver_pending();
-    wait_for("the next minute", || !repo.bot_pulls().is_empty());
+    wait_for("its tick", || !repo.bot_pulls().is_empty());
 }

@@ -25,16 +25,18 @@ fn the_timer_sweeps(backend: Backend) {
 
 fn an_unchanged_repository_costs_one_request(backend: Backend) {
     let mut scene = Scene::new(backend);
+    // These fill the listing's first page.
+    for n in 0..100 {
+        let repo = scene.github.empty_repo(&format!("acme/archived-{n}"));
+        repo.edit(|repository| repository.archived = true);
+    }
     drifted(&scene, "acme/drifted");
     healthy(&scene, "acme/healthy");
-    // More than a page of them.
-    for n in 0..101 {
-        scene
-            .github
-            .repo(&format!("acme/plain-{n}"), &[("README.md", "# Plain\n")]);
-    }
+    scene
+        .github
+        .repo("acme/plain", &[("README.md", "# Plain\n")]);
     scene.sweep(REFRESH);
-    assert_eq!(block_on(scene.store.repositories()).unwrap().len(), 103);
+    assert_eq!(block_on(scene.store.repositories()).unwrap().len(), 3);
     assert!(
         !scene
             .github
@@ -54,9 +56,9 @@ fn an_unchanged_repository_costs_one_request(backend: Backend) {
             .iter()
             .filter(|sent| sent.path.starts_with("/repos/"))
             .count(),
-        103
+        3
     );
-    assert!(requests.len() <= 103 + 10, "{}", requests.len());
+    assert!(requests.len() <= 3 + 5, "{}", requests.len());
 }
 
 fn observe_mode_writes_nothing_and_records_everything(backend: Backend) {
