@@ -1,8 +1,10 @@
 //! Runs jobs as workers come free, and decides what becomes of one that fails.
 
 use std::collections::HashMap;
+use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::task::Poll;
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -14,12 +16,13 @@ use tracing::Instrument;
 use super::App;
 use super::job::Job;
 use super::jobs::{self, Failure};
-use crate::store::{Claim, Outcome, Worker, now};
+use crate::store::{self, Claim, Outcome, Worker, now};
 
 /// How soon a delayed job, or one that another server queued, is noticed.
 const POLL: Duration = Duration::from_millis(500);
 /// Under the 30 seconds that Kubernetes allows by default.
 const DRAIN: Duration = Duration::from_secs(25);
+const LONGEST_QUERY: Duration = Duration::from_secs(30);
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(60 * 60);
 const LONGEST_BACK_OFF: i64 = 30 * 60;
 /// A job that keeps taking its server down with it must not do so for ever.
@@ -31,8 +34,9 @@ const PAUSED_UNTIL: &str = "rate-limit/1";
 pub async fn run(app: Arc<App>, worker: Worker, mut stopping: watch::Receiver<bool>) {
     let mut tasks = JoinSet::new();
     let mut running: HashMap<String, AbortHandle> = HashMap::new();
-    let beat_every = app.settings.job_lease / 4;
-    let mut last_beat = Instant::now();
+    let lease = app.settings.job_lease;
+    let beat_every = lease / 4;
+    let last_beat = watch::Sender::new(Instant::now());
     let mut poll = tokio::time::interval(POLL.min(beat_every));
     poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut deadline = None;
@@ -45,37 +49,27 @@ pub async fn run(app: Arc<App>, worker: Worker, mut stopping: watch::Receiver<bo
                 break;
             }
         }
-        if last_beat.elapsed() >= beat_every {
-            match worker
-                .heartbeat(&running.keys().cloned().collect::<Vec<_>>())
-                .await
-            {
-                Ok(lost) => {
-                    last_beat = Instant::now();
-                    lost.iter()
-                        .filter_map(|id| running.get(id))
-                        .for_each(AbortHandle::abort);
-                }
-                Err(error) => tracing::error!(%error, "the heartbeat failed"),
-            }
-            // By now another server may have these jobs, and two must never write at once.
-            if last_beat.elapsed() >= app.settings.job_lease {
-                tasks.abort_all();
+        if last_beat.borrow().elapsed() >= beat_every {
+            let (started, ids) = (Instant::now(), Vec::from_iter(running.keys().cloned()));
+            if let Some(lost) = in_time("the heartbeat", worker.heartbeat(&ids)).await {
+                lost.iter()
+                    .filter_map(|id| running.get(id))
+                    .for_each(AbortHandle::abort);
+                last_beat.send_replace(started);
             }
         }
-        if deadline.is_none() && tasks.len() < app.settings.workers {
-            match worker.claim().await {
-                Ok(Some(claim)) => {
-                    let id = claim.id.clone();
-                    let task = tasks.spawn(attempt(app.clone(), worker.clone(), claim));
-                    if let Some(earlier) = running.insert(id, task) {
-                        earlier.abort();
-                    }
-                    continue;
-                }
-                Ok(None) => {}
-                Err(error) => tracing::error!(%error, "cannot read the queue"),
+        if deadline.is_none()
+            && tasks.len() < app.settings.workers
+            && last_beat.borrow().elapsed() < lease
+            && let Some(Some(claim)) = in_time("reading the queue", worker.claim()).await
+        {
+            let id = claim.id.clone();
+            let work = attempt(app.clone(), worker.clone(), claim);
+            let task = tasks.spawn(while_leased(work, last_beat.subscribe(), lease));
+            if let Some(earlier) = running.insert(id, task) {
+                earlier.abort();
             }
+            continue;
         }
         tokio::select! {
             _ = poll.tick() => {}
@@ -86,9 +80,36 @@ pub async fn run(app: Arc<App>, worker: Worker, mut stopping: watch::Receiver<bo
     }
     tasks.shutdown().await;
     // With nothing running, a heartbeat hands every unfinished job back at once.
-    if let Err(error) = worker.heartbeat(&[]).await {
-        tracing::warn!(%error, "unfinished jobs return to the queue when their lease ends");
+    in_time("handing back unfinished jobs", worker.heartbeat(&[])).await;
+}
+
+/// A connection that has gone silent must not stop the loop for good.
+async fn in_time<T>(what: &str, query: impl Future<Output = store::Result<T>>) -> Option<T> {
+    match tokio::time::timeout(LONGEST_QUERY, query).await {
+        Ok(Ok(answer)) => return Some(answer),
+        Ok(Err(error)) => tracing::error!(%error, "{what} failed"),
+        Err(_) => tracing::error!("{what} got no answer from the database"),
     }
+    None
+}
+
+/// Drops `work` before its next step once the lease has run out, as after a freeze or without the
+/// database. Another server may have the job by then; if not, the next heartbeat queues it again.
+async fn while_leased(
+    work: impl Future<Output = ()>,
+    last_beat: watch::Receiver<Instant>,
+    lease: Duration,
+) {
+    let mut work = Box::pin(work);
+    let step = poll_fn(|context| {
+        let silence = last_beat.borrow().elapsed();
+        if silence < lease {
+            return work.as_mut().poll(context);
+        }
+        tracing::warn!(?silence, "the lease ran out; dropping a job");
+        Poll::Ready(())
+    });
+    step.await;
 }
 
 async fn attempt(app: Arc<App>, worker: Worker, claim: Claim) {

@@ -89,15 +89,14 @@ impl RepoClient {
         }
     }
 
-    /// Whether GitHub says that the installation may not write this, such as `contents`.
+    /// Whether GitHub says that the installation may only read this, such as `contents`.
     pub async fn lacks_write(&self, permission: &str) -> Result<bool> {
         let Access::App(app, installation, scope) = &self.access else {
             return Ok(false);
         };
         let lacks = |token: Token| {
-            let granted = token.permissions.filter(|granted| !granted.is_empty());
-            granted
-                .is_some_and(|granted| granted.get(permission).is_none_or(|level| level == "read"))
+            let granted = token.permissions.unwrap_or_default();
+            granted.get(permission).is_some_and(|level| level == "read")
         };
         if !lacks(app.token(*installation, scope).await?) {
             return Ok(false);

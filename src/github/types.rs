@@ -63,7 +63,7 @@ pub struct Installation {
 pub struct HookDelivery {
     pub id: u64,
     pub guid: String,
-    pub status_code: Option<u16>,
+    pub status_code: Option<i64>,
     pub event: Option<String>,
     pub delivered_at: Option<jiff::Timestamp>,
 }
@@ -101,6 +101,7 @@ pub struct Pull {
     pub merged_at: Option<String>,
     /// Unknown in lists, and until GitHub has tried the merge.
     pub mergeable: Option<bool>,
+    pub mergeable_state: Option<String>,
 }
 
 impl Pull {

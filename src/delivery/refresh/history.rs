@@ -1,6 +1,7 @@
 //! What people have done with our pull requests: turned them down, or made them their own.
 
 use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +11,7 @@ use crate::delivery::{Outlet, Result};
 use crate::github;
 use crate::github::types::{Pull, PullCommit, is_login};
 
+const MERGE_TEST_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
 const LEDGER: &str = "refresh-ledger/1";
 /// The committer of whatever GitHub commits on somebody's behalf.
 const GITHUB_ITSELF: &str = "web-flow";
@@ -28,16 +30,31 @@ impl Outlet {
         Workflow::of_branch(&pull.head.branch).filter(|_| is_login(pull.user.as_ref(), &self.login))
     }
 
-    pub(super) async fn open_refresh(&self, workflow: Workflow) -> Result<Option<Pull>> {
+    pub(super) async fn open_refresh(
+        &self,
+        workflow: Workflow,
+        base_commit: &str,
+    ) -> Result<Option<Pull>> {
         let open = self.client.open_pulls().await?;
         let ours = open
             .iter()
             .filter(|pull| pull.is_open() && self.workflow_of(pull) == Some(workflow));
-        match ours.map(|pull| pull.number).max() {
-            // Only this answer says whether it conflicts.
-            Some(number) => Ok(self.client.pull(number).await?.filter(Pull::is_open)),
-            None => Ok(None),
+        let Some(number) = ours.map(|pull| pull.number).max() else {
+            return Ok(None);
+        };
+        // A list does not say whether it conflicts, and GitHub only works that out once it is asked.
+        let mut pull = self.client.pull(number).await?;
+        for pause in MERGE_TEST_PAUSES {
+            let is_pending = |pull: &Pull| {
+                pull.mergeable_state.as_deref() == Some("unknown")
+                    && Record::split(pull.body.as_deref()).0.base_commit != base_commit
+            };
+            if pull.as_ref().is_some_and(is_pending) {
+                tokio::time::sleep(pause).await;
+                pull = self.client.pull(number).await?;
+            }
         }
+        Ok(pull.filter(Pull::is_open))
     }
 
     /// The fingerprints of the edits in pull requests that a person closed without merging.

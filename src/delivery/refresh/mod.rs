@@ -118,7 +118,7 @@ impl Outlet {
 
     async fn take_next_step(&self, to: &Destination<'_>, proposal: &Proposal) -> Result<Refreshed> {
         let draft = Draft::load(self, to, proposal).await?;
-        let Some(pull) = self.open_refresh(to.workflow).await? else {
+        let Some(pull) = self.open_refresh(to.workflow, to.base_commit).await? else {
             return draft.open_if_needed().await;
         };
         let (record, _) = Record::split(pull.body.as_deref());

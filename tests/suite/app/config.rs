@@ -52,9 +52,12 @@ fn the_config_shapes_the_refresh_pull_request(backend: Backend) {
     );
     let commit = repo.commit(&branch);
     assert_eq!(commit["parents"][0]["sha"], develop);
-    assert!(text(&commit["message"]).starts_with("chore: mend\n\n- 1 wrong claims corrected\n"));
+    assert!(
+        text(&commit["commit"]["message"])
+            .starts_with("chore: mend\n\n- 1 wrong claims corrected\n")
+    );
     assert_has(
-        text(&commit["message"]),
+        text(&commit["commit"]["message"]),
         &[&format!("\n\nSigned-off-by: {BOT} <")],
     );
 

@@ -355,3 +355,25 @@ fn servers_that_share_a_database_raise_each_tick_once() {
         raised.iter().map(|tick| text(&tick["delivery"])).collect();
     assert_eq!(distinct.len(), raised.len());
 }
+
+#[test]
+#[ignore = "needs ACS_TEST_DATABASE_URL"]
+fn a_server_that_was_frozen_does_not_finish_a_job_that_it_lost() {
+    let mut scene = Scene::with(Backend::Postgres, SHORT_LEASE);
+    let repo = healthy(&scene, "acme/shop");
+    let pull = breaking_pull(&repo);
+    scene.github.expect(CHECK_AND_COMMENT);
+    // The answer that it waits for says that there is no comment yet.
+    let hold = scene.github.hold_answer("GET", "/comments");
+    scene.github.deliver_pending();
+    hold.wait();
+    scene.server.signal("STOP");
+    drop(hold);
+    let mut second = scene.server.sibling();
+    second.start();
+    scene.wait_until_idle();
+    scene.server.signal("CONT");
+    scene.server.signal("TERM");
+    assert!(scene.server.wait_for_exit().success());
+    only_comment(&repo, pull);
+}
