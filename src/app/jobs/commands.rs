@@ -34,9 +34,11 @@ pub async fn run(visit: &Visit, request: &Request) -> Result<()> {
         outlet.react(comment, "eyes").await;
     }
     let answer = answer(visit, request).await?;
-    outlet
-        .upsert_comment(request.issue, &request.key, &answer)
-        .await?;
+    if !answer.is_empty() {
+        outlet
+            .upsert_comment(request.issue, &request.key, &answer)
+            .await?;
+    }
     Ok(outlet.memory().remove(&commit_memo(request)).await?)
 }
 

@@ -1,6 +1,6 @@
 //! How each workflow runs in the App. A workflow's file has these entries, of which it may lack some:
 //!
-//! - `command` answers its comment command. What it returns is the one reply.
+//! - `command` answers its comment command. What it returns is the one reply, unless that is empty.
 //! - `scheduled` runs in a sweep, and must stay silent unless it has edits to propose.
 //! - `reads` says whether a path is of use to it. A repository with no such path is not cloned.
 //!
