@@ -20,6 +20,7 @@ pub fn draft(survey: &Survey) -> String {
     let commands = packages
         .iter()
         .flat_map(|package| commands(survey, package));
+    let commands = tasks(survey).into_iter().chain(commands);
     let sections = [
         (
             "Stack",
@@ -109,6 +110,23 @@ fn folders(survey: &Survey) -> Vec<String> {
         format!("`{}/`: {about}", folder.path)
     });
     lines.collect()
+}
+
+/// Those of make and its like, without the internal ones.
+fn tasks(survey: &Survey) -> Vec<String> {
+    let mut commands = Vec::new();
+    for (runner, names) in survey.facts.task_files("") {
+        let is_public = |name: &&String| {
+            name.starts_with(char::is_alphanumeric) && !name.contains(['/', '.', '%', '$'])
+        };
+        let names = names
+            .entries
+            .iter()
+            .map(|task| &task.name)
+            .filter(is_public);
+        commands.extend(names.map(|name| format!("{runner} {name}")));
+    }
+    commands
 }
 
 /// Its own scripts, or what every package of its kind can run.

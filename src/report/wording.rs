@@ -22,7 +22,11 @@ pub fn explanation(finding: &Finding) -> String {
     if finding.status == Status::Advisory {
         return format!("{evidence}.");
     }
-    let mut text = format!("{}: {evidence}.", finding.claim);
+    let mut text = if evidence.starts_with(&finding.claim) {
+        format!("{evidence}.")
+    } else {
+        format!("{}: {evidence}.", finding.claim)
+    };
     if let Some(fix) = &finding.proposed_fix {
         text += &format!(" It should be {fix}.");
     }

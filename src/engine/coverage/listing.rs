@@ -222,7 +222,8 @@ fn line_like(model: &Listed, all: &[Listed], names: &Names, mut summary: String)
         let rest = head[gap..].trim_start().to_owned();
         let taken = width(&head[..gap]) + width(&rest);
         let least = if rest.is_empty() { 2 } else { 1 };
-        let spaces = " ".repeat(width(model.entry.head).saturating_sub(taken).max(least));
+        let column = all.iter().map(|own| width(own.entry.head)).min()?;
+        let spaces = " ".repeat(column.saturating_sub(taken).max(least));
         head = format!("{}{spaces}{rest}", &head[..gap]);
     }
     if all_have(&|entry| entry.description.ends_with('.')) {

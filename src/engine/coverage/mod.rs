@@ -114,7 +114,15 @@ fn evidence(survey: &Survey, base: &dyn Repo, area: &Area, has_edit: bool) -> St
         Kind::BuildFile => "build file",
     };
     let files = survey.tree.under(area.path);
-    let mut is_there = |age| repo.id_at(age, area.path).is_some();
+    let mut is_there = |age| {
+        // A few files stand for a folder, since any one of them may have come later.
+        let some = files
+            .iter()
+            .step_by(files.len() / 4 + 1)
+            .map(|entry| entry.path.as_str());
+        some.chain([area.path])
+            .any(|file| repo.id_at(age, file).is_some())
+    };
     let added = survey.history.label(age::oldest(repo, 0, &mut is_there));
     let size = match files.len() {
         0 => String::new(),

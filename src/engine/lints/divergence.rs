@@ -41,13 +41,15 @@ pub fn check(audit: &Audit) -> Vec<Finding> {
         for &(file, claim, value) in by_file.flatten().filter(|other| !agrees(other)) {
             let (source, source_claim, source_value) = measure[0];
             let evidence = format!(
-                "{label} is {value} here, and {source_value} in {} line {}",
+                "the {label} is {value} here, and {source_value} in {} line {}",
                 source.path(),
                 source.document.line_at(source_claim.span.start).number
             );
             let (span, check) = (claim.span.clone(), "agrees with the canonical file");
+            // Where the value lies outside the claim, as a script's runner does, nothing can be proposed.
+            let wording = source.document.slice(&source_claim.span);
             findings.push(Finding {
-                proposed_fix: Some(source.document.slice(&source_claim.span).to_owned()),
+                proposed_fix: (wording != file.document.slice(&span)).then(|| wording.to_owned()),
                 ..Finding::advisory(&file.document, span, Pattern::Divergence, check, evidence)
             });
         }

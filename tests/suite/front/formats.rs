@@ -149,7 +149,7 @@ fn github_commands_escape_their_properties() {
     repo.commit_rename("src/cart.py", "src/basket.py");
     let run = repo.acs(&["check", "--format", "github"]);
     let start =
-        "::error file=a%2Cb%25/AGENTS.md,line=1,col=6,endColumn=17,title=Wrong path::src/cart.py: ";
+        "::error file=a%2Cb%25/AGENTS.md,line=1,col=6,endColumn=17,title=Wrong path::src/cart.py";
     assert!(run.code == 1 && run.stdout.starts_with(start), "{run:#?}");
     assert_eq!(run.stdout.lines().count(), 2);
 }

@@ -322,7 +322,7 @@ fn a_fact_that_differs_is_reported_in_the_other_file_and_not_fixed() {
 
 #[test]
 fn near_copies_give_one_finding_with_both_lines() {
-    let copy = |title: &str, last: &str| guide().replace("CLAUDE.md", title) + last;
+    let copy = |title: &str, last: &str| guide().replace("Guide", title) + last;
     let differences = |agents: &str| {
         let repo = TestRepo::with(&[
             ("CLAUDE.md", &copy("CLAUDE.md", "Indent by 4.\n")),

@@ -19,7 +19,7 @@ fn guide() -> String {
         .map(|number| format!("- Rounding rule {number} is settled with the accountant.\n"))
         .collect();
     format!(
-        "# CLAUDE.md\n\nShop sells tea by the gram.\n\n## Architecture\n\n\
+        "# Guide\n\nShop sells tea by the gram.\n\n## Architecture\n\n\
          Totals are computed in `src/cart.py`.\nPrices never leave the server.\nOrders are immutable.\n\n\
          ## Commands\n\nStart the server, then the worker.\n\n## Conventions\n\n{rules}"
     )
