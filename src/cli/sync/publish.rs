@@ -8,7 +8,7 @@ use secrecy::SecretString;
 use super::log;
 use crate::cli::output;
 use crate::config::Config;
-use crate::delivery::local_git;
+use crate::delivery::{cut, local_git};
 use crate::engine::plan::Plan;
 use crate::git::Git;
 use crate::github::types::Pull;
@@ -39,7 +39,7 @@ pub fn pull_request(
         let (default_branch, open) = remote.survey().await?;
         let base = config.base_branch.clone().or(default_branch);
         let base = base.with_context(|| format!("{} has no default branch", remote.name))?;
-        let body = refresh::pull_request_body(plan, Mode::Pr);
+        let body = cut(&refresh::pull_request_body(plan, Mode::Pr), 0);
         let is_same = |pull: &&Pull| {
             pull.head.branch.starts_with(refresh::BRANCH_PREFIX)
                 && pull.head.repo.as_ref().map(|repo| repo.id)
