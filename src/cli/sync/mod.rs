@@ -61,12 +61,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mode = if args.dry_run { Mode::DryRun } else { Mode::Pr };
     let mut report = markdown::render(&plan, mode);
     let url = match head {
-        Some(head) if !plan.changes.writes.is_empty() => Some(publish::pull_request(
-            &git,
-            &head,
-            branch.as_deref(),
-            &plan,
-        )?),
+        Some(head) if !plan.changes.writes.is_empty() => {
+            Some(publish::pull_request(&git, &head, &plan)?)
+        }
         Some(_) if !plan.is_healthy() => {
             log::decision(5, "no finding has a proven edit, so no branch is made");
             None

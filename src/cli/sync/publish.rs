@@ -25,12 +25,7 @@ struct Remote {
 }
 
 /// `plan` was made for the commit `head`. Returns the pull request's URL.
-pub fn pull_request(
-    git: &Git,
-    head: &str,
-    current_branch: Option<&str>,
-    plan: &Plan,
-) -> anyhow::Result<String> {
+pub fn pull_request(git: &Git, head: &str, plan: &Plan) -> anyhow::Result<String> {
     let root = git.work_dir()?;
     let config = Config::load(&git.snapshot(Some(git.resolve(head)?))?, None)?;
     let mut runtime = tokio::runtime::Builder::new_current_thread();
@@ -50,9 +45,11 @@ pub fn pull_request(
             log::decision(5, "an open pull request holds these edits already");
             return Ok(remote.url_of(pull));
         }
-        if current_branch != Some(&base) {
-            let warning =
-                format!("the pull request will also hold the commits of HEAD that {base} lacks");
+        let fork = git.merge_base(&format!("refs/remotes/origin/{base}"), head);
+        if fork.is_ok_and(|fork| fork.to_string() != head) {
+            let warning = format!(
+                "the pull request will also hold the commits of HEAD that origin/{base} lacks"
+            );
             log::decision(5, &warning);
         }
 

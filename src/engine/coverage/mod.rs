@@ -5,13 +5,17 @@ mod entry;
 mod listing;
 mod mentions;
 
+use std::collections::BTreeSet;
+
 use areas::{Area, Kind};
 use mentions::Mentions;
 
 use super::audit::Audit;
 use super::discovery::{ContextFile, FileKind};
+use super::facts::Manifest;
 use super::finding::{Finding, Pattern, fingerprint};
 use super::lints::age;
+use super::path;
 use super::plan::Edit;
 use super::repo::Repo;
 use super::survey::Survey;
@@ -81,20 +85,30 @@ fn last_change(survey: &Survey, file: &ContextFile, mentions: &Mentions) -> Opti
     let age = age::oldest(repo, head, &mut |age| {
         repo.id_at(age, file.path()) == Some(content)
     });
-    if repo.commit(age + 1).is_none() {
-        let mut lists = listing::Lists::new(survey, &file.document);
-        let mut packages = areas::unmentioned_packages(survey, mentions, &|_| true).into_iter();
-        // Only a possible edit is worth a deeper clone, and asking for the step calls for one.
-        if packages.any(|folder| lists.addition(folder).is_some()) {
-            repo.changes(age);
-        }
+    // Only a possible edit is worth a deeper clone, and asking for the step calls for one.
+    if repo.commit(age + 1).is_none() && could_add_an_entry(survey, file, mentions) {
+        repo.changes(age);
     }
     Some(age)
 }
 
+fn could_add_an_entry(survey: &Survey, file: &ContextFile, mentions: &Mentions) -> bool {
+    // This spares reading the manifests of folders that the file cannot be listing.
+    let folders = survey.facts.manifests().iter().map(Manifest::folder);
+    let parents: BTreeSet<&str> = folders
+        .filter(|folder| !folder.is_empty() && mentions.has(path::file_name(folder)))
+        .map(path::parent)
+        .collect();
+    let has_named_sibling = |folder: &str| parents.contains(path::parent(folder));
+    let mut lists = listing::Lists::new(survey, &file.document);
+    let mut packages =
+        areas::unmentioned_packages(survey, mentions, &has_named_sibling).into_iter();
+    packages.any(|folder| lists.addition(folder).is_some())
+}
+
 /// A listed sibling that is gone may be this package under its old name.
 fn replaces_sibling(survey: &Survey, base: &dyn Repo, area: &Area, mentions: &Mentions) -> bool {
-    let siblings = base.tree().children(super::path::parent(area.path));
+    let siblings = base.tree().children(path::parent(area.path));
     siblings
         .iter()
         .any(|old| old.is_folder && !survey.tree.contains(old.path) && mentions.has(old.name))

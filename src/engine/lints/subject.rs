@@ -16,6 +16,7 @@ use crate::engine::text::Span;
 
 /// Past this many findings of one kind in one file, more would tell nothing new.
 pub const MOST_FINDINGS: usize = 50;
+const SPACES: [char; 3] = [' ', '\t', '\u{a0}'];
 
 pub struct Subject<'a> {
     pub audit: &'a Audit<'a>,
@@ -85,8 +86,17 @@ impl<'a> Subject<'a> {
                 && !document.in_code_span(span.start)
         };
         let places = |phrase: &&str| -> Vec<Span> {
-            let starts = memmem::find_iter(text.as_bytes(), phrase.as_bytes());
-            let spans = starts.map(|start| start..start + phrase.len());
+            let (first, others) = phrase.split_once(' ').unwrap_or((phrase, ""));
+            let spans = memmem::find_iter(text.as_bytes(), first).filter_map(|start| {
+                let mut rest = &text[start + first.len()..];
+                for word in others.split_terminator(' ') {
+                    rest = rest
+                        .strip_prefix(SPACES)?
+                        .trim_start_matches(SPACES)
+                        .strip_prefix(word)?;
+                }
+                Some(start..text.len() - rest.len())
+            });
             spans.filter(is_said).take(MOST_FINDINGS).collect()
         };
         phrases.iter().flat_map(places).collect()

@@ -62,7 +62,7 @@ fn is_note(subject: &Subject, span: &Span) -> bool {
         || after.starts_with([':', '('])
         || !after.contains(char::is_alphanumeric);
     let is_predicate = before.ends_with(" is") || before.ends_with(" are");
-    let is_promise = subject.document.slice(span).contains(' ');
+    let is_promise = subject.document.slice(span).contains(char::is_whitespace);
     !is_rule && !is_file_name && (is_set_off || is_predicate || is_promise)
 }
 

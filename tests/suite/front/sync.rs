@@ -286,3 +286,16 @@ fn follows_the_repositorys_config() {
         "{message}"
     );
 }
+
+#[test]
+fn says_that_unpushed_commits_come_along() {
+    let hosted = Hosted::new(drifted());
+    hosted
+        .local
+        .git(&["update-ref", "refs/remotes/origin/main", "HEAD"]);
+    hosted.local.commit_files(&[("notes.txt", "")]);
+    assert_has(
+        &hosted.sync().stderr,
+        "the commits of HEAD that origin/main lacks",
+    );
+}
