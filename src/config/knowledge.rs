@@ -3,6 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// Pinned documentation.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct KnowledgeConfig {}
+pub struct KnowledgeConfig {
+    /// The sources files, from the repository's root. By default, every `references/sources.json`.
+    pub sources: Vec<String>,
+}

@@ -3,6 +3,17 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+/// Template deltas.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct PatchConfig {}
+pub struct PatchConfig {
+    /// The delta log's path, from the root of its repository.
+    pub deltas: Option<String>,
+    /// The repository that holds the log, as `owner/name`. By default, this one.
+    pub repository: Option<String>,
+    /// A branch, tag or commit of that repository. By default, its default branch.
+    #[serde(rename = "ref")]
+    pub revision: Option<String>,
+    /// In a private repository that holds a log: the repositories that may read and quote it, as `owner/name`.
+    pub readers: Vec<String>,
+}

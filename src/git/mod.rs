@@ -2,6 +2,7 @@
 
 mod chain;
 mod diff;
+mod folder;
 mod objects;
 pub mod program;
 pub mod remote;
@@ -13,6 +14,7 @@ use std::sync::{Arc, Once};
 
 use git2::{ErrorCode, Repository};
 
+pub use folder::Folder;
 pub use view::View;
 pub use work_tree::is_behind_symlink;
 

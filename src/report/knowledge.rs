@@ -1,1 +1,225 @@
-//! `acs knowledge`.
+//! A check of pinned sources, for a terminal, as Markdown and as JSON.
+
+use serde_json::{Value, json};
+
+use super::escape;
+use super::outline::{Outline, Style};
+use crate::engine::plan::{Action, Edit};
+use crate::engine::text::count;
+use crate::workflows::knowledge::{Change, Checked, Outcome, Risk, State};
+
+pub const TITLE: &str = "Refresh knowledge from pinned documentation";
+const MOST_DIFF_LINES: usize = 200;
+
+/// How the run was started, which decides what the report tells its reader to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Setting {
+    Written,
+    DryRun,
+    Consumer,
+    App,
+    AppDryRun,
+}
+
+impl Setting {
+    fn is_on_github(self) -> bool {
+        matches!(self, Self::App | Self::AppDryRun)
+    }
+}
+
+pub fn json(outcome: &Outcome, mode: &str, written: &[String]) -> Value {
+    json!({
+        "schema": 1,
+        "mode": mode,
+        "sources": outcome.sources,
+        "written": written,
+        "held": outcome.changes.held.iter().map(|held| json!({"file": held.edit.file, "reason": held.reason})).collect::<Vec<_>>(),
+    })
+}
+
+pub fn render(outcome: &Outcome, setting: Setting) -> String {
+    let mut page = Outline::new(if setting.is_on_github() {
+        Style::Markdown
+    } else {
+        Style::Terminal
+    });
+    let has_several_files = outcome
+        .sources
+        .iter()
+        .any(|source| source.file != outcome.sources[0].file);
+    let mut file = None;
+    for source in &outcome.sources {
+        if has_several_files && file.replace(&source.file) != Some(&source.file) {
+            page.paragraph(&format!("`{}`", source.file));
+        }
+        describe(&mut page, source, setting);
+    }
+    for held in &outcome.changes.held {
+        page.item(
+            0,
+            &format!("`{}` was not written: {}", held.edit.file, held.reason),
+        );
+    }
+    page.paragraph(&tally(&outcome.sources));
+    page.finish()
+}
+
+fn describe(page: &mut Outline, source: &Checked, setting: Setting) {
+    let state = match (source.state, source.due_on, &source.error) {
+        (_, _, Some(cause)) => format!("failed: {cause}. Its state is as it was"),
+        (State::NotDue, Some(day), _) => format!("not due until {day}"),
+        (State::FirstSeen, ..) => "first seen".to_owned(),
+        (State::Unchanged, ..) => "unchanged".to_owned(),
+        (State::Changed, ..) => match (&source.old_signal, &source.new_signal) {
+            (Some(old), Some(new)) if old != new => {
+                format!("changed ({} -> {})", short(old), short(new))
+            }
+            _ => "changed".to_owned(),
+        },
+        _ => "due".to_owned(),
+    };
+    page.item(0, &format!("`{}`: {state}", source.id));
+    for aim in &source.instructions {
+        page.item(1, &format!("warning, prompt injection: a passage of the page {aim}. It was ignored, and is copied nowhere"));
+    }
+    for note in &source.notes {
+        page.item(1, note);
+    }
+    if source.approval_outdated {
+        page.item(1, "not approved: the page has changed again since it was proposed. This is the new proposal");
+    }
+    for change in &source.changes {
+        describe_change(page, change, setting);
+    }
+    let is_risky = source
+        .changes
+        .iter()
+        .any(|change| change.risk == Risk::High);
+    if let Some(diff) = source.diff.as_ref().filter(|_| is_risky) {
+        let lines: Vec<&str> = diff.lines().collect();
+        page.block(
+            "diff",
+            &lines[..lines.len().min(MOST_DIFF_LINES)].join("\n"),
+        );
+        if lines.len() > MOST_DIFF_LINES {
+            let more = count(lines.len() - MOST_DIFF_LINES, "more line");
+            page.item(
+                1,
+                &format!("`acs knowledge --dry-run --format json` has {more} of this diff"),
+            );
+        }
+    }
+    if source.pending {
+        let command = if setting.is_on_github() {
+            "/acs knowledge approve"
+        } else {
+            "acs knowledge --approve"
+        };
+        page.item(1, &format!("pending until `{command} {}`. That makes the edits listed; lines that are only touched are yours to update", source.id));
+    }
+}
+
+fn describe_change(page: &mut Outline, change: &Change, setting: Setting) {
+    let verdict = match (change.risk, change.applied, setting) {
+        (Risk::High, true, _) => "high risk, approved",
+        (Risk::High, false, _) => "high risk, needs review",
+        (Risk::Low, true, Setting::Written | Setting::App) => "low risk, applied",
+        (Risk::Low, ..) => "low risk, would be applied",
+    };
+    page.item(1, &format!("{verdict}: {}", change.summary));
+    for edit in &change.edits {
+        page.item(
+            2,
+            &format!("`{}:{}` {}", edit.file, edit.line, wording(edit)),
+        );
+    }
+    let lead = if change.risk == Risk::High {
+        "touches"
+    } else {
+        "left alone, since it may be about something else:"
+    };
+    for touch in &change.touches {
+        page.quoting_item(
+            2,
+            &format!("{lead} `{}:{}`", touch.file, touch.line),
+            &touch.text,
+        );
+    }
+}
+
+fn wording(edit: &Edit) -> String {
+    match &edit.action {
+        Action::Replace {
+            expected,
+            replacement,
+            ..
+        } if expected.is_empty() => format!("add {}", replacement.trim()),
+        _ => edit.summary.clone(),
+    }
+}
+
+fn short(signal: &str) -> String {
+    signal
+        .trim_start_matches("sha256:")
+        .chars()
+        .take(10)
+        .collect()
+}
+
+fn tally(sources: &[Checked]) -> String {
+    let number = |state| {
+        sources
+            .iter()
+            .filter(|source| source.state == state)
+            .count()
+    };
+    let parts = [
+        (number(State::Due), "due"),
+        (number(State::Changed), "changed"),
+        (
+            sources.iter().filter(|source| source.pending).count(),
+            "waiting for review",
+        ),
+        (number(State::Failed), "failed"),
+        (number(State::FirstSeen), "first seen"),
+        (number(State::Unchanged), "unchanged"),
+        (number(State::NotDue), "not due"),
+    ];
+    let parts = parts
+        .iter()
+        .filter(|(number, _)| *number > 0)
+        .map(|(number, what)| format!(", {number} {what}"));
+    format!(
+        "{}{}.",
+        count(sources.len(), "source"),
+        parts.collect::<String>()
+    )
+}
+
+/// The closing action of a run on a writable copy.
+pub fn closing_for_maintainer(files: &[String], dry_run: bool) -> String {
+    let list = escape::plain(&files.join(", "));
+    match (files.is_empty(), dry_run) {
+        (true, _) => String::new(),
+        (_, true) => format!("Dry run: nothing was written. A real run writes {list}.\n"),
+        (_, false) => format!("Wrote {list}. Read the diff, then commit and publish.\n"),
+    }
+}
+
+/// `data` is the folder that was written to, if any.
+pub fn closing_for_consumer(plugin: &str, data: Option<&str>, has_changes: bool) -> String {
+    let records = match data {
+        Some(folder) => format!("its records are in {}", escape::plain(folder)),
+        None => "nothing was written".to_owned(),
+    };
+    let advice = match has_changes {
+        true => format!(
+            " To get the maintainer's edits, run: copilot plugin update {}",
+            escape::plain(plugin)
+        ),
+        false => String::new(),
+    };
+    format!(
+        "Consumer mode: this copy is installed, read-only or outside git, so it was not edited; {records}.{advice}\n"
+    )
+}

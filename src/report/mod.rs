@@ -8,6 +8,7 @@ pub mod json;
 pub mod knowledge;
 pub mod loads;
 pub mod markdown;
+pub mod outline;
 pub mod patch;
 pub mod refresh;
 mod remedy;

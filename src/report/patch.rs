@@ -1,1 +1,139 @@
-//! `acs patch`.
+//! A patch run, and what it offers for one delta, for a terminal and as Markdown.
+
+use serde_json::{Value, json};
+
+use super::outline::{Outline, Style, whole_diff};
+use crate::engine::outside::Question;
+use crate::workflows::patch::{Offer, Outcome, Standing, State, Summary};
+
+pub const TITLE: &str = "Apply template deltas to the generated skills";
+pub const NO_PROJECT: &str =
+    "There is no `.commons.yml`, so this project has no knowledge graph and nothing to patch.";
+
+pub fn json(summary: &Summary, dry_run: bool, commit: Option<&str>) -> Value {
+    json!({
+        "schema": 1,
+        "dry_run": dry_run,
+        "bootstrapped": summary.bootstrapped,
+        "deltas": summary.deltas,
+        "concerns": summary.concerns,
+        "commit": commit,
+    })
+}
+
+pub fn commit_message(summary: &Summary) -> String {
+    let stamped = summary.stamped();
+    if !stamped.is_empty() {
+        format!("chore(graph): apply template deltas {}", stamped.join(", "))
+    } else if summary.deltas.iter().any(|delta| delta.written.is_some()) {
+        "chore(graph): keep template edits that did not verify".to_owned()
+    } else {
+        "chore(graph): start recording template deltas".to_owned()
+    }
+}
+
+pub fn render(summary: &Summary, style: Style, dry_run: bool) -> String {
+    let mut page = Outline::new(style);
+    if summary.bootstrapped {
+        page.paragraph(match dry_run {
+            true => "`.commons.yml` has no `generated:` block. Applying deltas will bootstrap it, at template version 0.1.8.",
+            false => "Bootstrapped the `generated:` block of `.commons.yml`, at template version 0.1.8.",
+        });
+    }
+    let mut groups: Vec<(&str, Vec<&Standing>)> =
+        TITLES.iter().map(|title| (*title, Vec::new())).collect();
+    for delta in &summary.deltas {
+        groups[group_of(delta)].1.push(delta);
+    }
+    for (title, mut deltas) in groups.into_iter().filter(|(_, deltas)| !deltas.is_empty()) {
+        page.paragraph(&format!("{title} ({}):", deltas.len()));
+        deltas.sort_by_key(|delta| &delta.file);
+        for delta in deltas {
+            let reason = delta
+                .reason
+                .as_ref()
+                .map(|reason| format!(": {reason}"))
+                .unwrap_or_default();
+            page.item(
+                0,
+                &format!(
+                    "`{}` in `{}` at `{}`{reason}",
+                    delta.id, delta.file, delta.anchor
+                ),
+            );
+            if let Some(written) = &delta.written {
+                page.item(1, "this is in the file now, and is not stamped:");
+                page.block("markdown", written);
+            }
+        }
+    }
+    if !summary.concerns.is_empty() {
+        page.paragraph("Concerns from reading the edited files whole, left for you to decide:");
+    }
+    for concern in &summary.concerns {
+        page.item(0, &format!("`{}`: {}", concern.file, concern.text));
+    }
+    let remaining: Vec<String> = summary
+        .deltas
+        .iter()
+        .filter(|delta| delta.remains())
+        .map(|delta| format!("`{}`", delta.id))
+        .collect();
+    page.paragraph(&match remaining.len() {
+        0 => "There are no pending deltas.".to_owned(),
+        number if dry_run => format!("Still to apply: {number} of {}.", summary.deltas.len()),
+        _ => format!("Still pending: {}.", remaining.join(", ")),
+    });
+    page.finish()
+}
+
+const TITLES: [&str; 7] = [
+    "Applied",
+    "Already satisfied, and stamped without an edit",
+    "Failed",
+    "Skipped by the reader",
+    "Pending",
+    "Out of scope",
+    "Already applied",
+];
+
+/// An index into [`TITLES`].
+fn group_of(delta: &Standing) -> usize {
+    match (delta.outcome, delta.state) {
+        (Some(Outcome::Edited), _) => 0,
+        (Some(Outcome::AlreadySatisfied), _) => 1,
+        (Some(Outcome::Failed), _) | (_, State::AnchorMissing | State::AnchorAmbiguous) => 2,
+        (Some(Outcome::Skipped), _) => 3,
+        (_, State::Pending) => 4,
+        (_, State::OutOfScope) => 5,
+        (_, State::Applied) => 6,
+    }
+}
+
+/// What a delta asks for, and why.
+pub fn introduction(question: &Question, style: Style) -> String {
+    let mut page = Outline::new(style);
+    page.paragraph(&format!("Delta `{}` for `{}`", question.id, question.file));
+    page.item(0, &format!("Instruction: {}", question.instruction));
+    page.item(0, &format!("Rationale: {}", question.rationale));
+    page.item(0, &format!("Test: {}", question.test));
+    page.finish()
+}
+
+/// The whole section, so that a new line can be read against those around it.
+pub fn offer(question: &Question, offer: &Offer, style: Style) -> String {
+    let mut page = Outline::new(style);
+    match offer {
+        Offer::Stamp(reason) => {
+            page.block("markdown", question.section);
+            page.paragraph(&format!(
+                "The model finds that this passes the test as it is. {reason}"
+            ));
+        }
+        Offer::Draft(draft) => {
+            page.paragraph("Before (-) and after (+):");
+            page.block("diff", &whole_diff(question.section, draft));
+        }
+    }
+    page.finish()
+}

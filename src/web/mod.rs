@@ -4,9 +4,12 @@
 
 pub mod address;
 pub mod greptile;
+mod model;
 mod pages;
+mod prompts;
 mod transfer;
 
+pub use model::Model;
 pub use pages::WebFetcher;
 
 /// A variable that cannot be used.

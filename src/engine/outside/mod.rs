@@ -2,7 +2,9 @@
 
 mod html;
 pub mod injection;
+mod judge;
 mod page;
 pub mod sources;
 
-pub use page::{FetchError, Fetcher, Page, is_sign_in_address};
+pub use judge::{Judge, JudgeError, Question, Verdict};
+pub use page::{FetchError, Fetcher, Page, date_signal, is_sign_in_address};

@@ -96,7 +96,7 @@ impl Page {
         let field = |name: &&str| {
             let mut fields = content.fields.iter();
             let (_, value) = fields.find(|(key, _)| key.eq_ignore_ascii_case(name))?;
-            signal(value)
+            date_signal(value)
         };
         let absolute = |link: &String| {
             let mut target = url.join(link).ok()?;
@@ -176,7 +176,7 @@ pub fn is_sign_in_address(url: &Url) -> bool {
 }
 
 /// A date or a commit id. Anything else could carry the page's words into a file.
-fn signal(value: &str) -> Option<String> {
+pub fn date_signal(value: &str) -> Option<String> {
     let value = value.trim();
     let day = value.split(['T', ' ']).next()?;
     let date = ["%Y-%m-%d", "%m/%d/%Y"]

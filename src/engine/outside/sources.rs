@@ -45,12 +45,16 @@ pub struct Source {
     pub affects: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub notes: Option<String>,
+    /// With `false`, the pin stays on its version when the page links to a newer one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follow_versions: Option<bool>,
 }
 
 #[derive(Deserialize)]
 struct Stored {
     version: Option<u32>,
     check_interval_days: Option<u32>,
+    last_full_check: Option<Date>,
     sources: Vec<Source>,
 }
 
@@ -59,6 +63,7 @@ pub struct SourcesFile {
     pub path: String,
     pub text: Text,
     pub interval_days: u32,
+    pub last_full_check: Option<Date>,
     pub sources: Vec<Source>,
 }
 
@@ -121,7 +126,11 @@ impl SourcesFile {
         let stored: Stored = serde_json::from_str(json).map_err(|cause| {
             let message = cause.to_string();
             let words = message.split(" at line ").next().unwrap_or_default();
-            error(cause.line().max(1), words.to_owned())
+            let words = match words.contains("failed to parse") {
+                true => "a date must be YYYY-MM-DD, or null".to_owned(),
+                false => words.replace("u32", "a whole number"),
+            };
+            error(cause.line().max(1), words)
         })?;
         if let Some(version) = stored.version.filter(|&version| version > FORMAT_VERSION) {
             let cause = format!("this is version {version}, and acs reads {FORMAT_VERSION}");
@@ -142,6 +151,7 @@ impl SourcesFile {
         Ok(Self {
             path: file.to_owned(),
             interval_days: interval.unwrap_or(DEFAULT_INTERVAL_DAYS),
+            last_full_check: stored.last_full_check,
             sources: stored.sources,
             text,
         })

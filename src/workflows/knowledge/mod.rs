@@ -1,1 +1,316 @@
-//! `acs knowledge`.
+//! Compares pinned documentation pages with their last sighting, and plans what follows from it.
+
+mod affected;
+mod assess;
+mod compare;
+mod fields;
+mod layout;
+mod logs;
+mod outcome;
+pub mod pin;
+mod sighting;
+mod tokens;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::ToSpan;
+use jiff::civil::Date;
+use serde_json::json;
+
+pub use layout::with_state_from;
+pub use logs::log_paths;
+pub use outcome::{Change, Checked, Kind, Outcome, Risk, State, Touch};
+pub use sighting::sightings_folder;
+
+use crate::engine::finding::fingerprint;
+use crate::engine::outside::sources::{Signal, Source, SourcesFile};
+use crate::engine::outside::{FetchError, Fetcher, Page};
+use crate::engine::plan::{Action, Edit, Purpose, Rules, admit};
+use crate::engine::repo::Repo;
+use affected::Affected;
+use assess::Assessment;
+use layout::Layout;
+use sighting::Kept;
+
+const FETCHES_AT_ONCE: usize = 4;
+
+/// Who runs the check, which decides what is written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Maintainer,
+    /// Works on a read-only copy: changes are recorded, and no affected file is edited.
+    Consumer,
+    /// Keeps check dates itself, so an unchanged source leads to no edit.
+    App,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub today: Date,
+    pub role: Role,
+    pub force: bool,
+    /// A dry run pins nothing, so it does not fetch a newer version of a page.
+    pub dry_run: bool,
+    /// By sources file and id, the token of the proposal that was approved. Without a token, the
+    /// approval is for the proposal that the repository records.
+    pub approved: BTreeMap<(String, String), Option<String>>,
+    /// By [`Checked::key`], check dates that the file lacks. `None` makes a source due.
+    pub checked_elsewhere: BTreeMap<String, Option<Date>>,
+    /// The fingerprints of edits that a person has turned down.
+    pub refused: BTreeSet<String>,
+}
+
+/// Without a fetcher, this only says which sources are due.
+pub fn check(
+    repo: &dyn Repo,
+    files: &[SourcesFile],
+    fetcher: Option<&dyn Fetcher>,
+    options: &Options,
+) -> Outcome {
+    let mut run = Run {
+        repo,
+        options,
+        edits: Vec::new(),
+        sources: Vec::new(),
+    };
+    for file in files {
+        run.check_file(file, fetcher);
+    }
+    let rules = Rules {
+        // Each path was either made here or resolved from an `affects` list.
+        may_write: &|_| true,
+        refused: &BTreeSet::new(),
+        budget: false,
+    };
+    Outcome {
+        changes: admit(repo, run.edits, &rules),
+        sources: run.sources,
+    }
+}
+
+struct Run<'a> {
+    repo: &'a dyn Repo,
+    options: &'a Options,
+    edits: Vec<Edit>,
+    sources: Vec<Checked>,
+}
+
+/// One source, with what the repository holds about it.
+struct Subject<'a> {
+    index: usize,
+    file: &'a SourcesFile,
+    source: &'a Source,
+    kept: Kept,
+    affected: Affected,
+}
+
+impl Subject<'_> {
+    fn name(&self) -> (String, String) {
+        (self.file.path.clone(), self.source.id.clone())
+    }
+
+    fn signal(&self) -> Option<&str> {
+        match self.source.change_signal {
+            Signal::LearnDate => self.source.last_known_updated.as_deref(),
+            Signal::ContentHash => self.source.hash.as_deref(),
+        }
+        .filter(|signal| !signal.is_empty())
+    }
+}
+
+impl Run<'_> {
+    fn check_file(&mut self, file: &SourcesFile, fetcher: Option<&dyn Fetcher>) {
+        let layout = Layout::of(file);
+        let (first_source, first_edit) = (self.sources.len(), self.edits.len());
+        let mut due = Vec::new();
+        for (index, source) in file.sources.iter().enumerate() {
+            let subject = Subject {
+                index,
+                file,
+                source,
+                kept: Kept::read(self.repo, file, source),
+                affected: Affected::read(self.repo, file, source),
+            };
+            let checked = self.select(&subject);
+            if checked.state == State::Due {
+                due.push(subject);
+            }
+            self.sources.push(checked);
+        }
+        let Some(fetcher) = fetcher else { return };
+        for batch in due.chunks(FETCHES_AT_ONCE) {
+            for (subject, page) in batch.iter().zip(fetch_all(fetcher, batch)) {
+                let place = first_source + subject.index;
+                let mut checked = std::mem::take(&mut self.sources[place]);
+                let settled = assess::assess(subject, page, fetcher, self.options)
+                    .and_then(|seen| self.settle(subject, &layout, seen, &mut checked));
+                if let Err(cause) = settled {
+                    (checked.state, checked.error) = (State::Failed, Some(cause));
+                }
+                self.sources[place] = checked;
+            }
+        }
+        let checked = &self.sources[first_source..];
+        let is_checked = |source: &Checked| !matches!(source.state, State::NotDue | State::Failed);
+        if self.edits.len() > first_edit && checked.iter().all(is_checked) {
+            let stamp = layout.set_at_top("last_full_check", &json!(self.options.today));
+            self.edits.extend(stamp);
+        }
+        let logs = logs::entries(self.repo, file, checked, self.options);
+        self.edits.extend(logs);
+    }
+
+    fn select(&self, subject: &Subject) -> Checked {
+        let (options, source, file) = (self.options, subject.source, subject.file);
+        let signal = subject.signal();
+        let key = fingerprint(&[&file.path, &source.id, &source.url, signal.unwrap_or("")]);
+        let last = match options.checked_elsewhere.get(&key) {
+            Some(None) => None,
+            Some(&elsewhere) => elsewhere.max(source.last_checked),
+            None => source.last_checked,
+        };
+        let due_on = last.map(|last| next_due(last, file));
+        let pending = subject.kept.proposal.is_some();
+        let is_due = options.force
+            || pending
+            || options.approved.contains_key(&subject.name())
+            || due_on.is_none_or(|day| day <= options.today);
+        let error = subject.affected.escape.as_ref().map(|path| {
+            format!(
+                "it was not fetched, since `affects` names {path}, which is outside the repository"
+            )
+        });
+        Checked {
+            id: source.id.clone(),
+            state: match (&error, is_due) {
+                (Some(_), _) => State::Failed,
+                (None, true) => State::Due,
+                (None, false) => State::NotDue,
+            },
+            file: file.path.clone(),
+            url: source.url.clone(),
+            due_on,
+            old_signal: signal.map(str::to_owned),
+            pending,
+            error,
+            notes: subject.affected.notes.clone(),
+            key,
+            ..Checked::default()
+        }
+    }
+
+    /// Decides which changes go ahead, and plans their edits and the source's new state.
+    fn settle(
+        &mut self,
+        subject: &Subject,
+        layout: &Layout,
+        mut seen: Assessment,
+        checked: &mut Checked,
+    ) -> Result<(), String> {
+        let (options, kept) = (self.options, &subject.kept);
+        let is_consumer = options.role == Role::Consumer;
+        let is_risky = seen.changes.iter().any(|change| change.risk == Risk::High);
+        let approval = options.approved.get(&subject.name()).filter(|_| is_risky);
+        let shown = approval.map(|token| token.as_ref().or(kept.proposal.as_ref()));
+        let approved = shown.is_some_and(|token| token.is_none_or(|token| *token == seen.token));
+        let waits = is_risky && !approved && !is_consumer;
+        let identity = fingerprint(&[&seen.token, if waits { "proposed" } else { "taken" }]);
+        let declined = options.refused.contains(&identity);
+        for change in &mut seen.changes {
+            change.applied = !is_consumer && !declined && (approved || change.risk == Risk::Low);
+        }
+        let is_quiet =
+            options.role == Role::App && seen.state == State::Unchanged && kept.proposal.is_none();
+        if !declined && !is_quiet {
+            let mut edits = Vec::new();
+            for change in seen.changes.iter().filter(|change| change.applied) {
+                for edit in &change.edits {
+                    if self.is_new(&edits, edit)? {
+                        edits.push(edit.clone());
+                    }
+                }
+            }
+            edits.extend(seen.records(subject, layout, waits, options.today));
+            if options.role == Role::App
+                && edits
+                    .iter()
+                    .all(|edit| edit.purpose == Purpose::Bookkeeping)
+            {
+                edits.clear();
+            }
+            checked.has_edits = !edits.is_empty();
+            self.edits.extend(edits.into_iter().map(|edit| {
+                if edit.purpose == Purpose::Bookkeeping {
+                    edit
+                } else {
+                    edit.identified_by(identity.clone())
+                }
+            }));
+        }
+        if declined {
+            seen.notes.push(
+                "this change was turned down, and is left until the page changes again".into(),
+            );
+        }
+        checked.notes.append(&mut seen.notes);
+        *checked = Checked {
+            state: seen.state,
+            due_on: Some(next_due(options.today, subject.file)),
+            new_signal: seen.signal,
+            pending: waits && !declined,
+            newly_proposed: waits && !declined && kept.proposal.as_ref() != Some(&seen.token),
+            approval_outdated: approval.is_some() && !approved,
+            token: is_risky.then_some(seen.token),
+            changes: seen.changes,
+            diff: seen.diff,
+            instructions: seen.instructions,
+            ..std::mem::take(checked)
+        };
+        Ok(())
+    }
+
+    /// Two sources may ask for the same edit. If they disagree about a place, the later one waits.
+    fn is_new(&self, own: &[Edit], edit: &Edit) -> Result<bool, String> {
+        let mut planned = self
+            .edits
+            .iter()
+            .chain(own)
+            .filter(|other| other.file == edit.file);
+        let clashes = |other: &&Edit| match (&other.action, &edit.action) {
+            (Action::Replace { span: a, .. }, Action::Replace { span: b, .. }) => {
+                other.action == edit.action || (a.start < b.end && b.start < a.end)
+            }
+            _ => false,
+        };
+        match planned.find(clashes) {
+            None => Ok(true),
+            Some(other) if other.action == edit.action => Ok(false),
+            Some(_) => Err(format!(
+                "another change edits the same words of {} line {}; check again once that is in",
+                edit.file, edit.line
+            )),
+        }
+    }
+}
+
+/// A source is due once its last check is older than the interval.
+fn next_due(last: Date, file: &SourcesFile) -> Date {
+    const LONGEST_INTERVAL: u32 = 100 * 365;
+    last.saturating_add((i64::from(file.interval_days.min(LONGEST_INTERVAL)) + 1).days())
+}
+
+fn fetch_all(fetcher: &dyn Fetcher, subjects: &[Subject]) -> Vec<Result<Page, FetchError>> {
+    std::thread::scope(|scope| {
+        let mut fetches = Vec::new();
+        for subject in subjects {
+            let url = &subject.source.url;
+            fetches.push(scope.spawn(move || fetcher.fetch(url)));
+        }
+        let crashed = |_| Err(FetchError::Network("an internal error".to_owned()));
+        let pages = fetches
+            .into_iter()
+            .map(|fetch| fetch.join().unwrap_or_else(crashed));
+        pages.collect()
+    })
+}

@@ -1,1 +1,139 @@
-//! `acs patch`.
+//! Carries a template's fixes into the skills that a project generated from it and then made its own.
+
+mod coherence;
+mod draft;
+mod log;
+mod project;
+mod session;
+mod stamps;
+mod yaml;
+
+use serde::Serialize;
+
+pub use coherence::{Concern, concerns};
+pub use draft::Draft;
+pub use log::{Delta, read_log};
+pub use project::{CONFIG_NAME, Project, Section};
+pub use session::{Decision, Offer, Reader, Session, prepare};
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{file} line {line}: {cause}")]
+    Invalid {
+        file: String,
+        line: usize,
+        cause: String,
+    },
+    #[error("the delta log {0} has no entries")]
+    EmptyLog(String),
+    #[error(
+        "no delta with that id exists: `{0}`; if the id comes from a newer version, update the plugin"
+    )]
+    UnknownId(String),
+    #[error("{file} cannot be changed: {cause}")]
+    Unwritable { file: String, cause: String },
+    #[error("{0}")]
+    NotSaved(String),
+}
+
+impl Error {
+    /// `lines_above` is how far into the file the YAML starts.
+    fn yaml(file: &str, lines_above: usize, error: &serde_saphyr::Error) -> Self {
+        let message = error.without_snippet().to_string();
+        Self::Invalid {
+            file: file.to_owned(),
+            line: lines_above
+                + error
+                    .location()
+                    .map_or(1, |place| place.line().max(1) as usize),
+            cause: message
+                .split(" at line ")
+                .next()
+                .unwrap_or_default()
+                .to_owned(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    Applied,
+    Pending,
+    AnchorMissing,
+    AnchorAmbiguous,
+    OutOfScope,
+}
+
+/// What this run did with a pending delta.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Edited,
+    AlreadySatisfied,
+    Skipped,
+    Failed,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Standing {
+    pub id: String,
+    pub state: State,
+    /// The skill's path, or the log's word for it if that names neither skill.
+    pub file: String,
+    pub anchor: String,
+    pub version: String,
+    pub outcome: Option<Outcome>,
+    pub reason: Option<String>,
+    /// An approved section that is in the file, although it failed the test.
+    pub written: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Summary {
+    /// Whether the `generated:` block was added, or would be.
+    pub bootstrapped: bool,
+    pub deltas: Vec<Standing>,
+    pub concerns: Vec<Concern>,
+}
+
+impl Standing {
+    /// Neither applied nor out of scope.
+    pub fn remains(&self) -> bool {
+        !matches!(self.state, State::Applied | State::OutOfScope)
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.outcome == Some(Outcome::Failed)
+            || matches!(self.state, State::AnchorMissing | State::AnchorAmbiguous)
+    }
+}
+
+impl Summary {
+    /// The ids that this run stamped.
+    pub fn stamped(&self) -> Vec<&str> {
+        let stamped = self
+            .deltas
+            .iter()
+            .filter(|delta| delta.state == State::Applied && delta.outcome.is_some());
+        stamped.map(|delta| delta.id.as_str()).collect()
+    }
+}
+
+/// The whole log, or the one delta that was named. An id is looked for among all, pending or not.
+pub fn select<'a>(log: &'a [Delta], id: Option<&str>) -> Result<&'a [Delta], Error> {
+    let Some(id) = id else { return Ok(log) };
+    let found = log.iter().find(|delta| delta.id == id);
+    found
+        .map(std::slice::from_ref)
+        .ok_or_else(|| Error::UnknownId(id.to_owned()))
+}
+
+/// Where each delta stands. It needs no judge.
+pub fn survey(project: &Project, deltas: &[Delta]) -> Summary {
+    Summary {
+        bootstrapped: project.needs_bootstrap(),
+        deltas: deltas.iter().map(|delta| project.standing(delta)).collect(),
+        concerns: Vec::new(),
+    }
+}

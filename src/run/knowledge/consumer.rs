@@ -1,0 +1,67 @@
+//! Consumer mode: the plugin is read-only, so state and logs live in a data folder of its own.
+
+use std::collections::BTreeMap;
+
+use crate::engine::outside::Fetcher;
+use crate::engine::outside::sources::{SourcesError, SourcesFile};
+use crate::engine::path;
+use crate::engine::plan::FileWrite;
+use crate::engine::repo::{Overlay, Repo};
+use crate::workflows::knowledge::{
+    self, Options, Outcome, log_paths, sightings_folder, with_state_from,
+};
+
+const STATE: &str = "sources.json";
+const SIGHTINGS: &str = "sightings";
+
+/// Checks the plugin with the data folder's files laid over it. The outcome's writes are for that folder.
+pub fn check(
+    plugin: &dyn Repo,
+    file: &SourcesFile,
+    data: &dyn Repo,
+    fetcher: Option<&dyn Fetcher>,
+    options: &Options,
+) -> Result<Outcome, SourcesError> {
+    let sightings = sightings_folder(file);
+    let mut laid_over = BTreeMap::new();
+    for log in log_paths(file) {
+        laid_over.insert(log.clone(), data.stored(path::file_name(&log)).ok());
+    }
+    // What waits for the maintainer is not the consumer's to approve.
+    let proposals = plugin
+        .tree()
+        .under(&sightings)
+        .iter()
+        .filter(|entry| entry.path.ends_with(".pending"));
+    laid_over.extend(proposals.map(|entry| (entry.path.clone(), None)));
+    if data.exists(STATE) {
+        let (merged, ids) = with_state_from(file, &SourcesFile::read(data, STATE)?);
+        laid_over.insert(file.path.clone(), Some(merged));
+        for id in ids {
+            if let Ok(sighting) = data.stored(&format!("{SIGHTINGS}/{id}.txt")) {
+                laid_over.insert(format!("{sightings}/{id}.txt"), Some(sighting));
+            }
+        }
+    }
+    let view = Overlay::new(plugin, laid_over);
+    let mut outcome = knowledge::check(
+        &view,
+        &[SourcesFile::read(&view, &file.path)?],
+        fetcher,
+        options,
+    );
+    for write in &mut outcome.changes.writes {
+        let own = match path::below(&sightings, &write.path) {
+            Some(name) => format!("{SIGHTINGS}/{name}"),
+            None if write.path == file.path => STATE.to_owned(),
+            None => path::file_name(&write.path).to_owned(),
+        };
+        *write = FileWrite {
+            before: data.stored(&own).ok(),
+            path: own,
+            after: write.after.take(),
+            executable: false,
+        };
+    }
+    Ok(outcome)
+}

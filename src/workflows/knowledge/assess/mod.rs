@@ -1,0 +1,308 @@
+//! What a fetched page means for one source: its state, its changes and its new records.
+
+mod classify;
+
+use jiff::civil::Date;
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::compare::{self, Comparison, Difference};
+use super::layout::Layout;
+use super::tokens::{bump_between, numbers, without_fragment};
+use super::{Change, Kind, Options, Risk, Role, State, Subject};
+use crate::engine::finding::fingerprint;
+use crate::engine::outside::sources::Signal;
+use crate::engine::outside::{FetchError, Fetcher, Page, date_signal, injection};
+use crate::engine::plan::Edit;
+use classify::Classifier;
+
+#[derive(Default)]
+pub(super) struct Assessment {
+    pub state: State,
+    pub signal: Option<String>,
+    /// Names this state of the page, so that an approval covers what was shown and no more.
+    pub token: String,
+    /// If the source moves, that is the first one.
+    pub changes: Vec<Change>,
+    pub diff: Option<String>,
+    pub instructions: Vec<&'static str>,
+    pub notes: Vec<String>,
+    new_url: Option<String>,
+    /// The address that `text` came from.
+    seen_at: String,
+    /// The sighting to keep once nothing waits, and the one to keep until then.
+    text: Option<String>,
+    text_meanwhile: Option<String>,
+}
+
+/// An error is the cause for which the source's state stays as it was.
+pub(super) fn assess(
+    subject: &Subject,
+    fetched: Result<Page, FetchError>,
+    fetcher: &dyn Fetcher,
+    options: &Options,
+) -> Result<Assessment, String> {
+    let source = subject.source;
+    let mut seen = Assessment {
+        seen_at: source.url.clone(),
+        ..Assessment::default()
+    };
+    let mut page = match fetched {
+        Ok(page) => page,
+        Err(FetchError::Elsewhere { url, for_good }) => {
+            let url = writable(&url)?;
+            let how = if for_good { "for good" } else { "for now" };
+            seen.move_to(
+                subject,
+                &url,
+                Risk::High,
+                format!("the page redirects {how} to another host, {url}"),
+            );
+            seen.token = fingerprint(&[&subject.file.path, &source.id, &url]);
+            seen.state = State::Changed;
+            return Ok(seen);
+        }
+        Err(error) => return Err(error.to_string()),
+    };
+    seen.follow(subject, &mut page, fetcher, options)?;
+    let hash = format!("sha256:{}", hex::encode(Sha256::digest(&page.text)));
+    let signal = match source.change_signal {
+        Signal::ContentHash => hash.clone(),
+        Signal::LearnDate => page.updated.clone().ok_or(
+            "the page has no updated_at, ms.date or git_commit_id; its change_signal could be content-hash",
+        )?,
+    };
+    let url = seen.new_url.as_ref().unwrap_or(&source.url);
+    seen.token = fingerprint(&[&subject.file.path, &source.id, url, &hash]);
+    let known = subject
+        .signal()
+        .map(|known| date_signal(known).unwrap_or_else(|| known.to_owned()));
+    let sighting = subject.kept.sighting.as_ref();
+    let differs = known.as_ref().is_some_and(|known| *known != signal);
+    // A date says nothing about another address, or about a change that is still waiting.
+    let must_compare = known.is_some()
+        && (differs
+            || subject.kept.proposal.is_some()
+            || sighting.is_some_and(|old| old.url != seen.seen_at));
+    let old_text = sighting
+        .map(|old| old.text.as_str())
+        .filter(|_| must_compare);
+    let mut comparison = old_text
+        .map(|old| compare::compare(old, &page.text))
+        .unwrap_or_default();
+    let classifier = Classifier::new(subject, &page, seen.version_bump(subject, &mut comparison));
+    if let Some(known) = known
+        .as_deref()
+        .filter(|_| differs && source.change_signal == Signal::LearnDate)
+    {
+        seen.changes.push(classifier.page_date(known, &signal));
+    }
+    let first_difference = seen.changes.len();
+    seen.changes.extend(classifier.changes(&comparison));
+    if differs && old_text.is_none() {
+        seen.changes.push(classifier.unclear(
+            "the page changed, and there is no earlier sighting to compare it with",
+            &[],
+        ));
+    } else if differs && seen.changes.is_empty() {
+        seen.changes.push(Change::new(
+            Kind::Unclear,
+            Risk::Low,
+            "the hash changed, and the words did not".into(),
+        ));
+    }
+    if seen
+        .changes
+        .iter()
+        .any(|change| change.kind == Kind::Instructions)
+    {
+        // Nothing else on such a page can be taken on trust.
+        seen.changes
+            .iter_mut()
+            .for_each(|change| change.risk = Risk::High);
+    }
+    if let Some(old) = old_text.filter(|old| *old != page.text) {
+        let is_settled = |index: usize| seen.changes[first_difference + index].risk == Risk::Low;
+        seen.text_meanwhile = Some(comparison.absorb(old, &is_settled));
+        seen.diff = Some(compare::unified(old, &page.text));
+    }
+    seen.state = match (seen.changes.is_empty(), &known) {
+        (false, _) => State::Changed,
+        (true, None) => State::FirstSeen,
+        (true, Some(_)) => State::Unchanged,
+    };
+    // While the date stands still the sighting does too, so that the next diff shows everything.
+    seen.text = (must_compare || sighting.is_none() || known.is_none()).then_some(page.text);
+    seen.instructions = page.instructions;
+    seen.signal = Some(signal);
+    Ok(seen)
+}
+
+impl Assessment {
+    /// Moves the pin after a permanent redirect, or to a newer version that the page links to.
+    fn follow(
+        &mut self,
+        subject: &Subject,
+        page: &mut Page,
+        fetcher: &dyn Fetcher,
+        options: &Options,
+    ) -> Result<(), String> {
+        let source = subject.source;
+        if let Some(url) = page.moved_to.as_deref().filter(|url| *url != source.url) {
+            let url = writable(url)?;
+            let is_bump = bump_between(&source.url, &url).is_some();
+            let risk = if is_bump {
+                subject.version_risk()
+            } else {
+                Risk::Low
+            };
+            self.move_to(
+                subject,
+                &url,
+                risk,
+                format!("the page moved for good to {url}"),
+            );
+            self.seen_at = url;
+            return Ok(());
+        }
+        let versions = page
+            .links
+            .iter()
+            .filter_map(|link| Some((numbers(bump_between(&source.url, link)?.1), link)));
+        let Some((_, url)) = versions
+            .max()
+            .filter(|_| source.follow_versions != Some(false))
+        else {
+            return Ok(());
+        };
+        let (url, risk) = (url.clone(), subject.version_risk());
+        if subject.signal().is_none() {
+            self.notes.push(format!(
+                "the page links to a newer version, which the next check takes up: {url}"
+            ));
+            return Ok(());
+        }
+        // Only an address that this run pins is fetched.
+        if risk == Risk::Low && !options.dry_run && options.role != Role::Consumer {
+            match fetcher.fetch(&url) {
+                Ok(newer) if without_fragment(&newer.url) != without_fragment(&page.url) => {
+                    *page = newer;
+                    self.seen_at.clone_from(&url);
+                }
+                other => {
+                    let cause = other
+                        .map_or_else(|error| error.to_string(), |_| "it leads back here".into());
+                    self.notes.push(format!(
+                        "the pin stays, although the page links to {url}: {cause}"
+                    ));
+                    return Ok(());
+                }
+            }
+        }
+        self.move_to(
+            subject,
+            &url,
+            risk,
+            format!("a newer version of the page is at {url}"),
+        );
+        Ok(())
+    }
+
+    fn move_to(&mut self, subject: &Subject, url: &str, risk: Risk, summary: String) {
+        let old = without_fragment(&subject.source.url);
+        let edits = subject.affected.relink(old, without_fragment(url));
+        self.changes.push(Change {
+            touches: match risk {
+                Risk::High => subject.affected.lines_of(&edits),
+                Risk::Low => Vec::new(),
+            },
+            edits,
+            ..Change::new(Kind::Url, risk, summary)
+        });
+        self.new_url = Some(url.to_owned());
+    }
+
+    /// Adds the versions in the old and the new address to the comparison, and returns their index.
+    fn version_bump(&self, subject: &Subject, comparison: &mut Comparison) -> Option<usize> {
+        let (old, new) = bump_between(&subject.source.url, self.new_url.as_ref()?)?;
+        let (kind, old, new) = (Kind::Version, old.to_owned(), new.to_owned());
+        Some(comparison.intern(Difference::Token { kind, old, new }))
+    }
+
+    /// The edits to the sources file and the sighting. While a change `waits`, the signal stays.
+    pub fn records(
+        &self,
+        subject: &Subject,
+        layout: &Layout,
+        waits: bool,
+        today: Date,
+    ) -> Vec<Edit> {
+        let set = |key: &str, value: Value| layout.set(subject.index, key, &value);
+        let new_url = self.new_url.as_ref().filter(|_| self.changes[0].applied);
+        let url = if new_url.is_some() {
+            &self.seen_at
+        } else {
+            &subject.source.url
+        };
+        let mut edits = Vec::from_iter(new_url.and_then(|url| set("url", json!(url))));
+        // A pin that was not fetched yet is due at once.
+        let is_unseen = new_url.is_some_and(|url| *url != self.seen_at);
+        let checked = set("last_checked", json!((!is_unseen).then_some(today)));
+        edits.extend(checked.map(|edit| edit.recording(Vec::new())));
+        if let Some(signal) = self
+            .signal
+            .as_ref()
+            .filter(|_| !waits && self.state != State::Unchanged)
+        {
+            let key = match subject.source.change_signal {
+                Signal::LearnDate => "last_known_updated",
+                Signal::ContentHash => "hash",
+            };
+            edits.extend(set(key, json!(signal)));
+        }
+        let text = if waits {
+            &self.text_meanwhile
+        } else {
+            &self.text
+        };
+        edits.extend(
+            text.as_ref()
+                .and_then(|text| subject.kept.keep_sighting(url, text)),
+        );
+        edits.extend(subject.kept.keep_proposal(waits.then_some(&self.token)));
+        edits
+    }
+}
+
+impl Subject<'_> {
+    /// A source's notes can ask for a review of every new version.
+    fn version_risk(&self) -> Risk {
+        let notes = self
+            .source
+            .notes
+            .as_deref()
+            .unwrap_or_default()
+            .to_lowercase();
+        match notes.replace('-', " ").contains("high risk") {
+            true => Risk::High,
+            false => Risk::Low,
+        }
+    }
+}
+
+/// An address from the server, in a form that cannot end a link or a string that it is put in.
+fn writable(url: &str) -> Result<String, String> {
+    let decoded = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
+    let is_web = url.starts_with("https://") || url.starts_with("http://");
+    if !is_web
+        || url.len() > 500
+        || injection::aim(&decoded.replace(['-', '_', '+', '/'], " ")).is_some()
+    {
+        return Err("it redirects to something that is not a page's address".to_owned());
+    }
+    let encode = |c: char| match c {
+        '(' | ')' | '\'' | '\\' | '`' | '|' => format!("%{:02X}", u32::from(c)),
+        c => c.to_string(),
+    };
+    Ok(url.chars().map(encode).collect())
+}

@@ -1,0 +1,114 @@
+//! What a check of pinned sources found.
+
+use jiff::civil::Date;
+use serde::Serialize;
+
+use crate::engine::plan::{Changes, Edit};
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub sources: Vec<Checked>,
+    pub changes: Changes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    #[default]
+    NotDue,
+    /// Only when nothing is fetched.
+    Due,
+    FirstSeen,
+    Unchanged,
+    Changed,
+    Failed,
+}
+
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Checked {
+    pub id: String,
+    pub state: State,
+    /// The sources file that pins it.
+    pub file: String,
+    pub url: String,
+    pub due_on: Option<Date>,
+    pub old_signal: Option<String>,
+    pub new_signal: Option<String>,
+    /// A high-risk change waits for approval.
+    pub pending: bool,
+    pub changes: Vec<Change>,
+    /// From the last sighting to the page, in unified form.
+    pub diff: Option<String>,
+    /// What passages of the page tried to make an agent do.
+    pub instructions: Vec<&'static str>,
+    pub error: Option<String>,
+    pub notes: Vec<String>,
+    /// The approval was for an earlier state of the page.
+    pub approval_outdated: bool,
+    /// Names the source together with its recorded signal.
+    #[serde(skip)]
+    pub key: String,
+    /// Names the state of the page that a high-risk change was found in.
+    #[serde(skip)]
+    pub token: Option<String>,
+    #[serde(skip)]
+    pub newly_proposed: bool,
+    #[serde(skip)]
+    pub has_edits: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Risk {
+    Low,
+    High,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Url,
+    Version,
+    Date,
+    OptionalField,
+    RequiredField,
+    RemovedField,
+    RemovedSection,
+    RenamedSection,
+    Structure,
+    Instructions,
+    Unclear,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Change {
+    pub kind: Kind,
+    pub risk: Risk,
+    /// It quotes names, versions, dates and addresses from the page, and never its prose.
+    pub summary: String,
+    /// Whether `edits` are part of the plan. Otherwise they are a proposal.
+    pub applied: bool,
+    pub edits: Vec<Edit>,
+    /// Lines of affected files that a person should read.
+    pub touches: Vec<Touch>,
+}
+
+impl Change {
+    pub(super) fn new(kind: Kind, risk: Risk, summary: String) -> Self {
+        Self {
+            kind,
+            risk,
+            summary,
+            applied: false,
+            edits: Vec::new(),
+            touches: Vec::new(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Touch {
+    pub file: String,
+    pub line: usize,
+    pub text: String,
+}

@@ -1,0 +1,120 @@
+//! The pieces of a line that can change without changing its sense: addresses, dates and versions.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::Kind;
+use crate::engine::text::Span;
+
+static TOKEN: LazyLock<Regex> = LazyLock::new(|| {
+    let month = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}";
+    Regex::new(&format!(
+        r#"(?x) (?<url> https?://[^\s<>"'`()\[\]|]* [^\s<>"'`()\[\]|.,;:!?*] )
+        | (?<date> [0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}} | [0-9]{{1,2}}/[0-9]{{1,2}}/[0-9]{{4}}
+            | {month}\ [0-9]{{1,2}},\ [0-9]{{4}} | [0-9]{{1,2}}\ {month}\ [0-9]{{4}} )
+        | [0-9]+(?:\.[0-9]+)+"#
+    ))
+    .expect("a valid pattern")
+});
+const VERSION_WORDS: [&str; 6] = ["version", "schema", "manifest", "release", "spec", "latest"];
+const UNITS: &str =
+    "s ms second seconds minute minutes hour hours day days kb mb gb kib mib gib times percent";
+
+#[derive(Clone, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    /// Of a version, without a leading `v`.
+    pub text: &'a str,
+    pub span: Span,
+}
+
+pub fn tokens(line: &str) -> Vec<Token<'_>> {
+    let token = |found: regex::Captures| {
+        let span = found.get(0)?.range();
+        let kind = match (found.name("url"), found.name("date")) {
+            (Some(_), _) => Kind::Url,
+            (_, Some(_)) => Kind::Date,
+            _ => Kind::Version,
+        };
+        let (before, after) = (&line[..span.start], &line[span.end..]);
+        let before = before.strip_suffix(['v', 'V']).unwrap_or(before);
+        let next = words(after).next().filter(|_| after.starts_with(' '));
+        let is_amount = before.ends_with(['$', '€', '£'])
+            || after.starts_with('%')
+            || next
+                .is_some_and(|word| UNITS.split(' ').any(|unit| unit.eq_ignore_ascii_case(word)));
+        let is_whole =
+            !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric);
+        (kind == Kind::Url || is_whole && !(kind == Kind::Version && is_amount)).then(|| Token {
+            kind,
+            text: &line[span.clone()],
+            span,
+        })
+    };
+    TOKEN.captures_iter(line).filter_map(token).collect()
+}
+
+/// Whether the line shows that a dotted number is a version, and not a decimal.
+pub fn reads_as_version(line: &str, token: &Token) -> bool {
+    let before = &line[..token.span.start];
+    let lower = line.to_lowercase();
+    let follows_a_name = words(before).next_back().is_some_and(|word| {
+        word.starts_with(char::is_uppercase)
+            && before
+                .strip_suffix(' ')
+                .is_some_and(|rest| rest.ends_with(word))
+    });
+    token.text.matches('.').count() > 1
+        || before.ends_with(['v', 'V', '@', '-'])
+        || follows_a_name
+        || VERSION_WORDS.iter().any(|word| lower.contains(word))
+}
+
+/// The line with a mark in place of each token.
+pub fn shape(line: &str) -> String {
+    let mut shape = line.to_owned();
+    for token in tokens(line).into_iter().rev() {
+        shape.replace_range(token.span, &format!("\0{:?}", token.kind));
+    }
+    shape
+}
+
+pub fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_')
+        .filter(|word| !word.is_empty())
+}
+
+/// The numbers of a version, in an order that can be compared.
+pub fn numbers(version: &str) -> Vec<u64> {
+    version
+        .split('.')
+        .filter_map(|part| part.parse().ok())
+        .collect()
+}
+
+/// The old and the new version, if two addresses differ in nothing but a higher version in the path.
+pub fn bump_between<'a>(old: &'a str, new: &'a str) -> Option<(&'a str, &'a str)> {
+    static IN_PATH: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"[0-9]+(?:\.[0-9]+)+|/v[0-9]+").expect("a valid pattern"));
+    let (old, new) = (without_fragment(old), without_fragment(new));
+    let path = old.match_indices('/').nth(2)?.0;
+    IN_PATH.find_iter(&old[path..]).find_map(|found| {
+        let from = found.as_str().trim_start_matches(['/', 'v']);
+        let end = path + found.end();
+        let to = new
+            .strip_prefix(&old[..end - from.len()])?
+            .strip_suffix(&old[end..])?;
+        let (before, after) = (numbers(from), numbers(to));
+        let is_alike = after.len() == before.len() && after.len() == to.split('.').count();
+        (is_alike && after > before).then_some((from, to))
+    })
+}
+
+pub fn without_fragment(url: &str) -> &str {
+    url.split('#').next().unwrap_or(url)
+}
+
+pub fn same_host(one: &str, other: &str) -> bool {
+    one.split('/').take(3).eq(other.split('/').take(3))
+}

@@ -1,0 +1,95 @@
+//! The closing read of each edited file. It reports, and never edits.
+
+use std::collections::{BTreeSet, HashSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+use super::{Delta, Project};
+use crate::engine::document::{Document, Zone};
+use crate::engine::outside::Judge;
+
+/// A shorter sentence can well be said twice.
+const SHORTEST_REPEAT: usize = 40;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Concern {
+    pub file: String,
+    pub text: String,
+}
+
+/// What the edits from `before` to `after` made worse: what can be proven, then what the judge sees.
+pub fn concerns(
+    before: &Project,
+    after: &Project,
+    deltas: &[Delta],
+    judge: Option<&dyn Judge>,
+) -> Vec<Concern> {
+    let mut concerns = Vec::new();
+    for ((name, old), new) in before.skills.iter().zip(after.skills.values()) {
+        if old.content() == new.content() {
+            continue;
+        }
+        let mut texts: Vec<String> = faults(new).difference(&faults(old)).cloned().collect();
+        let text_in = |project: &Project, delta: &Delta| {
+            project.section(delta).ok().map(|section| section.text)
+        };
+        let edited = deltas
+            .iter()
+            .filter(|delta| delta.file == *name && text_in(before, delta) != text_in(after, delta));
+        let anchors: BTreeSet<&str> = edited.map(|delta| delta.anchor.as_str()).collect();
+        match judge.map(|judge| judge.concerns(&new.path, new.content(), &Vec::from_iter(anchors)))
+        {
+            Some(Ok(mut seen)) => texts.append(&mut seen),
+            Some(Err(error)) => {
+                texts.push(format!("it was not read whole for contradictions: {error}"))
+            }
+            None => texts.push("it was not read whole for contradictions".to_owned()),
+        }
+        concerns.extend(texts.into_iter().map(|text| Concern {
+            file: new.path.clone(),
+            text,
+        }));
+    }
+    concerns
+}
+
+/// Sentences that stand twice, and references to a numbered step that no heading has.
+fn faults(skill: &Document) -> BTreeSet<String> {
+    static STEP: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\b[Ss]tep ([0-9]+)\b").expect("a valid pattern"));
+    let steps: HashSet<&str> = skill
+        .headings
+        .iter()
+        .filter_map(|heading| {
+            heading
+                .title
+                .split(|c: char| !c.is_ascii_digit())
+                .find(|digits| !digits.is_empty())
+        })
+        .collect();
+    let mut faults = BTreeSet::new();
+    let mut seen = HashSet::new();
+    for line in &skill.lines {
+        if line.zone != Zone::Prose || line.block.start + 1 != line.number {
+            continue;
+        }
+        let paragraph = skill.slice(&skill.whole_lines(line.block.clone()));
+        let paragraph = paragraph.split_whitespace().collect::<Vec<_>>().join(" ");
+        for sentence in paragraph
+            .split(". ")
+            .map(|sentence| sentence.trim_matches(['-', '*', '.', ' ']))
+        {
+            if sentence.len() >= SHORTEST_REPEAT && !seen.insert(sentence.to_owned()) {
+                faults.insert(format!("this now stands twice: \"{sentence}\""));
+            }
+        }
+        for (_, [number]) in STEP.captures_iter(&paragraph).map(|found| found.extract()) {
+            if !steps.is_empty() && !steps.contains(number) {
+                faults.insert(format!("it refers to step {number}, which no heading has"));
+            }
+        }
+    }
+    faults
+}
