@@ -1,8 +1,240 @@
+use std::collections::BTreeSet;
+use std::path::Path;
 use std::process::ExitCode;
 
-#[derive(clap::Args)]
-pub struct Args {}
+use jiff::Timestamp;
 
-pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("not built yet")
+use super::loads::Format;
+use super::{output, repository_path};
+use crate::config::Config;
+use crate::delivery::{patch, work_tree};
+use crate::engine::capabilities::Framework;
+use crate::git::Git;
+use crate::report::{agents as report, escape};
+use crate::run;
+use crate::workflows::agents::{AGENT_FIELDS, Accept, Field, Init, Outcome, Request, is_baseline};
+
+/// Keep subagent definitions in step across tools, with no permission changed unseen
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  acs agents init --from claude --to copilot,codex\n  acs agents status"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    command: Command,
+    /// Show what would be written, and write nothing
+    #[arg(long, global = true)]
+    dry_run: bool,
+    #[arg(long, value_enum, default_value = "text", global = true)]
+    format: Format,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Create the canonical folder, copies for other tools and their baselines; overwrites nothing
+    #[command(after_help = "Example:\n  acs agents init --from claude --to copilot,codex")]
+    Init {
+        /// The tool whose agents are the originals: claude, codex, copilot, cursor, gemini, goose or opencode
+        #[arg(long, value_name = "FRAMEWORK", value_parser = framework)]
+        from: Framework,
+        /// The tools to write copies for, or `all`
+        #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = |name: &str| framework_or("all", name))]
+        to: Vec<Choice>,
+        /// Where the originals are, if not in the tool's usual folder
+        #[arg(long, value_name = "DIR")]
+        source_dir: Option<String>,
+    },
+    /// Report what differs and what `sync` would do; exits 1 when out of step
+    #[command(after_help = "Example:\n  acs agents status --format json")]
+    Status {
+        /// Read this commit in place of the work tree
+        #[arg(long)]
+        rev: Option<String>,
+    },
+    /// Take into the canonical files each ordinary edit that only one side made
+    #[command(after_help = "Example:\n  acs agents sync")]
+    Sync,
+    /// Settle a difference by taking one side, and show the diff
+    #[command(
+        after_help = "Example:\n  acs agents accept reviewer capabilities --take claude\n  acs agents accept --all-ordinary"
+    )]
+    Accept {
+        /// The agent's file name without its ending
+        #[arg(required_unless_present = "all_ordinary", requires = "take")]
+        slug: Option<String>,
+        /// One field, as `status` names it; by default all that wait for a person
+        #[arg(value_parser = field)]
+        field: Option<Field>,
+        /// The side that is right
+        #[arg(long, value_name = "canonical|FRAMEWORK", value_parser = |name: &str| framework_or("canonical", name))]
+        take: Option<Choice>,
+        /// With `--take canonical`, change only these tools
+        #[arg(long, value_name = "A,B", value_delimiter = ',', value_parser = framework)]
+        only: Vec<Framework>,
+        /// Carry every canonical change that is not a capability or a conflict out to the tools
+        #[arg(long, conflicts_with_all = ["slug", "take", "only"])]
+        all_ordinary: bool,
+    },
+    /// Stop tracking a tool and delete its baseline; its agents stay
+    #[command(after_help = "Example:\n  acs agents untrack goose")]
+    Untrack {
+        #[arg(value_parser = framework)]
+        framework: Framework,
+    },
+}
+
+/// A framework, or the one other word that an option takes.
+#[derive(Clone, Copy)]
+struct Choice(Option<Framework>);
+
+fn framework(name: &str) -> Result<Framework, String> {
+    Framework::named(name).ok_or_else(|| {
+        format!(
+            "the frameworks are {}",
+            Framework::ALL.map(Framework::id).join(", ")
+        )
+    })
+}
+
+fn framework_or(word: &str, name: &str) -> Result<Choice, String> {
+    let chosen = (name != word).then(|| framework(name)).transpose();
+    chosen
+        .map(Choice)
+        .map_err(|error| format!("{error}; or write `{word}`"))
+}
+
+fn field(name: &str) -> Result<Field, String> {
+    let name = match name {
+        "body" => Field::Body.name(),
+        "tools" => Field::Capabilities.name(),
+        other => other,
+    };
+    let found = AGENT_FIELDS
+        .into_iter()
+        .chain([Field::Agent])
+        .find(|field| field.name() == name);
+    found.ok_or_else(|| {
+        format!(
+            "the fields are {}",
+            AGENT_FIELDS.map(Field::name).join(", ")
+        )
+    })
+}
+
+fn request(git: &Git, command: Command) -> anyhow::Result<Request> {
+    Ok(match command {
+        Command::Init {
+            from,
+            to,
+            source_dir,
+        } => {
+            let named: Option<Vec<Framework>> = to.iter().map(|choice| choice.0).collect();
+            let source_dir = source_dir
+                .map(|folder| repository_path(git, &folder))
+                .transpose()?;
+            Request::Init(Init {
+                from,
+                to: named.unwrap_or(Framework::ALL.to_vec()),
+                source_dir,
+            })
+        }
+        Command::Status { .. } | Command::Sync => Request::Sync,
+        Command::Accept {
+            slug: Some(slug),
+            field,
+            take,
+            only,
+            ..
+        } => {
+            let take = take.and_then(|choice| choice.0);
+            anyhow::ensure!(
+                take.is_none() || only.is_empty(),
+                "--only goes with `--take canonical`"
+            );
+            Request::Accept(Accept {
+                slug,
+                field,
+                take,
+                only,
+            })
+        }
+        Command::Accept { .. } => Request::AcceptOrdinary,
+        Command::Untrack { framework } => Request::Untrack(framework),
+    })
+}
+
+pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let git = Git::open(Path::new("."))?;
+    let (is_status, view) = match &args.command {
+        Command::Status { rev } => (true, git.view(rev.as_deref())?),
+        _ => (false, git.work_tree()?),
+    };
+    let request = request(&git, args.command)?;
+    let outcome = run::agents::plan(
+        &view,
+        &Config::load(&view, None)?,
+        &request,
+        Timestamp::now(),
+        BTreeSet::new(),
+    )?;
+    if !is_status && !args.dry_run {
+        work_tree::apply(git.work_dir()?, &outcome.changes.writes)?;
+    }
+    let status = if is_status {
+        &outcome.before
+    } else {
+        &outcome.after
+    };
+    match args.format {
+        Format::Json => output::print_json(&report::json(status, &outcome))?,
+        Format::Text if is_status => {
+            let writes = report::writes_text("`acs agents sync` would", &outcome.changes.writes);
+            output::print(
+                &(report::status_text(status)
+                    + &writes
+                    + &report::losses_text(status.losses.iter())),
+            )?;
+        }
+        Format::Text => output::print(&done_text(&request, &outcome, args.dry_run))?,
+    }
+    let has_failed = if is_status {
+        !status.is_in_step()
+    } else {
+        !status.problems.is_empty()
+    };
+    Ok(ExitCode::from(u8::from(has_failed)))
+}
+
+fn done_text(request: &Request, outcome: &Outcome, dry_run: bool) -> String {
+    let mut text = String::new();
+    if !matches!(request, Request::Init(_)) {
+        let mut writes = outcome.changes.writes.clone();
+        writes.retain(|write| !is_baseline(&write.path));
+        let line = |line: &str| {
+            line.split('\t')
+                .map(escape::plain)
+                .collect::<Vec<_>>()
+                .join("\t")
+                + "\n"
+        };
+        text.extend(patch(&writes).lines().map(line));
+    }
+    text += &match report::writes_text(
+        if dry_run { "Would write" } else { "Written" },
+        &outcome.changes.writes,
+    ) {
+        writes if writes.is_empty() => "Nothing to write.\n".to_owned(),
+        writes => writes,
+    };
+    let losses = outcome
+        .after
+        .losses
+        .iter()
+        .filter(|loss| outcome.steps.iter().any(|step| step.agent == loss.agent));
+    format!(
+        "{}\n{}{}",
+        text.trim_start(),
+        report::status_text(&outcome.after),
+        report::losses_text(losses)
+    )
 }

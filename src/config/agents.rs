@@ -3,6 +3,12 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::engine::capabilities::Framework;
+
+/// Settings for `acs agents`.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub struct AgentsConfig {}
+pub struct AgentsConfig {
+    /// The tools to keep subagents for, besides the source and those that `init --to` named.
+    pub targets: Vec<Framework>,
+}

@@ -71,9 +71,9 @@ pub fn front_matter(content: &str) -> Result<Option<(Span, usize)>, Malformed> {
     else {
         return Ok(None);
     };
+    // Claude Code lets the body start on the closing line.
     let closer = lines
-        .find(is_rule)
-        .map(|line| span_of(content, line))
+        .find(|line| is_rule(line) || line.starts_with("--- "))
         .ok_or_else(|| {
             Malformed::at(
                 content,
@@ -81,7 +81,13 @@ pub fn front_matter(content: &str) -> Result<Option<(Span, usize)>, Malformed> {
                 "the front matter has no closing `---`",
             )
         })?;
-    Ok(Some((opener.end..closer.start, closer.end)))
+    let span = span_of(content, closer);
+    let body = if is_rule(&closer) {
+        span.end
+    } else {
+        span.start + "--- ".len()
+    };
+    Ok(Some((opener.end..span.start, body)))
 }
 
 /// Strict YAML first. Failing that, a value on one line that YAML rejects, such as

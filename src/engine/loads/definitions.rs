@@ -151,7 +151,7 @@ fn unreadable(document: &Document, required: &[&str]) -> Option<Fault> {
         Err(error) => return Some(malformed(error)),
     };
     if !is_plainly_valid(&content[span.clone()]) {
-        match yaml::mapping(content, span).map(|mapping| mapping.overrun) {
+        match yaml::mapping(content, span.clone()).map(|mapping| mapping.overrun) {
             Ok(None) => {}
             Ok(Some(offset)) => {
                 let cause =
@@ -161,8 +161,12 @@ fn unreadable(document: &Document, required: &[&str]) -> Option<Fault> {
             Err(error) => return Some(malformed(error)),
         }
     }
-    let is_missing =
-        |key: &&&str| field(document, key).is_none_or(|field| field.scalar(content).is_empty());
+    let is_missing = |key: &&&str| match field(document, key) {
+        Some(field) => field.scalar(content).is_empty(),
+        None => content[span.clone()]
+            .lines()
+            .all(|line| yaml::key_of(line) != Some(key)),
+    };
     let key = required.iter().find(is_missing)?;
     Some(Fault::at_key(document, key, format!("it has no `{key}`")))
 }

@@ -10,7 +10,7 @@ use super::shelf::Shelf;
 use super::vendors::{Linted, VENDORS};
 use super::walk::{Fate, Step, Walk, cut_offset};
 use crate::engine::audit::Audit;
-use crate::engine::discovery::{ContextFile, FileKind, home};
+use crate::engine::discovery::{ContextFile, FileKind, classify, home};
 use crate::engine::document::Document;
 use crate::engine::finding::{Finding, Pattern};
 use crate::engine::path;
@@ -209,30 +209,33 @@ fn import_lint(tool: &Tool, step: &Step) -> Option<Finding> {
 
 fn definition_lint(file: &ContextFile) -> Option<Finding> {
     let document = &file.document;
-    file.names().find_map(|name| {
-        let skipped = |lint, Fault { span, cause }| {
-            let evidence = format!("{} skips this file: {cause}", definitions::reader(name));
-            advice(document, span, lint, "is loaded by its tool", evidence)
-        };
-        match file.kind {
-            FileKind::Skill => definitions::why_skill_is_skipped(name, document)
-                .map(|fault| skipped("skipped-skill", fault)),
-            FileKind::Subagent if !definitions::is_documentation(name, document) => {
-                definitions::why_subagent_is_skipped(name, document)
-                    .map(|fault| skipped("skipped-subagent", fault))
-                    .or_else(|| {
-                        let Fault { span, cause } =
-                            definitions::ignored_restriction(name, document)?;
-                        Some(advice(
-                            document,
-                            span,
-                            "unrestricted-subagent",
-                            "is a key that the tool reads",
-                            cause,
-                        ))
-                    })
+    // Behind a link, the file's own path may be one that no tool looks at.
+    file.names()
+        .filter(|name| classify(name) == Some(file.kind))
+        .find_map(|name| {
+            let skipped = |lint, Fault { span, cause }| {
+                let evidence = format!("{} skips this file: {cause}", definitions::reader(name));
+                advice(document, span, lint, "is loaded by its tool", evidence)
+            };
+            match file.kind {
+                FileKind::Skill => definitions::why_skill_is_skipped(name, document)
+                    .map(|fault| skipped("skipped-skill", fault)),
+                FileKind::Subagent if !definitions::is_documentation(name, document) => {
+                    definitions::why_subagent_is_skipped(name, document)
+                        .map(|fault| skipped("skipped-subagent", fault))
+                        .or_else(|| {
+                            let Fault { span, cause } =
+                                definitions::ignored_restriction(name, document)?;
+                            Some(advice(
+                                document,
+                                span,
+                                "unrestricted-subagent",
+                                "is a key that the tool reads",
+                                cause,
+                            ))
+                        })
+                }
+                _ => None,
             }
-            _ => None,
-        }
-    })
+        })
 }

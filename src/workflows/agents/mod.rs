@@ -1,1 +1,259 @@
-//! `acs agents`.
+//! Keeps subagent definitions in step across tools, by comparing each with a canonical form and a baseline.
+
+mod adapters;
+mod agent;
+mod baseline;
+mod body;
+mod canonical;
+pub mod classifier;
+mod files;
+mod grants;
+mod layout;
+mod native;
+mod settle;
+mod setup;
+mod status;
+mod team;
+mod translate;
+
+use std::collections::BTreeSet;
+
+pub use agent::{AGENT_FIELDS, Field};
+pub use canonical::TEAM_FILE;
+pub use files::Problem;
+pub use settle::{Direction, Step};
+pub use setup::Init;
+pub use status::{Loss, Status};
+
+use crate::engine::capabilities::Framework;
+use crate::engine::path;
+use crate::engine::plan::{self, Changes, Rules};
+use crate::engine::repo::Repo;
+use classifier::{Action, Classification, FieldResult};
+use files::Files;
+use team::Team;
+
+#[derive(Clone, Debug)]
+pub enum Request {
+    Init(Init),
+    /// Applies what is safe.
+    Sync,
+    Accept(Accept),
+    /// Carries out to the tools every canonical change that is neither a capability nor a conflict.
+    AcceptOrdinary,
+    /// `Sync`, then `AcceptOrdinary`.
+    Refresh,
+    Untrack(Framework),
+}
+
+#[derive(Clone, Debug)]
+pub struct Accept {
+    pub slug: String,
+    pub field: Option<Field>,
+    /// `None` takes the canonical side.
+    pub take: Option<Framework>,
+    /// Give the canonical side to these tools only.
+    pub only: Vec<Framework>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Tools to track besides those that the team names.
+    pub targets: Vec<Framework>,
+    /// The `created_at` of new files.
+    pub now: String,
+    /// The fingerprints of edits that a person has turned down.
+    pub refused: BTreeSet<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub before: Status,
+    pub steps: Vec<Step>,
+    pub after: Status,
+    /// Baselines come last, so that an interrupted run never records what was not written.
+    pub changes: Changes,
+    /// The agents that were left alone, because an edit to them was turned down.
+    pub refused: BTreeSet<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("there is no {TEAM_FILE}; start with `acs agents init --from FRAMEWORK`")]
+    NoTeam,
+    #[error(
+        "{0} holds no agents that git tracks or would track; name another folder with --source-dir"
+    )]
+    NoAgents(String),
+    #[error(
+        "{0} cannot be a source: its path must pass through a folder named agents, agent, subagents or recipes"
+    )]
+    NotAgentsFolder(String),
+    #[error("{TEAM_FILE} exists, and its source is {framework} in {folder}; nothing was changed")]
+    OtherSource {
+        framework: Framework,
+        folder: String,
+    },
+    #[error("there is no agent `{0}`; `acs agents status` lists them")]
+    NoSuchAgent(String),
+    #[error("{0} is not tracked; add it with `acs agents init --to {0}`")]
+    NotTracked(Framework),
+    #[error("{framework} never had the agent `{slug}`, so there is nothing to take from it")]
+    NeverHad { framework: Framework, slug: String },
+    #[error("{0} cannot be untracked: {1}")]
+    StillNeeded(Framework, &'static str),
+    #[error(transparent)]
+    File(#[from] Problem),
+}
+
+pub fn run(repo: &dyn Repo, request: &Request, options: &Options) -> Result<Outcome, Error> {
+    let (outcome, refused) = plan(repo, request, options, BTreeSet::new())?;
+    // An agent's edits and its part of the baselines stand or fall together.
+    Ok(if refused.is_empty() {
+        outcome
+    } else {
+        plan(repo, request, options, refused)?.0
+    })
+}
+
+/// Also returns the agents that have a refused edit.
+fn plan(
+    repo: &dyn Repo,
+    request: &Request,
+    options: &Options,
+    left_alone: BTreeSet<String>,
+) -> Result<(Outcome, BTreeSet<String>), Error> {
+    let files = Files::new(repo);
+    let (mut team, mut steps) = match request {
+        Request::Init(init) => setup::init(files, init, options)?,
+        _ => (Team::load(files, options)?, Vec::new()),
+    };
+    let before = team.status();
+    // What agrees now is recorded first, or the steps below would leave it without a baseline.
+    team.advance_baselines()?;
+    if matches!(request, Request::Sync | Request::Refresh) {
+        steps.extend(team.settle(Direction::ToCanonical, &|slug, _, result| {
+            result.action == Action::Apply && !left_alone.contains(slug)
+        }));
+    }
+    match request {
+        Request::AcceptOrdinary | Request::Refresh => {
+            steps.extend(team.settle(Direction::ToTool, &|slug, _, result| {
+                result.classification == Classification::CanonicalMoved
+                    && !result.is_capability()
+                    && !left_alone.contains(slug)
+            }))
+        }
+        Request::Accept(request) => steps = accept(&mut team, request)?,
+        Request::Untrack(framework) => setup::untrack(&mut team, *framework, options)?,
+        Request::Init(_) | Request::Sync => {}
+    }
+    team.advance_baselines()?;
+
+    let (mut edits, mut records, mut refused) = (Vec::new(), Vec::new(), BTreeSet::new());
+    for (edit, slug) in team.files.edits()? {
+        refused.extend(
+            slug.clone()
+                .filter(|_| options.refused.contains(&edit.fingerprint)),
+        );
+        if slug.is_some() {
+            edits.push(edit)
+        } else {
+            records.push(edit)
+        }
+    }
+    let recorded: Vec<String> = edits.iter().map(|edit| edit.fingerprint.clone()).collect();
+    edits.extend(
+        records
+            .into_iter()
+            .map(|edit| edit.recording(recorded.clone())),
+    );
+    let folders: Vec<&str> = team
+        .tools
+        .iter()
+        .map(|tool| tool.folder.as_str())
+        .chain([canonical::FOLDER])
+        .collect();
+    let rules = Rules {
+        may_write: &|file| {
+            folders
+                .iter()
+                .any(|folder| path::below(folder, file).is_some())
+        },
+        refused: &BTreeSet::new(),
+        budget: false,
+    };
+    let mut changes = plan::admit(repo, edits, &rules);
+    if let Some(held) = changes.held.first() {
+        return Err(Problem::new(
+            &held.edit.file,
+            format!("it cannot be written: {}", held.reason),
+        )
+        .into());
+    }
+    changes
+        .writes
+        .sort_by_key(|write| (is_baseline(&write.path), write.path == TEAM_FILE));
+    Ok((
+        Outcome {
+            before,
+            steps,
+            after: team.status(),
+            changes,
+            refused: left_alone,
+        },
+        refused,
+    ))
+}
+
+pub fn is_baseline(file: &str) -> bool {
+    path::below(baseline::FOLDER, file).is_some()
+}
+
+fn accept(team: &mut Team, request: &Accept) -> Result<Vec<Step>, Error> {
+    let Accept {
+        slug,
+        field,
+        take,
+        only,
+    } = request;
+    let tool = |framework: Framework| {
+        team.tools
+            .iter()
+            .find(|tool| tool.framework == framework)
+            .ok_or(Error::NotTracked(framework))
+    };
+    only.iter()
+        .try_for_each(|framework| tool(*framework).map(drop))?;
+    if !team.canonical.has(slug) && !team.tools.iter().any(|tool| tool.copies.has(slug)) {
+        return Err(Error::NoSuchAgent(slug.clone()));
+    }
+    if let Some(tool) = take.map(tool).transpose()?
+        && !tool.copies.has(slug)
+        && !tool.baseline.agents.contains_key(slug)
+    {
+        return Err(Error::NeverHad {
+            framework: tool.framework,
+            slug: slug.clone(),
+        });
+    }
+    let is_chosen = |agent: &str, framework: Framework, result: &FieldResult| {
+        // An edit that `sync` would keep is overwritten only if its field is named.
+        let is_field = field.map_or(take.is_some() || result.action != Action::Apply, |field| {
+            field == result.field
+        });
+        agent == slug
+            && is_field
+            && take.map_or(only.is_empty() || only.contains(&framework), |take| {
+                take == framework
+            })
+    };
+    Ok(team.settle(
+        if take.is_some() {
+            Direction::ToCanonical
+        } else {
+            Direction::ToTool
+        },
+        &is_chosen,
+    ))
+}

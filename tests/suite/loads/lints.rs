@@ -172,6 +172,10 @@ fn what_the_vendor_documents_is_no_finding() {
             ".claude/agents/scout.md",
             "---\nname: scout\ndescription: Use when: lost\ntools: Grep, PowerShell\nbrand-new: 1\n---\nLook.\n",
         ),
+        (
+            ".claude/agents/tight.md",
+            "---\nname: tight\ndescription: d\n--- Look.\n",
+        ),
         (".claude/agents/README.md", "About our agents.\n"),
         (".claude/agents/notes/terms.md", "Terms.\n"),
         (".claude/skills/tidy/SKILL.md", &skill),
@@ -297,4 +301,18 @@ fn a_wrong_key_leaves_a_subagent_unrestricted() {
             &with("allowed-tools: Grep # acs-ignore lint:unrestricted-subagent"),
         ),
     ]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_judged_where_a_tool_finds_it() {
+    let repo = TestRepo::with(&[
+        (".agents/commands/ship.md", "Ship it.\n"),
+        (".claude/settings.json", "{}"),
+    ]);
+    std::os::unix::fs::symlink("../.agents/commands", repo.path().join(".claude/commands"))
+        .unwrap();
+    let run = repo.acs(&["check", "--format", "json"]);
+    assert_eq!(run.json()["files"][0]["path"], ".agents/commands/ship.md");
+    assert!(!run.stdout.contains("lint:skipped-skill"), "{}", run.stdout);
 }

@@ -1,0 +1,261 @@
+//! Which tools an agent may use: a default, and rules of which the last that matches wins.
+
+use std::fmt;
+
+use serde_json::Value;
+
+use super::Framework;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Read,
+    Grep,
+    Glob,
+    Edit,
+    Write,
+    Shell,
+    WebFetch,
+    WebSearch,
+    Agent,
+    Todo,
+    /// A server by its name, or `*` for all.
+    Mcp(String),
+    /// One that only this framework knows.
+    Other(Framework, String),
+}
+
+impl Kind {
+    pub const COMMON: [Self; 10] = [
+        Self::Read,
+        Self::Grep,
+        Self::Glob,
+        Self::Edit,
+        Self::Write,
+        Self::Shell,
+        Self::WebFetch,
+        Self::WebSearch,
+        Self::Agent,
+        Self::Todo,
+    ];
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Limit {
+    /// The commands, paths or agents that match, or one tool of an MCP server.
+    Pattern(String),
+    /// A part of the tool that no other framework can name.
+    Part(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tool {
+    pub kind: Kind,
+    pub limit: Option<Limit>,
+}
+
+impl From<Kind> for Tool {
+    fn from(kind: Kind) -> Self {
+        Self { kind, limit: None }
+    }
+}
+
+impl Tool {
+    pub fn limited(kind: Kind, pattern: &str) -> Self {
+        Self {
+            kind,
+            limit: (pattern != "*").then(|| Limit::Pattern(pattern.to_owned())),
+        }
+    }
+
+    fn covers(&self, other: &Self) -> bool {
+        let is_kind = match (&self.kind, &other.kind) {
+            (Kind::Mcp(server), Kind::Mcp(_)) if server == "*" => true,
+            (own, other) => own == other,
+        };
+        is_kind
+            && match (&self.limit, &other.limit) {
+                (None, _) => true,
+                (Some(Limit::Pattern(own)), Some(Limit::Pattern(other))) => {
+                    own == other
+                        || own
+                            .strip_suffix('*')
+                            .is_some_and(|start| other.starts_with(start))
+                }
+                (own, other) => own == other,
+            }
+    }
+}
+
+/// By Claude Code's names, which most people know.
+impl fmt::Display for Tool {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            Kind::Shell => formatter.write_str("Bash"),
+            Kind::Todo => formatter.write_str("TodoWrite"),
+            Kind::Mcp(server) => write!(formatter, "MCP server {server}"),
+            Kind::Other(_, name) => formatter.write_str(name),
+            kind => write!(formatter, "{kind:?}"),
+        }?;
+        match &self.limit {
+            Some(Limit::Pattern(limit) | Limit::Part(limit)) => write!(formatter, "({limit})"),
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    Denied,
+    Asks,
+    Allowed,
+}
+
+#[derive(Clone, Debug)]
+struct Rule {
+    tool: Tool,
+    level: Level,
+    /// How its file wrote it.
+    written: Option<(Framework, Value)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Access {
+    pub default: Level,
+    rules: Vec<Rule>,
+}
+
+impl Access {
+    pub fn new(default: Level) -> Self {
+        Self {
+            default,
+            rules: Vec::new(),
+        }
+    }
+
+    pub fn set(&mut self, tool: Tool, level: Level, written: Option<(Framework, Value)>) {
+        self.rules.push(Rule {
+            tool,
+            level,
+            written,
+        });
+    }
+
+    pub fn level(&self, tool: &Tool) -> Level {
+        self.rules
+            .iter()
+            .rfind(|rule| rule.tool.covers(tool))
+            .map_or(self.default, |rule| rule.level)
+    }
+
+    pub fn permits(&self, kind: Kind) -> bool {
+        self.level(&kind.into()) > Level::Denied
+    }
+
+    pub fn is_unrestricted(&self) -> bool {
+        self.default == Level::Allowed && self.exceptions().is_empty()
+    }
+
+    /// The tools that stand out from what is around them, wider ones first.
+    pub fn exceptions(&self) -> Vec<(Tool, Level)> {
+        let mut tools = probes(&[self]);
+        tools.sort_by_key(|tool| (tool.kind != Kind::Mcp("*".into()), tool.limit.is_some()));
+        let mut so_far = Self::new(self.default);
+        for tool in tools {
+            let level = self.level(&tool);
+            if so_far.level(&tool) != level {
+                so_far.set(tool, level, None);
+            }
+        }
+        so_far
+            .rules
+            .into_iter()
+            .map(|rule| (rule.tool, rule.level))
+            .collect()
+    }
+
+    /// How a file of this framework wrote the rules that gave the tool this level.
+    pub fn written(&self, framework: Framework, tool: &Tool, level: Level) -> Vec<Value> {
+        let rules = self
+            .rules
+            .iter()
+            .filter(|rule| rule.tool == *tool && rule.level == level);
+        rules
+            .filter_map(|rule| rule.written.clone())
+            .filter(|(by, _)| *by == framework)
+            .map(|(_, value)| value)
+            .collect()
+    }
+
+    /// What was denied in so many words, and still is.
+    pub fn denials(&self) -> impl Iterator<Item = &Tool> {
+        let stated = self
+            .rules
+            .iter()
+            .filter(|rule| rule.level == Level::Denied && rule.written.is_some());
+        stated
+            .map(|rule| &rule.tool)
+            .filter(|tool| self.level(tool) == Level::Denied)
+    }
+
+    /// This, changed just as another went from `old` to `new`. `None` if that changes nothing.
+    pub fn follow(&self, old: &Self, new: &Self) -> Option<Self> {
+        let choose = |own, old, new| if old == new { own } else { new };
+        let mut followed = Self {
+            default: choose(self.default, old.default, new.default),
+            ..self.clone()
+        };
+        let mut tools = probes(&[self, old, new]);
+        tools.sort_by_key(|tool| tool.limit.is_some());
+        for tool in tools {
+            let level = choose(self.level(&tool), old.level(&tool), new.level(&tool));
+            if followed.level(&tool) != level {
+                followed.set(tool, level, None);
+            }
+        }
+        (followed.default != self.default || followed.rules.len() != self.rules.len())
+            .then_some(followed)
+    }
+
+    /// What this permits and `before` did not, as a phrase.
+    pub fn beyond(&self, before: &Self) -> Option<String> {
+        let name = |tool: &Tool| match (before.level(tool), self.level(tool)) {
+            (Level::Asks, Level::Allowed) => Some(format!("{tool} without asking")),
+            (old, new) => (new > old).then(|| tool.to_string()),
+        };
+        let is_open = self.default > before.default;
+        let mut tools = probes(&[self, before]);
+        // Where all are gained, only those that change things are worth naming.
+        tools
+            .retain(|tool| !is_open || matches!(tool.kind, Kind::Edit | Kind::Write | Kind::Shell));
+        let named = tools.iter().filter_map(name).collect::<Vec<_>>().join(", ");
+        let but = if self
+            .exceptions()
+            .iter()
+            .any(|(_, level)| *level == Level::Denied)
+        {
+            " that is not denied"
+        } else {
+            ""
+        };
+        match (is_open, named.is_empty()) {
+            (true, true) => Some(format!("every tool{but}")),
+            (true, false) => Some(format!("every tool{but}, among them {named}")),
+            (false, _) => Some(named).filter(|named| !named.is_empty()),
+        }
+    }
+}
+
+/// Every tool on which these could differ from their defaults, each once.
+fn probes(accesses: &[&Access]) -> Vec<Tool> {
+    let named = accesses
+        .iter()
+        .flat_map(|access| &access.rules)
+        .map(|rule| rule.tool.clone());
+    let mut tools = Vec::new();
+    for tool in named.chain(Kind::COMMON.map(Tool::from)) {
+        if !tools.contains(&tool) {
+            tools.push(tool);
+        }
+    }
+    tools
+}

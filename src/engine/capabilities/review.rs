@@ -1,0 +1,240 @@
+//! Finds the subagents and skills that a change lets do more.
+
+use super::privileges::{setting_gains, skill_gains};
+use super::{Definition, Framework, Gain, Syntax, gains};
+use crate::engine::discovery::{FileKind, classify, is_foreign_folder};
+use crate::engine::path;
+use crate::engine::repo::{EntryKind, Repo, Resolved};
+use crate::engine::text::line_number;
+
+pub const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Widening {
+    pub file: String,
+    pub line: usize,
+    /// "subagent" or "skill".
+    pub noun: &'static str,
+    pub gains: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Subagent(Framework),
+    Skill,
+    /// The servers that a skill brings with it.
+    SkillServers,
+}
+
+/// Whether, by its name alone, a path shows that the repository may define a subagent or a skill.
+pub fn may_grant(file: &str) -> bool {
+    role_by_name(file).is_some() || path::ends_with(file, PLUGIN_MANIFEST)
+}
+
+fn role_by_name(file: &str) -> Option<Role> {
+    if path::file_name(file) == "SKILL.md" || classify(file) == Some(FileKind::Skill) {
+        return Some(Role::Skill);
+    }
+    let holds = |framework: &Framework| {
+        framework.slug_of(file).is_some()
+            && path::ancestors(path::parent(file)).any(|folder| {
+                framework
+                    .folders()
+                    .iter()
+                    .any(|own| path::ends_with(folder, own))
+            })
+    };
+    Framework::ALL.into_iter().find(holds).map(Role::Subagent)
+}
+
+fn role(repo: &dyn Repo, file: &str) -> Option<Role> {
+    let is_beside = |folder: &str, name: &str| {
+        path::join(folder, name).is_some_and(|other| repo.exists(&other))
+    };
+    let in_plugin = |name: &str| {
+        file.ends_with(".md")
+            && path::ancestors(file).any(|folder| {
+                path::file_name(folder) == name && is_beside(path::parent(folder), PLUGIN_MANIFEST)
+            })
+    };
+    role_by_name(file)
+        .or_else(|| {
+            (path::file_name(file) == "mcp.json" && is_beside(path::parent(file), "SKILL.md"))
+                .then_some(Role::SkillServers)
+        })
+        .or_else(|| in_plugin("agents").then_some(Role::Subagent(Framework::Claude)))
+        .or_else(|| in_plugin("commands").then_some(Role::Skill))
+        .filter(|_| !path::parent(file).split('/').any(is_foreign_folder))
+}
+
+/// Each file as a tool finds it, and the file that holds its text.
+fn definitions(repo: &dyn Repo) -> Vec<(String, Role, String)> {
+    let mut found = Vec::new();
+    let mut add = |name: &str| {
+        if let Some(role) = role(repo, name)
+            && let Resolved::Found(real) = repo.resolve(name)
+        {
+            found.push((name.to_owned(), role, real));
+        }
+    };
+    for entry in repo.tree().entries() {
+        add(&entry.path);
+        if entry.kind == EntryKind::Symlink
+            && let Resolved::Found(target) = repo.resolve(&entry.path)
+        {
+            let inner = repo
+                .tree()
+                .under(&target)
+                .iter()
+                .filter_map(|inner| path::below(&target, &inner.path));
+            inner
+                .filter_map(|inner| path::join(&entry.path, inner))
+                .for_each(|name| add(&name));
+        }
+    }
+    found
+}
+
+pub fn widenings(base: &dyn Repo, head: &dyn Repo) -> Vec<Widening> {
+    let id = |repo: &dyn Repo, file: &str| repo.tree().get(file).and_then(|entry| entry.id);
+    let earlier = definitions(base);
+    let gone: Vec<_> = earlier
+        .iter()
+        .filter(|(name, ..)| !head.exists(name))
+        .collect();
+    let mut widenings: Vec<Widening> = Vec::new();
+    for (name, role, real) in definitions(head) {
+        let is_moved = |(old, old_role, old_real): &&&(String, Role, String)| {
+            *old_role == role
+                && (identity(old, role) == identity(&name, role)
+                    || stated_name(base, old_real)
+                        .is_some_and(|old| Some(old) == stated_name(head, &real)))
+        };
+        let old = match base.resolve(&name) {
+            Resolved::Found(old) => Some(old),
+            _ => gone.iter().find(is_moved).map(|(.., old)| old.clone()),
+        };
+        let is_same = old
+            .as_ref()
+            .is_some_and(|old| id(base, old).is_some() && id(base, old) == id(head, &real));
+        if is_same || widenings.iter().any(|other| other.file == real) {
+            continue;
+        }
+        let before = old.and_then(|old| base.text(&old).ok());
+        let Ok(after) = head.text(&real) else {
+            continue;
+        };
+        widenings.extend(compare(
+            &real,
+            role,
+            before.as_ref().map(|text| text.as_str()),
+            after.as_str(),
+        ));
+    }
+    widenings
+}
+
+/// What stays of a path when the definition moves to another folder.
+fn identity(file: &str, role: Role) -> &str {
+    match (role, path::file_name(file)) {
+        (Role::SkillServers, _) | (_, "SKILL.md") => path::file_name(path::parent(file)),
+        (_, name) => name,
+    }
+}
+
+/// The `name` key, which stays when a file is renamed.
+fn stated_name(repo: &dyn Repo, file: &str) -> Option<String> {
+    let text = repo.text(file).ok()?;
+    let line = text
+        .as_str()
+        .lines()
+        .find_map(|line| line.strip_prefix("name"))?;
+    Some(line.trim_matches([':', '=', ' ', '"', '\'']).to_owned())
+}
+
+fn compare(file: &str, role: Role, before: Option<&str>, after: &str) -> Option<Widening> {
+    let syntax = match role {
+        Role::Subagent(framework) => framework.syntax(),
+        Role::Skill => Syntax::Markdown,
+        Role::SkillServers => Syntax::Yaml,
+    };
+    let old = before
+        .and_then(|before| Definition::parse(syntax, before).ok())
+        .map(|old| old.keys);
+    let new = Definition::parse(syntax, after).ok()?.keys;
+    let gains: Vec<Gain> = match (role, old) {
+        (Role::Subagent(framework), Some(old)) => gains(framework, &old, &new),
+        // A new subagent's tools are at most those of the agent that calls it.
+        (Role::Subagent(_), None) => setting_gains(&Default::default(), &new),
+        (Role::Skill, old) => {
+            let had = commands(before.unwrap_or_default());
+            let added = commands(after)
+                .into_iter()
+                .filter(|command| !had.contains(command));
+            let added = added.map(|command| Gain {
+                key: format!("!`{command}"),
+                what: format!("the command `{command}`, run when it loads"),
+            });
+            skill_gains(&old.unwrap_or_default(), &new)
+                .into_iter()
+                .chain(added)
+                .collect()
+        }
+        (Role::SkillServers, old) => {
+            let servers = |keys: super::yaml::Keys| match keys.contains_key("mcpServers") {
+                true => keys,
+                false => [("mcpServers".to_owned(), keys.into())]
+                    .into_iter()
+                    .collect(),
+            };
+            setting_gains(&servers(old.unwrap_or_default()), &servers(new))
+        }
+    };
+    let key = &gains.first()?.key;
+    let offset = if key.starts_with('!') {
+        after.find(key)
+    } else {
+        after.find(&format!("\n{key}")).map(|at| at + 1)
+    };
+    Some(Widening {
+        file: file.to_owned(),
+        line: line_number(after, offset.unwrap_or(0)),
+        noun: if matches!(role, Role::Subagent(_)) {
+            "subagent"
+        } else {
+            "skill"
+        },
+        gains: gains.into_iter().map(|gain| gain.what).collect(),
+    })
+}
+
+/// What a skill runs before the model reads it: `` !`command` `` and the lines of a `!` code block.
+fn commands(content: &str) -> Vec<&str> {
+    let starts_word = |at: usize| {
+        content[..at]
+            .chars()
+            .next_back()
+            .is_none_or(char::is_whitespace)
+    };
+    let inline = content
+        .match_indices("!`")
+        .filter(|(at, _)| starts_word(*at));
+    let inline = inline.filter_map(|(at, mark)| {
+        Some(
+            content[at + mark.len()..]
+                .lines()
+                .next()?
+                .split_once('`')?
+                .0,
+        )
+    });
+    let blocks = content
+        .split("```!")
+        .skip(1)
+        .flat_map(|rest| rest.split("```").next().unwrap_or_default().lines());
+    inline
+        .chain(blocks)
+        .map(str::trim)
+        .filter(|command| !command.is_empty())
+        .collect()
+}

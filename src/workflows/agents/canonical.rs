@@ -1,0 +1,278 @@
+//! The canonical folder: its marker file, and a file for each agent.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::agent::Agent;
+use super::{body, layout};
+use crate::engine::capabilities::yaml::{Keys, Malformed};
+use crate::engine::capabilities::{Definition, Framework, Syntax, dialects};
+use crate::engine::path;
+
+pub const FOLDER: &str = ".agentteams/canonical";
+pub const TEAM_FILE: &str = ".agentteams/canonical/team.cai.json";
+pub const AGENTS_FOLDER: &str = ".agentteams/canonical/agents";
+const SCHEMA_VERSION: &str = "2.0";
+const SETUP_VERSION: u32 = 1;
+const KEYS: [&str; 8] = [
+    "slug",
+    "name",
+    "description",
+    "source_path",
+    "capabilities",
+    "handoffs",
+    "raw_front_matter",
+    "native_front_matter",
+];
+
+/// What the format has no place for, kept under `framework_extensions.acs`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    version: u32,
+    pub source: Framework,
+    /// Where the source's agents are, if not in its usual folder.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source_dir: Option<String>,
+    pub targets: Vec<Framework>,
+}
+
+impl Setup {
+    pub fn new(source: Framework, source_dir: Option<String>) -> Self {
+        Self {
+            version: SETUP_VERSION,
+            source,
+            source_dir,
+            targets: Vec::new(),
+        }
+    }
+}
+
+/// The repository chooses this folder and the App writes there, so it cannot be just any.
+pub fn is_agents_folder(folder: &str) -> bool {
+    path::is_plain(folder)
+        && path::below(".agentteams", folder).is_none()
+        && path::below(".github/workflows", folder).is_none()
+        && folder
+            .split('/')
+            .any(|name| matches!(name, "agents" | "agent" | "subagents" | "recipes"))
+}
+
+pub fn parse_json(content: &str) -> Result<Keys, Malformed> {
+    serde_json::from_str(content).map_err(|error| {
+        let message = error.to_string();
+        let cause = message
+            .rsplit_once(" at line ")
+            .map_or(message.as_str(), |(cause, _)| cause);
+        Malformed {
+            line: error.line().max(1),
+            cause: format!("invalid JSON: {cause}"),
+        }
+    })
+}
+
+/// In the line ends of `old`.
+pub fn write_json(keys: &Keys, old: &str) -> String {
+    let text = format!("{:#}\n", Value::Object(keys.clone()));
+    if old.contains("\r\n") {
+        text.replace('\n', "\r\n")
+    } else {
+        text
+    }
+}
+
+pub fn new_team(setup: &Setup, folder: &str, now: &str) -> String {
+    let source = match setup.source {
+        Framework::Copilot => "copilot-vscode",
+        Framework::Claude | Framework::Codex | Framework::Goose => setup.source.id(),
+        Framework::Cursor | Framework::Gemini | Framework::OpenCode => "canonical",
+    };
+    let team = json!({
+        "schema_version": SCHEMA_VERSION,
+        "created_at": now,
+        "source_framework": source,
+        "source_dir": folder,
+        "instructions_binding": {"source_name": "", "content": ""},
+        "framework_extensions": {"acs": setup},
+    });
+    format!("{team:#}\n")
+}
+
+/// The team's setup, and whether another program made the folder.
+pub fn read_team(content: &str) -> Result<(Setup, bool), Malformed> {
+    let team = Value::Object(parse_json(content)?);
+    let wrong = |key: &str, cause: String| {
+        Malformed::at(
+            content,
+            content.find(&format!("\"{key}\"")).unwrap_or(0),
+            cause,
+        )
+    };
+    if team["schema_version"] != SCHEMA_VERSION {
+        return Err(wrong(
+            "schema_version",
+            format!(
+                "`schema_version` is {}, and only \"{SCHEMA_VERSION}\" can be read",
+                team["schema_version"]
+            ),
+        ));
+    }
+    let Some(own) = team.pointer("/framework_extensions/acs") else {
+        let source = team["source_framework"].as_str().and_then(Framework::named);
+        return Ok((Setup::new(source.unwrap_or(Framework::Claude), None), true));
+    };
+    let setup: Setup =
+        serde_json::from_value(own.clone()).map_err(|error| wrong("acs", error.to_string()))?;
+    if setup.version != SETUP_VERSION {
+        return Err(wrong("acs", "a newer version of acs wrote this".to_owned()));
+    }
+    match setup
+        .source_dir
+        .as_deref()
+        .filter(|folder| !is_agents_folder(folder))
+    {
+        Some(folder) => Err(wrong(
+            "acs",
+            format!("`source_dir` is {folder}, which is not a folder of agents"),
+        )),
+        None => Ok((setup, false)),
+    }
+}
+
+pub fn with_setup(content: &str, setup: &Setup) -> Result<String, Malformed> {
+    let mut team = parse_json(content)?;
+    let mut extensions = team
+        .get("framework_extensions")
+        .and_then(Value::as_object)
+        .cloned()
+        .unwrap_or_default();
+    extensions.insert("acs".to_owned(), json!(setup));
+    team.insert("framework_extensions".to_owned(), extensions.into());
+    Ok(write_json(&team, content))
+}
+
+pub fn read_agent(file: &str, content: &str) -> Result<Agent, Malformed> {
+    let Definition {
+        mut keys,
+        entries,
+        body,
+        yaml,
+    } = Definition::parse(Syntax::Markdown, content)?;
+    if yaml.is_none() {
+        return Err(Malformed::at(content, 0, "it has no front matter"));
+    }
+    keys.retain(|key, _| KEYS.contains(&key.as_str()));
+    for (key, value) in &mut keys {
+        if KEYS[..4].contains(&key.as_str()) {
+            *value = dialects::text(value).into();
+        }
+    }
+    let mut agent: Agent = serde_json::from_value(keys.clone().into()).map_err(|error| {
+        let is_wrong = |key: &str| {
+            keys.get(key)
+                .is_some_and(|value| serde_json::from_value::<Agent>(json!({key: value})).is_err())
+        };
+        let entry = entries.iter().find(|entry| is_wrong(&entry.key));
+        Malformed::at(
+            content,
+            entry.map_or(0, |entry| entry.span.start),
+            error.to_string(),
+        )
+    })?;
+    let stem = path::without_extension(path::file_name(file));
+    for text in [&mut agent.slug, &mut agent.name]
+        .into_iter()
+        .filter(|text| text.is_empty())
+    {
+        stem.clone_into(text);
+    }
+    agent.handoffs.retain(|handoff| !handoff.to.is_empty());
+    (agent.body_markdown, agent.invariant_core_markdown) = body::lift(&content[body]);
+    Ok(agent)
+}
+
+/// `content`, which may be empty, changed to hold `agent`.
+pub fn edit_agent(file: &str, content: &str, agent: &Agent) -> Result<String, Malformed> {
+    let old = (!content.is_empty())
+        .then(|| read_agent(file, content))
+        .transpose()?;
+    let keys = |agent: &Agent| {
+        let mut all = agent.to_keys();
+        let mut keys: Keys = KEYS
+            .iter()
+            .filter_map(|key| all.remove_entry(*key))
+            .collect();
+        keys.values_mut().for_each(Value::sort_all_objects);
+        keys
+    };
+    let text = |agent: &Agent| {
+        body::join(
+            &agent.body_markdown,
+            agent.invariant_core_markdown.as_deref(),
+        )
+    };
+    let body = Some(text(agent)).filter(|body| old.as_ref().map(text).as_ref() != Some(body));
+    let old_keys = old.as_ref().map(keys).unwrap_or_default();
+    let edited = layout::edit(
+        Syntax::Markdown,
+        content,
+        [&old_keys, &keys(agent)],
+        body.as_deref(),
+        write_key,
+    )?;
+    match read_agent(file, &edited) {
+        Ok(result) if keys(&result) == keys(agent) => Ok(edited),
+        _ => Err(Malformed::at(
+            content,
+            0,
+            "its layout does not allow this edit, so make it by hand",
+        )),
+    }
+}
+
+fn write_key(key: &str, value: &Value) -> String {
+    let json = |value: &Value| layout::json(value, |c| !(' '..='~').contains(&c));
+    let lines = |keys: &Keys, first: &[&str]| -> Vec<String> {
+        let others = keys
+            .keys()
+            .map(String::as_str)
+            .filter(|key| !first.contains(key));
+        let line = |key: &str| match (key, keys.get(key).filter(|value| !value.is_null())?) {
+            ("tool_scopes", scopes) => {
+                Some(format!("{key}: [{}]", dialects::items(scopes).join(", ")))
+            }
+            (_, value) if first.contains(&key) => Some(format!("{key}: {}", json(value))),
+            (_, value) => Some(format!("{}: {}", json(&key.into()), json(value))),
+        };
+        first
+            .iter()
+            .copied()
+            .chain(others)
+            .filter_map(line)
+            .collect()
+    };
+    match (key, value) {
+        ("capabilities", Value::Object(keys)) if !keys.is_empty() => {
+            format!(
+                "{key}:\n  {}\n",
+                lines(keys, &["tool_scopes", "raw", "model_hint"]).join("\n  ")
+            )
+        }
+        ("handoffs", Value::Array(items)) if !items.is_empty() => {
+            let item = |keys: &Keys| {
+                format!(
+                    "  - {}\n",
+                    lines(keys, &["to", "label", "prompt", "send"]).join("\n    ")
+                )
+            };
+            format!(
+                "{key}:\n{}",
+                items
+                    .iter()
+                    .filter_map(Value::as_object)
+                    .map(item)
+                    .collect::<String>()
+            )
+        }
+        _ => format!("{key}: {}\n", json(value)),
+    }
+}

@@ -1,0 +1,126 @@
+//! Reads and edits a tool's own file.
+
+use super::adapters::{Native, adapter};
+use super::agent::{AGENT_FIELDS, Agent, Field};
+use super::{body, layout, translate};
+use crate::engine::capabilities::yaml::Malformed;
+use crate::engine::capabilities::{Definition, Framework, Syntax, dialects};
+use crate::engine::path;
+
+/// Whether a file in a tool's folder, given by its path inside, may be an agent.
+pub fn may_be_agent(framework: Framework, inner: &str) -> bool {
+    let is_aside = ["references", "skills"]
+        .iter()
+        .any(|folder| path::below(folder, inner).is_some())
+        || inner
+            .split('/')
+            .any(|segment| segment.starts_with(['.', '_']));
+    let notes = ["readme", "setup-required", "copilot-instructions"];
+    framework.slug_of(inner).is_some_and(|slug| {
+        !is_aside
+            && !notes.contains(&slug.to_lowercase().as_str())
+            && !matches!(slug, "CLAUDE" | "AGENTS" | "GEMINI")
+    })
+}
+
+/// `None` for Markdown without front matter, which only Cursor takes for an agent.
+pub fn parse(framework: Framework, content: &str) -> Result<Option<Native>, Malformed> {
+    let Definition {
+        mut keys,
+        yaml,
+        body,
+        ..
+    } = Definition::parse(framework.syntax(), content)?;
+    let body = match adapter(framework).body_key {
+        Some(_) if keys.is_empty() => return Ok(None),
+        Some(_) if framework == Framework::Goose && keys.contains_key("recipe") => {
+            return Err(Malformed::at(
+                content,
+                0,
+                "it is saved in the desktop app's form, with everything under `recipe`",
+            ));
+        }
+        Some(key) => keys
+            .shift_remove(key)
+            .as_ref()
+            .map(dialects::text)
+            .unwrap_or_default(),
+        None if yaml.is_none() && (framework != Framework::Cursor || content.trim().is_empty()) => {
+            return Ok(None);
+        }
+        None => content[body].to_owned(),
+    };
+    Ok(Some(Native {
+        keys,
+        body: body.replace("\r\n", "\n").trim().to_owned(),
+    }))
+}
+
+/// `content`, which may be empty, with these fields of `wanted`.
+///
+/// The result is read back. It is refused unless those fields are as wanted and the rest as they were.
+pub fn edit(
+    framework: Framework,
+    content: &str,
+    wanted: &Native,
+    fields: &[Field],
+) -> Result<String, Malformed> {
+    let old = parse(framework, content)?.unwrap_or_default();
+    let mut new = if content.is_empty() {
+        wanted.clone()
+    } else {
+        old.clone()
+    };
+    fields
+        .iter()
+        .for_each(|field| translate::copy_keys(framework, *field, &wanted.keys, &mut new.keys));
+    if fields.contains(&Field::Body) || fields.contains(&Field::Core) {
+        let [text, core] = [Field::Body, Field::Core].map(|field| {
+            body::lift(if fields.contains(&field) {
+                &wanted.body
+            } else {
+                &old.body
+            })
+        });
+        new.body = body::join_like(&old.body, &text.0, core.1.as_deref());
+    }
+    let keys = |native: &Native| {
+        let mut keys = native.keys.clone();
+        keys.extend(
+            adapter(framework)
+                .body_key
+                .map(|key| (key.to_owned(), format!("{}\n", native.body).into())),
+        );
+        keys
+    };
+    let old_keys = if content.is_empty() {
+        Default::default()
+    } else {
+        keys(&old)
+    };
+    let body = (framework.syntax() == Syntax::Markdown && new.body != old.body)
+        .then_some(new.body.as_str());
+    let edited = layout::edit(
+        framework.syntax(),
+        content,
+        [&old_keys, &keys(&new)],
+        body,
+        layout::write_yaml,
+    )?;
+    let record = |native: &Native| {
+        let agent: Agent = translate::read(framework, "", "", native).ok()?;
+        Some(translate::record(&agent, framework, framework))
+    };
+    match parse(framework, &edited) {
+        Ok(Some(result)) if record(&result) == record(&new) => Ok(edited),
+        _ => Err(Malformed::at(
+            content,
+            0,
+            "its layout does not allow this edit, so make it by hand",
+        )),
+    }
+}
+
+pub fn create(framework: Framework, wanted: &Native) -> Result<String, Malformed> {
+    edit(framework, "", wanted, &AGENT_FIELDS)
+}

@@ -1,0 +1,208 @@
+//! The steps that bring a field into agreement, and the baselines after them.
+
+use super::agent::{Agent, Field};
+use super::canonical::{self, AGENTS_FOLDER};
+use super::classifier::{Classification, FieldResult};
+use super::files::Problem;
+use super::team::{Stored, Team, read_copy};
+use super::{native, translate};
+use crate::engine::capabilities::Framework;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    ToCanonical,
+    ToTool,
+}
+
+/// Some fields of one agent, taken from one side to the other.
+#[derive(Clone, Debug)]
+pub struct Step {
+    pub agent: String,
+    pub framework: Framework,
+    pub fields: Vec<Field>,
+    pub direction: Direction,
+}
+
+/// Chooses by an agent's slug, its framework and a field that differs.
+pub type Choice<'a> = &'a dyn Fn(&str, Framework, &FieldResult) -> bool;
+
+impl Team<'_> {
+    /// Takes each chosen field across. A file that resists becomes a problem, and the others go on.
+    pub fn settle(&mut self, direction: Direction, is_chosen: Choice) -> Vec<Step> {
+        let mut steps = Vec::new();
+        for (index, report) in self.classify().into_iter().enumerate() {
+            for agent in report.agent_reports {
+                let (slug, framework) = (agent.agent_slug, agent.framework);
+                let chosen = agent
+                    .field_results
+                    .iter()
+                    .filter(|result| result.differs() && is_chosen(&slug, framework, result));
+                let fields: Vec<Field> = chosen.map(|result| result.field).collect();
+                let taken = match direction {
+                    _ if fields.is_empty() => continue,
+                    Direction::ToCanonical => self.take_from_tool(index, &slug, &fields),
+                    Direction::ToTool => self.give_to_tool(index, &slug, &fields),
+                };
+                match taken {
+                    Ok(()) => steps.push(Step {
+                        agent: slug,
+                        framework,
+                        fields,
+                        direction,
+                    }),
+                    Err(problem) => self.problems.push(problem),
+                }
+            }
+        }
+        steps
+    }
+
+    fn take_from_tool(
+        &mut self,
+        index: usize,
+        slug: &str,
+        fields: &[Field],
+    ) -> Result<(), Problem> {
+        let (home, tool) = (self.setup.source, &self.tools[index]);
+        let stored = self.canonical.agents.get(slug);
+        let file = stored.map_or_else(
+            || format!("{AGENTS_FOLDER}/{slug}.md"),
+            |stored| stored.file.clone(),
+        );
+        let Some(copy) = tool.copies.agents.get(slug).map(|copy| copy.agent.clone()) else {
+            self.files.write(&file, Some(slug), None)?;
+            self.canonical.agents.remove(slug);
+            return Ok(());
+        };
+        let (agent, content) = match (stored, self.files.read(&file)?) {
+            (Some(Stored { agent, .. }), content) => {
+                // Another tool may just have made the same change, in more exact words.
+                let open: Vec<Field> = fields
+                    .iter()
+                    .copied()
+                    .filter(|field| !self.matches(agent, tool, *field))
+                    .collect();
+                (
+                    translate::absorb(agent, home, tool.framework, &copy, &open),
+                    content.unwrap_or_default(),
+                )
+            }
+            (None, None) => (translate::adopt(&copy, home, tool.framework), String::new()),
+            (None, Some(_)) => {
+                return Err(Problem::new(
+                    &file,
+                    format!("it is in the way of the agent `{slug}`"),
+                ));
+            }
+        };
+        let edited = canonical::edit_agent(&file, &content, &agent).map_err(Problem::of(&file))?;
+        let agent: Agent = canonical::read_agent(&file, &edited).map_err(Problem::of(&file))?;
+        self.files.write(&file, Some(slug), Some(edited))?;
+        self.canonical
+            .agents
+            .insert(slug.to_owned(), Stored { file, agent });
+        match fields {
+            [Field::Agent] => self.tools[index].baseline.record(&copy),
+            _ => self.tools[index].baseline.advance(&copy, fields),
+        }
+        Ok(())
+    }
+
+    fn give_to_tool(&mut self, index: usize, slug: &str, fields: &[Field]) -> Result<(), Problem> {
+        let (home, tool) = (self.setup.source, &mut self.tools[index]);
+        let (framework, old) = (tool.framework, tool.copies.agents.get(slug));
+        let Some(Stored { agent, .. }) = self.canonical.agents.get(slug) else {
+            old.map_or(Ok(()), |old| self.files.write(&old.file, Some(slug), None))?;
+            tool.copies.agents.remove(slug);
+            return Ok(());
+        };
+        let inner = match old {
+            Some(old) if !fields.contains(&Field::SourcePath) => old.agent.source_path.clone(),
+            _ => translate::source_path(agent, home, framework),
+        };
+        let file = format!("{}/{inner}", tool.folder);
+        let moved_from = old.map(|old| old.file.as_str()).filter(|old| *old != file);
+        if (old.is_none() || moved_from.is_some()) && self.files.read(&file)?.is_some() {
+            return Err(Problem::new(
+                &file,
+                format!("it is in the way of the agent `{slug}`"),
+            ));
+        }
+        let wanted = translate::render(agent, home, framework);
+        let edited = match old {
+            Some(old) => native::edit(
+                framework,
+                &self.files.read(&old.file)?.unwrap_or_default(),
+                &wanted,
+                fields,
+            ),
+            None => native::create(framework, &wanted),
+        };
+        let edited = edited.map_err(Problem::of(&file))?;
+        let copy = read_copy(framework, &file, &inner, &edited)?
+            .ok_or_else(|| Problem::new(&file, "it would define no agent"))?;
+        for file in moved_from.into_iter().chain([file.as_str()]) {
+            self.files.check_writable(file)?;
+        }
+        moved_from.map_or(Ok(()), |old| self.files.write(old, Some(slug), None))?;
+        self.files.write(&file, Some(slug), Some(edited))?;
+        tool.copies
+            .agents
+            .insert(slug.to_owned(), Stored { file, agent: copy });
+        Ok(())
+    }
+
+    /// Records every field on which the two sides agree, and no other.
+    pub fn advance_baselines(&mut self) -> Result<(), Problem> {
+        let reports = self.classify();
+        for (tool, report) in self
+            .tools
+            .iter_mut()
+            .zip(reports)
+            .filter(|(tool, _)| !tool.baseline_is_broken)
+        {
+            for agent in &report.agent_reports {
+                let slug = &agent.agent_slug;
+                let Some(copy) = tool
+                    .copies
+                    .agents
+                    .get(slug)
+                    .filter(|_| self.canonical.has(slug))
+                else {
+                    continue;
+                };
+                let Some(known) = tool.baseline.agents.get(slug) else {
+                    if !agent.differs() {
+                        tool.baseline.record(&copy.agent);
+                    }
+                    continue;
+                };
+                let [known, now] = [known, &copy.agent]
+                    .map(|side| translate::record(side, tool.framework, self.setup.source));
+                let is_open = |field: &Field| {
+                    agent.field_results.iter().any(|result| {
+                        result.field == *field && result.classification != Classification::Unchanged
+                    })
+                };
+                let mut agreed = super::agent::AGENT_FIELDS.to_vec();
+                agreed.retain(|field| {
+                    !is_open(field) && known.get(field.name()) != now.get(field.name())
+                });
+                tool.baseline.advance(&copy.agent, &agreed);
+            }
+            let gone: Vec<String> = tool
+                .baseline
+                .agents
+                .keys()
+                .filter(|slug| !self.canonical.has(slug) && !tool.copies.has(slug))
+                .cloned()
+                .collect();
+            gone.iter().for_each(|slug| tool.baseline.forget(slug));
+            if tool.baseline.is_changed {
+                self.files
+                    .write(&tool.baseline.file, None, Some(tool.baseline.text()))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,143 @@
+//! Starts a team, and changes which tools it tracks.
+
+use super::agent::Field;
+use super::baseline;
+use super::canonical::{self, Setup, TEAM_FILE};
+use super::classifier::Classification;
+use super::files::{Files, Problem};
+use super::settle::{Direction, Step};
+use super::team::{Team, usual_folder};
+use super::{Error, Options};
+use crate::engine::capabilities::Framework;
+use crate::engine::capabilities::review::PLUGIN_MANIFEST;
+use crate::engine::path;
+
+#[derive(Clone, Debug)]
+pub struct Init {
+    pub from: Framework,
+    pub to: Vec<Framework>,
+    pub source_dir: Option<String>,
+}
+
+/// Creates only what is missing. In a team that exists, it adds tools.
+pub fn init<'a>(
+    mut files: Files<'a>,
+    init: &Init,
+    options: &Options,
+) -> Result<(Team<'a>, Vec<Step>), Error> {
+    let existing = files.read(TEAM_FILE)?;
+    let mut setup = match &existing {
+        Some(content) => {
+            canonical::read_team(content)
+                .map_err(Problem::of(TEAM_FILE))?
+                .0
+        }
+        None => Setup::new(
+            init.from,
+            init.source_dir
+                .clone()
+                .or_else(|| only_plugin_folder(&files, init.from)),
+        ),
+    };
+    let folder = setup
+        .source_dir
+        .clone()
+        .unwrap_or_else(|| usual_folder(&files, setup.source).to_owned());
+    if setup.source != init.from
+        || init
+            .source_dir
+            .as_ref()
+            .is_some_and(|asked| *asked != folder)
+    {
+        return Err(Error::OtherSource {
+            framework: setup.source,
+            folder,
+        });
+    }
+    if !canonical::is_agents_folder(&folder) {
+        return Err(Error::NotAgentsFolder(folder));
+    }
+    let before = setup.clone();
+    setup.targets.extend(
+        init.to
+            .iter()
+            .chain(&options.targets)
+            .filter(|target| **target != init.from),
+    );
+    setup.targets.sort_by_key(|target| target.id());
+    setup.targets.dedup();
+    let content = match &existing {
+        Some(content) if setup == before => content.clone(),
+        Some(content) => canonical::with_setup(content, &setup).map_err(Problem::of(TEAM_FILE))?,
+        None => canonical::new_team(&setup, &folder, &options.now),
+    };
+    files.write(TEAM_FILE, None, Some(content))?;
+
+    let mut team = Team::load(files, options)?;
+    let mut steps = Vec::new();
+    if existing.is_none() {
+        steps = team.settle(Direction::ToCanonical, &|_, framework, result| {
+            framework == init.from
+                && result.field == Field::Agent
+                && result.classification == Classification::NativeMoved
+        });
+        if team.canonical.agents.is_empty() {
+            return Err(team
+                .problems
+                .into_iter()
+                .next()
+                .map_or(Error::NoAgents(folder), Error::File));
+        }
+    }
+    let mut new = Vec::new();
+    for tool in team.tools.iter_mut().filter(|tool| !tool.baseline.exists()) {
+        tool.baseline.is_changed = true;
+        new.push(tool.framework);
+    }
+    steps.extend(team.settle(Direction::ToTool, &|_, framework, result| {
+        new.contains(&framework)
+            && result.field == Field::Agent
+            && result.classification == Classification::CanonicalMoved
+    }));
+    Ok((team, steps))
+}
+
+/// A repository that is one Claude Code plugin keeps its agents in the plugin.
+fn only_plugin_folder(files: &Files, framework: Framework) -> Option<String> {
+    let tree = files.repo.tree();
+    let manifests = tree.ending_in(PLUGIN_MANIFEST);
+    let mut folders = manifests
+        .iter()
+        .filter_map(|manifest| path::join(manifest, "../../agents"))
+        .filter(|folder| tree.is_folder(folder));
+    let is_needed =
+        framework == Framework::Claude && !files.repo.exists(usual_folder(files, framework));
+    folders
+        .next()
+        .filter(|_| is_needed && folders.next().is_none())
+}
+
+/// Forgets a tool and deletes its baseline. Its agents stay.
+pub fn untrack(team: &mut Team, framework: Framework, options: &Options) -> Result<(), Error> {
+    if framework == team.setup.source {
+        return Err(Error::StillNeeded(framework, "it is the team's source"));
+    }
+    if options.targets.contains(&framework) {
+        return Err(Error::StillNeeded(
+            framework,
+            "`agents.targets` in the config names it",
+        ));
+    }
+    team.tools.retain(|tool| tool.framework != framework);
+    for file in baseline::files(framework) {
+        team.files.write(&file, None, None)?;
+    }
+    if team.setup.targets.contains(&framework) {
+        team.setup.targets.retain(|target| *target != framework);
+        let content = team.files.read(TEAM_FILE)?.unwrap_or_default();
+        let content =
+            canonical::with_setup(&content, &team.setup).map_err(Problem::of(TEAM_FILE))?;
+        team.files.write(TEAM_FILE, None, Some(content))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,216 @@
+//! Where a team stands: every field classified, and what each tool cannot express.
+
+use super::agent::{Agent, Field};
+use super::canonical::FOLDER;
+use super::classifier::{
+    self, Action, AgentSyncReport, Classification, FieldResult, Record, SyncReport,
+};
+use super::files::Problem;
+use super::team::{Team, Tool};
+use super::translate;
+use crate::engine::capabilities::{self, Framework};
+
+/// A way in which a tool's copy cannot be what the canonical file says.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Loss {
+    pub agent: String,
+    pub framework: Framework,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Status {
+    pub reports: Vec<SyncReport>,
+    pub losses: Vec<Loss>,
+    pub problems: Vec<Problem>,
+}
+
+impl Status {
+    pub fn results(&self) -> impl Iterator<Item = (&AgentSyncReport, &FieldResult)> {
+        let agents = self.reports.iter().flat_map(|report| &report.agent_reports);
+        agents.flat_map(|agent| {
+            agent
+                .field_results
+                .iter()
+                .map(move |result| (agent, result))
+        })
+    }
+
+    pub fn is_in_step(&self) -> bool {
+        self.problems.is_empty() && self.results().all(|(_, result)| !result.differs())
+    }
+}
+
+impl Team<'_> {
+    pub fn status(&self) -> Status {
+        let mut reports = self.classify();
+        for (tool, report) in self.tools.iter().zip(&mut reports) {
+            report
+                .agent_reports
+                .iter_mut()
+                .for_each(|agent| self.name_gains(tool, agent));
+        }
+        let mut losses = Vec::new();
+        for Tool { framework, .. } in &self.tools {
+            for (slug, stored) in &self.canonical.agents {
+                let messages =
+                    translate::losses(&stored.agent, self.setup.source, *framework).into_iter();
+                losses.extend(messages.map(|message| Loss {
+                    agent: slug.clone(),
+                    framework: *framework,
+                    message,
+                }));
+            }
+        }
+        Status {
+            reports,
+            losses,
+            problems: self.problems.clone(),
+        }
+    }
+
+    /// One report for each tool, in their order.
+    pub fn classify(&self) -> Vec<SyncReport> {
+        let mut reports: Vec<SyncReport> = self
+            .tools
+            .iter()
+            .map(|tool| self.classify_tool(tool))
+            .collect();
+        let has_moved = |result: &FieldResult| {
+            matches!(
+                result.classification,
+                Classification::NativeMoved | Classification::BothMovedConflict
+            ) && !matches!(result.field, Field::Settings | Field::Agent)
+        };
+        let mut moved: Vec<(usize, String, Field)> = Vec::new();
+        for (index, report) in reports.iter().enumerate() {
+            for agent in &report.agent_reports {
+                moved.extend(
+                    agent
+                        .field_results
+                        .iter()
+                        .filter(|result| has_moved(result))
+                        .map(|result| (index, agent.agent_slug.clone(), result.field)),
+                );
+            }
+        }
+        for (index, slug, field) in &moved {
+            let is_rival = |(other, other_slug, other_field): &&(usize, String, Field)| {
+                (other_slug, other_field) == (slug, field)
+                    && other != index
+                    && !self.agree(slug, *field, [*index, *other])
+            };
+            let Some((rival, ..)) = moved.iter().find(is_rival) else {
+                continue;
+            };
+            let agents = reports[*index]
+                .agent_reports
+                .iter_mut()
+                .filter(|agent| agent.agent_slug == *slug);
+            for result in agents
+                .flat_map(|agent| &mut agent.field_results)
+                .filter(|result| result.field == *field)
+            {
+                (result.classification, result.action) =
+                    (Classification::BothMovedConflict, Action::Proposal);
+                result.notice = format!(
+                    "edited here, and differently in {}",
+                    self.tools[*rival].framework
+                );
+            }
+        }
+        reports
+    }
+
+    fn classify_tool(&self, tool: &Tool) -> SyncReport {
+        let (home, framework) = (self.setup.source, tool.framework);
+        let is_known = |agent: &&Agent| {
+            !self.canonical.unreadable.contains(&agent.slug)
+                && !tool.copies.unreadable.contains(&agent.slug)
+        };
+        let record = |agent: &Agent| translate::record(agent, framework, home);
+        let canonical = self
+            .canonical
+            .agents
+            .values()
+            .map(|stored| &stored.agent)
+            .filter(is_known);
+        let canonical: Vec<Record> = canonical
+            .map(|agent| record(&translate::project(agent, home, framework)))
+            .collect();
+        let native: Vec<Record> = tool
+            .copies
+            .agents
+            .values()
+            .map(|stored| &stored.agent)
+            .filter(is_known)
+            .map(record)
+            .collect();
+        let baseline: Vec<Record> = tool.baseline.agents.values().map(record).collect();
+        classifier::classify_sync(
+            [&canonical, &native, &baseline],
+            framework,
+            FOLDER,
+            &tool.folder,
+        )
+    }
+
+    /// Whether the canonical agent, as this tool could have it, has the field as the tool's copy does.
+    pub fn matches(&self, agent: &Agent, tool: &Tool, field: Field) -> bool {
+        let (home, framework) = (self.setup.source, tool.framework);
+        let value = |agent: &Agent| translate::record(agent, framework, home).remove(field.name());
+        tool.copies.agents.get(&agent.slug).is_some_and(|copy| {
+            value(&copy.agent) == value(&translate::project(agent, home, framework))
+        })
+    }
+
+    /// Two tools word one change differently, so they agree if taking either's settles the other.
+    fn agree(&self, slug: &str, field: Field, [one, other]: [usize; 2]) -> bool {
+        let settles = |from: &Tool, to: &Tool| {
+            let (agent, copy) = (
+                &self.canonical.agents.get(slug)?.agent,
+                &from.copies.agents.get(slug)?.agent,
+            );
+            Some(self.matches(
+                &translate::absorb(agent, self.setup.source, from.framework, copy, &[field]),
+                to,
+                field,
+            ))
+        };
+        let (one, other) = (&self.tools[one], &self.tools[other]);
+        settles(one, other) == Some(true) || settles(other, one) == Some(true)
+    }
+
+    /// Adds to each capability's notice what the side that moved may now do.
+    fn name_gains(&self, tool: &Tool, report: &mut AgentSyncReport) {
+        let (Some(stored), Some(copy)) = (
+            self.canonical.agents.get(&report.agent_slug),
+            tool.copies.agents.get(&report.agent_slug),
+        ) else {
+            return;
+        };
+        let framework = tool.framework;
+        for result in report
+            .field_results
+            .iter_mut()
+            .filter(|result| result.differs() && result.is_capability())
+        {
+            let canonical = translate::render(&stored.agent, self.setup.source, framework).keys;
+            let native = translate::render(&copy.agent, framework, framework).keys;
+            for (side, from, to) in [
+                ("the copy", &canonical, &native),
+                ("the canonical file", &native, &canonical),
+            ] {
+                let mut changed = from.clone();
+                translate::copy_keys(framework, result.field, to, &mut changed);
+                let gains: Vec<String> = capabilities::gains(framework, from, &changed)
+                    .into_iter()
+                    .map(|gain| gain.what)
+                    .collect();
+                if !gains.is_empty() {
+                    result.notice += &format!("; only {side} grants {}", gains.join("; "));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,276 @@
+//! Loads the canonical agents, each tool's copies and the baselines.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::agent::{Agent, is_slug};
+use super::baseline::{self, Baseline};
+use super::canonical::{self, AGENTS_FOLDER, Setup, TEAM_FILE};
+use super::files::{Files, Problem};
+use super::{Error, Options, native, translate};
+use crate::engine::capabilities::Framework;
+
+pub struct Stored {
+    pub file: String,
+    pub agent: Agent,
+}
+
+/// The agents of one folder, by slug.
+#[derive(Default)]
+pub struct Roster {
+    pub agents: BTreeMap<String, Stored>,
+    /// Nothing is known of these, so they are neither compared nor taken for missing.
+    pub unreadable: BTreeSet<String>,
+}
+
+impl Roster {
+    fn add(
+        &mut self,
+        slug: &str,
+        file: String,
+        read: Result<Agent, Problem>,
+        problems: &mut Vec<Problem>,
+    ) {
+        let checked = read.and_then(|agent| match self.agents.get(slug) {
+            _ if !is_slug(slug) => Err(Problem::new(
+                &file,
+                "an agent's file name may hold only letters, digits, `.`, `_` and `-`",
+            )),
+            Some(first) => Err(Problem::new(
+                &file,
+                format!("{} is the agent `{slug}` too", first.file),
+            )),
+            None => Ok(agent),
+        });
+        match checked {
+            Ok(agent) if !self.unreadable.contains(slug) => {
+                drop(self.agents.insert(slug.to_owned(), Stored { file, agent }))
+            }
+            Ok(_) => {}
+            Err(problem) => {
+                self.agents.remove(slug);
+                self.unreadable.insert(slug.to_owned());
+                problems.push(problem);
+            }
+        }
+    }
+
+    pub fn has(&self, slug: &str) -> bool {
+        self.agents.contains_key(slug) || self.unreadable.contains(slug)
+    }
+}
+
+pub struct Tool {
+    pub framework: Framework,
+    pub folder: String,
+    pub copies: Roster,
+    pub baseline: Baseline,
+    /// A baseline that cannot be read counts as none, and is not overwritten.
+    pub baseline_is_broken: bool,
+}
+
+pub struct Team<'a> {
+    pub files: Files<'a>,
+    pub setup: Setup,
+    pub canonical: Roster,
+    /// The source first.
+    pub tools: Vec<Tool>,
+    pub problems: Vec<Problem>,
+}
+
+/// The first of the framework's folders that holds anything.
+pub fn usual_folder(files: &Files, framework: Framework) -> &'static str {
+    let folders = framework.folders();
+    folders
+        .iter()
+        .find(|folder| files.repo.exists(folder))
+        .unwrap_or(&folders[0])
+}
+
+impl<'a> Team<'a> {
+    pub fn load(files: Files<'a>, options: &Options) -> Result<Self, Error> {
+        let content = files.read(TEAM_FILE)?.ok_or(Error::NoTeam)?;
+        let (setup, is_foreign) = canonical::read_team(&content).map_err(Problem::of(TEAM_FILE))?;
+        let mut team = Self {
+            files,
+            setup,
+            canonical: Roster::default(),
+            tools: Vec::new(),
+            problems: Vec::new(),
+        };
+        for framework in Framework::ALL {
+            team.track(framework, options);
+        }
+        let home = team.setup.source;
+        team.tools
+            .sort_by_key(|tool| (tool.framework != home, tool.framework.id()));
+        for inner in team
+            .files
+            .list(AGENTS_FOLDER)
+            .iter()
+            .filter(|inner| !inner.contains('/'))
+        {
+            if native::may_be_agent(Framework::Claude, inner) {
+                team.read_canonical(inner.trim_end_matches(".md"));
+            }
+        }
+        // Files that git ignores are not listed, so each agent that is known is also looked for by name.
+        let mut known: BTreeSet<String> = team.canonical.agents.keys().cloned().collect();
+        known.extend(
+            team.tools
+                .iter()
+                .flat_map(|tool| tool.baseline.agents.keys().cloned())
+                .filter(|slug| is_slug(slug)),
+        );
+        for slug in &known {
+            if team
+                .files
+                .repo
+                .tree()
+                .get(&format!("{AGENTS_FOLDER}/{slug}.md"))
+                .is_none()
+            {
+                team.read_canonical(slug);
+            }
+        }
+        (0..team.tools.len()).for_each(|tool| team.read_copies(tool, &known));
+        if is_foreign {
+            team.share_settings();
+        }
+        Ok(team)
+    }
+
+    fn track(&mut self, framework: Framework, options: &Options) {
+        let is_source = framework == self.setup.source;
+        let folder = self
+            .setup
+            .source_dir
+            .as_deref()
+            .filter(|_| is_source)
+            .unwrap_or(usual_folder(&self.files, framework));
+        let found = baseline::files(framework).into_iter().find_map(|file| {
+            let content = self.files.read(&file).transpose()?;
+            Some(content.and_then(|content| {
+                Baseline::read(framework, file.clone(), content).map_err(Problem::of(&file))
+            }))
+        });
+        if !is_source
+            && found.is_none()
+            && !self.setup.targets.contains(&framework)
+            && !options.targets.contains(&framework)
+        {
+            return;
+        }
+        let baseline_is_broken = matches!(found, Some(Err(_)));
+        let baseline =
+            found.and_then(|found| found.map_err(|problem| self.problems.push(problem)).ok());
+        self.tools.push(Tool {
+            framework,
+            folder: folder.to_owned(),
+            copies: Roster::default(),
+            baseline: baseline.unwrap_or_else(|| Baseline::new(framework, folder, &options.now)),
+            baseline_is_broken,
+        });
+    }
+
+    fn read_canonical(&mut self, stem: &str) {
+        let file = format!("{AGENTS_FOLDER}/{stem}.md");
+        let Some(content) = self.files.read(&file).transpose() else {
+            return;
+        };
+        let read = content
+            .and_then(|content| canonical::read_agent(&file, &content).map_err(Problem::of(&file)));
+        let slug = read.as_ref().map_or(stem, |agent| &agent.slug).to_owned();
+        self.canonical.add(&slug, file, read, &mut self.problems);
+    }
+
+    fn read_copies(&mut self, index: usize, known: &BTreeSet<String>) {
+        let (home, tool) = (self.setup.source, &mut self.tools[index]);
+        let framework = tool.framework;
+        let mut names: BTreeSet<String> = self
+            .files
+            .list(&tool.folder)
+            .into_iter()
+            .filter(|inner| native::may_be_agent(framework, inner))
+            .collect();
+        names.extend(
+            self.canonical
+                .agents
+                .values()
+                .map(|stored| translate::source_path(&stored.agent, home, framework)),
+        );
+        names.extend(
+            tool.baseline
+                .agents
+                .values()
+                .filter(|agent| known.contains(&agent.slug))
+                .map(|agent| translate::source_path(agent, framework, framework)),
+        );
+        for inner in names {
+            let (file, slug) = (
+                format!("{}/{inner}", tool.folder),
+                framework.slug_of(&inner).unwrap_or_default(),
+            );
+            let Some(content) = self.files.read(&file).transpose() else {
+                continue;
+            };
+            let read =
+                match content.and_then(|content| read_copy(framework, &file, &inner, &content)) {
+                    Ok(Some(agent)) => Ok(agent),
+                    Ok(None) if known.contains(slug) => Err(Problem::new(
+                        &file,
+                        "it has no front matter or keys, so it defines no agent",
+                    )),
+                    Ok(None) => continue,
+                    Err(problem) => Err(problem),
+                };
+            tool.copies.add(slug, file, read, &mut self.problems);
+        }
+    }
+
+    /// Another program copies `raw_front_matter` into every tool, as their baselines show.
+    fn share_settings(&mut self) {
+        for tool in self
+            .tools
+            .iter()
+            .filter(|tool| tool.framework != self.setup.source)
+        {
+            for (slug, Stored { agent, .. }) in &mut self.canonical.agents {
+                let mut shared = agent.raw_front_matter.clone();
+                shared.retain(|key, _| {
+                    tool.baseline
+                        .agents
+                        .get(slug)
+                        .is_some_and(|known| known.raw_front_matter.contains_key(key))
+                });
+                if !shared.is_empty() {
+                    agent
+                        .native_front_matter
+                        .entry(tool.framework)
+                        .or_insert(shared);
+                }
+            }
+        }
+    }
+}
+
+pub fn read_copy(
+    framework: Framework,
+    file: &str,
+    inner: &str,
+    content: &str,
+) -> Result<Option<Agent>, Problem> {
+    let slug = framework.slug_of(inner).unwrap_or_default();
+    let read = |native| {
+        translate::read(framework, slug, inner, &native).map_err(|cause| Problem {
+            line: content
+                .lines()
+                .position(|line| line.starts_with("handoffs"))
+                .map_or(1, |index| index + 1),
+            ..Problem::new(file, cause)
+        })
+    };
+    native::parse(framework, content)
+        .map_err(Problem::of(file))?
+        .map(read)
+        .transpose()
+}

@@ -1,0 +1,279 @@
+//! Between the canonical form and a framework's.
+//!
+//! Translation loses detail, so a canonical agent is never compared with a tool's copy directly. It is
+//! first translated and read back, which gives it as that tool could have it.
+
+use serde_json::{Value, json};
+
+use super::adapters::{Native, adapter, field_of};
+use super::agent::{Agent, Field, Handoff};
+use super::body;
+use super::classifier::Record;
+use super::grants::{self, Grants};
+use crate::engine::capabilities::dialects::{self, text};
+use crate::engine::capabilities::yaml::Keys;
+use crate::engine::capabilities::{Framework, is_capability_key};
+use crate::engine::path;
+
+/// A tool's copy as an agent of its own, so that `raw_front_matter` holds that tool's keys.
+pub fn read(
+    framework: Framework,
+    slug: &str,
+    source_path: &str,
+    native: &Native,
+) -> Result<Agent, String> {
+    let adapter = adapter(framework);
+    let value = |key: &str| native.keys.get(key).filter(|value| !value.is_null());
+    let (body_markdown, invariant_core_markdown) = body::lift(&native.body);
+    let mut agent = Agent {
+        slug: slug.to_owned(),
+        name: adapter
+            .name_key
+            .and_then(value)
+            .map(text)
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| slug.to_owned()),
+        description: value("description").map(text).unwrap_or_default(),
+        body_markdown,
+        invariant_core_markdown,
+        source_path: source_path.to_owned(),
+        ..Agent::default()
+    };
+    if let Some(handoffs) = value("handoffs").filter(|_| adapter.has_handoffs) {
+        let handoff = |item: &Value| match item {
+            Value::String(to) => Ok(Handoff {
+                to: to.clone(),
+                ..Handoff::default()
+            }),
+            _ => serde_json::from_value(item.clone())
+                .map_err(|error| format!("in `handoffs`: {error}")),
+        };
+        let items = handoffs.as_array().ok_or("`handoffs` is not a list")?;
+        agent.handoffs = items.iter().map(handoff).collect::<Result<_, _>>()?;
+        agent.handoffs.retain(|handoff| !handoff.to.is_empty());
+    }
+    if let Some(tools) = value(framework.tools_key()) {
+        agent
+            .capabilities
+            .raw
+            .insert(framework.id().to_owned(), grants::to_raw(framework, tools));
+    }
+    agent.capabilities.tool_scopes = grants::scopes(framework, &native.keys);
+    grants::store_settings(&mut agent, framework, framework, &native.keys);
+    Ok(agent)
+}
+
+/// What is compared of an agent that `read` gave. A field that the framework cannot hold is left out.
+pub fn record(agent: &Agent, framework: Framework, home: Framework) -> Record {
+    let adapter = adapter(framework);
+    let mut record = agent.to_keys();
+    if let Some(Value::Object(capabilities)) = record.get_mut("capabilities") {
+        // The model is among the other keys too, and one change should be one proposal.
+        capabilities.shift_remove("model_hint");
+        if let Some(raw) = capabilities
+            .get_mut("raw")
+            .and_then(|raw| raw.get_mut(framework.id()))
+        {
+            *raw = grants::comparable(framework, raw);
+        }
+    }
+    for (field, is_held) in [
+        (Field::Name, adapter.name_key.is_some()),
+        (Field::Handoffs, adapter.has_handoffs),
+        (Field::SourcePath, framework == home),
+    ] {
+        if !is_held {
+            record.shift_remove(field.name());
+        }
+    }
+    record
+}
+
+/// The file that the framework should have.
+pub fn render(agent: &Agent, home: Framework, framework: Framework) -> Native {
+    let adapter = adapter(framework);
+    let mut keys = Keys::new();
+    if let Some(key) = adapter.name_key {
+        let name = match framework == home || (adapter.takes_name)(&agent.name) {
+            true => agent.name.clone(),
+            false => agent.slug.to_lowercase().replace('.', "-"),
+        };
+        keys.insert(key.to_owned(), name.into());
+    }
+    if !agent.description.is_empty() {
+        keys.insert("description".to_owned(), agent.description.as_str().into());
+    }
+    keys.extend(Grants { agent, home }.keys(framework));
+    if adapter.has_handoffs && !agent.handoffs.is_empty() {
+        let handoff = |handoff: &Handoff| {
+            let label = handoff.label.as_ref().map(|label| ("label", json!(label)));
+            let known = label.into_iter().chain([
+                ("agent", json!(handoff.to)),
+                ("prompt", json!(handoff.prompt)),
+                ("send", json!(handoff.send)),
+            ]);
+            Value::Object(
+                known
+                    .map(|(key, value)| (key.to_owned(), value))
+                    .chain(handoff.rest.clone())
+                    .collect(),
+            )
+        };
+        keys.insert(
+            "handoffs".to_owned(),
+            agent.handoffs.iter().map(handoff).collect(),
+        );
+    }
+    Native {
+        keys,
+        body: body::join(
+            &agent.body_markdown,
+            agent.invariant_core_markdown.as_deref(),
+        ),
+    }
+}
+
+/// Where in the framework's folder the agent's file belongs.
+pub fn source_path(agent: &Agent, home: Framework, framework: Framework) -> String {
+    let own = &agent.source_path;
+    match framework == home && path::is_plain(own) && framework.slug_of(own) == Some(&agent.slug) {
+        true => own.clone(),
+        false => format!("{}{}", agent.slug, framework.endings()[0]),
+    }
+}
+
+/// The agent as this framework could have it. `keys_of` owns its `raw_front_matter`.
+pub fn project(agent: &Agent, keys_of: Framework, framework: Framework) -> Agent {
+    let native = render(agent, keys_of, framework);
+    // Only malformed handoffs fail to be read, and these were just written.
+    read(
+        framework,
+        &agent.slug,
+        &source_path(agent, keys_of, framework),
+        &native,
+    )
+    .unwrap_or_default()
+}
+
+/// Makes the keys of one field those of `from`.
+pub fn copy_keys(framework: Framework, field: Field, from: &Keys, to: &mut Keys) {
+    let is_own = |key: &str| field_of(framework, key) == field;
+    to.retain(|key, _| !is_own(key) || from.contains_key(key));
+    to.extend(
+        from.iter()
+            .filter(|(key, _)| is_own(key))
+            .map(|(key, value)| (key.clone(), value.clone())),
+    );
+}
+
+/// The canonical agent with these fields of a tool's copy.
+pub fn absorb(
+    agent: &Agent,
+    home: Framework,
+    framework: Framework,
+    copy: &Agent,
+    fields: &[Field],
+) -> Agent {
+    let mut agent = agent.clone();
+    if fields
+        .iter()
+        .any(|field| matches!(field, Field::Capabilities | Field::Settings))
+    {
+        let grants = Grants {
+            agent: &agent,
+            home,
+        };
+        let (theirs, mut keys) = (
+            Grants {
+                agent: copy,
+                home: framework,
+            }
+            .stated(framework),
+            grants.keys(framework),
+        );
+        fields
+            .iter()
+            .filter(|field| matches!(field, Field::Capabilities | Field::Settings))
+            .for_each(|field| copy_keys(framework, *field, &theirs, &mut keys));
+        agent = grants.with_keys(framework, &keys);
+    }
+    for field in fields {
+        match field {
+            Field::Name => agent.name.clone_from(&copy.name),
+            Field::Description => agent.description.clone_from(&copy.description),
+            Field::Body => agent.body_markdown.clone_from(&copy.body_markdown),
+            Field::Core => agent
+                .invariant_core_markdown
+                .clone_from(&copy.invariant_core_markdown),
+            Field::Handoffs => agent.handoffs.clone_from(&copy.handoffs),
+            Field::SourcePath => agent.source_path.clone_from(&copy.source_path),
+            Field::Capabilities | Field::Settings | Field::Agent => {}
+        }
+    }
+    agent
+}
+
+/// A tool's copy as a new canonical agent.
+pub fn adopt(copy: &Agent, home: Framework, framework: Framework) -> Agent {
+    let mut agent = copy.clone();
+    if framework != home {
+        agent.capabilities.model_hint = None;
+        let settings = std::mem::take(&mut agent.raw_front_matter);
+        grants::store_settings(&mut agent, home, framework, &settings);
+        agent.source_path = source_path(
+            &Agent {
+                slug: copy.slug.clone(),
+                ..Agent::default()
+            },
+            home,
+            home,
+        );
+    }
+    agent
+}
+
+/// Each way in which the framework's file differs in effect from what the agent is meant to be.
+pub fn losses(agent: &Agent, home: Framework, framework: Framework) -> Vec<String> {
+    let (grants, native) = (Grants { agent, home }, render(agent, home, framework));
+    let (intended, actual) = (grants.intended(), dialects::access(framework, &native.keys));
+    let mut losses = Vec::new();
+    losses.extend(
+        actual
+            .beyond(&intended)
+            .map(|tools| format!("wider: cannot express the restriction, so it also gets {tools}")),
+    );
+    losses.extend(
+        intended
+            .beyond(&actual)
+            .map(|tools| format!("narrower: does not get {tools}")),
+    );
+    let mut left: Vec<String> = Vec::new();
+    for other in Framework::ALL
+        .into_iter()
+        .filter(|other| *other != framework)
+    {
+        let is_tools =
+            |key: &str| key == other.tools_key() || Some(key) == other.second_tools_key();
+        let stated = grants
+            .stated(other)
+            .into_iter()
+            .filter(|(key, value)| is_capability_key(key) && !is_tools(key) && value != "inherit");
+        left.extend(
+            stated
+                .filter(|(key, _)| !native.keys.contains_key(key))
+                .map(|(key, _)| key),
+        );
+    }
+    left.extend(
+        (!agent.handoffs.is_empty() && !adapter(framework).has_handoffs)
+            .then(|| "handoffs".to_owned()),
+    );
+    left.sort();
+    left.dedup();
+    losses.extend((!left.is_empty()).then(|| format!("not carried over: {}", left.join(", "))));
+    if agent.description.is_empty() && framework != Framework::Cursor {
+        losses.push("it has no description, which the tool requires".to_owned());
+    }
+    losses.extend((adapter(framework).caveat)(&native).map(str::to_owned));
+    losses
+}
