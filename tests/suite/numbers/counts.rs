@@ -34,7 +34,7 @@ fn a_count_is_scoped_to_the_plugin_of_its_row() {
     fill(&repo, "plugins/till/agents/floor/a#.md", 0..3);
     fill(&repo, "plugins/stock/skills/s#/SKILL.md", 0..4);
     repo.commit_files(&[
-        ("plugins/till/agents/README.md", "Not an agent.\n"),
+        ("plugins/till/agents/README.md", "Not an agent.\n"),("plugins/till/agents/TEMPLATE.md", "Nor this.\n"),
         ("plugins/stock/.claude-plugin/plugin.json", "{}"),
         ("CLAUDE.md", "| Plugin | Holds |\n|---|---|\n| `plugins/till/` | 3 agents, 4 skills for sales |\n| **stock** | 3 skills |\n"),
     ]);
@@ -210,6 +210,21 @@ fn minimums_and_approximations_allow_what_they_say() {
         ["ok: 20+ files", "wrong history: 20 files -> 40 files"]
     );
     assert_eq!(after(18), ["stale history: 20+ files", "ok: 20 files"]);
+}
+
+#[test]
+fn moving_skills_about_does_not_change_their_number() {
+    let repo = TestRepo::empty();
+    fill(&repo, "kit/s#/SKILL.md", 0..6);
+    repo.commit_files(&[
+        ("kit/SKILL.md", "Index.\n"),
+        ("CLAUDE.md", "- `kit/`: 6 sales skills\n"),
+    ]);
+    repo.commit_rename("kit/SKILL.md", "kit/skills/index/SKILL.md");
+    for number in 0..6 {
+        repo.commit_rename(&format!("kit/s{number}"), &format!("kit/more/s{number}"));
+    }
+    assert_eq!(counts(&repo), ["unverifiable: 6 sales skills"]);
 }
 
 #[test]

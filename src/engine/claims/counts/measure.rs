@@ -125,7 +125,7 @@ impl Measure {
                     .filter(|name| !name.starts_with("__")),
             ),
             Self::Skills(depth) => {
-                own(&|file| file.ends_with("/SKILL.md") && depth.reaches(file, 1)).len()
+                own(&|file| path::ends_with(file, "SKILL.md") && depth.reaches(file, 1)).len()
             }
             Self::Definitions(depth) => {
                 own(&|file| is_definition(file) && depth.reaches(file, 0)).len()
@@ -169,7 +169,11 @@ fn is_guide(file: &str) -> bool {
 }
 
 fn is_definition(file: &str) -> bool {
-    file.ends_with(".md") && !is_guide(file)
+    let name = path::file_name(file);
+    name.ends_with(".md")
+        && !name.starts_with('_')
+        && !name.eq_ignore_ascii_case("template.md")
+        && !is_guide(file)
 }
 
 fn is_manifest(file: &str) -> bool {
