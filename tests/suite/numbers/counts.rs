@@ -218,7 +218,10 @@ fn moving_skills_about_does_not_change_their_number() {
     fill(&repo, "kit/s#/SKILL.md", 0..6);
     repo.commit_files(&[
         ("kit/SKILL.md", "Index.\n"),
-        ("CLAUDE.md", "- `kit/`: 6 sales skills\n"),
+        (
+            "CLAUDE.md",
+            "- `kit/`: 6 sales skills\n- `kit/`: 6 playbooks\n",
+        ),
     ]);
     repo.commit_rename("kit/SKILL.md", "kit/skills/index/SKILL.md");
     for number in 0..6 {

@@ -231,7 +231,14 @@ fn noun_phrase(rest: &str, number: usize) -> Option<(Noun, &str)> {
         if number == 1 && nouns::kind_of(&word).is_some() && !nouns::is_plural(&word) {
             return Some((noun(word + "s", modifiers)?, written));
         }
-        if number > 1 && nouns::is_plural(&word) {
+        // In "6 sales skills" the first plural is not the noun.
+        let next = rest
+            .strip_prefix(' ')
+            .and_then(|rest| rest.split(|c| !is_word_part(c)).next());
+        let is_modifier = next
+            .map(str::to_lowercase)
+            .is_some_and(|next| nouns::is_plural(&next) && nouns::kind_of(&next).is_some());
+        if number > 1 && nouns::is_plural(&word) && !is_modifier {
             return Some((noun(word, modifiers)?, written));
         }
         modifiers.push(word);

@@ -12,6 +12,7 @@ mod subject;
 use std::collections::BTreeMap;
 
 use listing::{Fit, Listing};
+use measure::Measure;
 use mention::{Mention, Noun, Precision, SPELLED, words};
 use nouns::{Kind, is_among};
 use subject::{Subject, Tie};
@@ -228,9 +229,14 @@ impl Judge<'_> {
             .earlier
             .entry((age, listing.place.clone()))
             .or_insert_with(|| repo.entries_at(age, &listing.place));
-        listing
-            .measure
-            .apply(repo, &listing.place, entries.as_ref()?)
+        let entries = entries.as_ref()?;
+        let then = listing.measure.apply(repo, &listing.place, entries)?;
+        // Fewer folders that hold no fewer files were only regrouped.
+        let is_regrouped = matches!(listing.measure, Measure::Folders | Measure::Children)
+            && listing.fit < Fit::Sure
+            && listing.today < then
+            && repo.tree().under(&listing.place).len() >= entries.len();
+        (!is_regrouped).then_some(then)
     }
 
     /// The claim with the true number, written as the old one was.
