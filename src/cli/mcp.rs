@@ -84,6 +84,16 @@ struct Loads {
     rev: Option<String>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Collect {
+    /// The work to be done, in a sentence or a few.
+    task: String,
+    /// Topics or areas to favour.
+    #[serde(default)]
+    focus: Vec<String>,
+}
+
 struct Server;
 
 #[tool_router]
@@ -110,6 +120,14 @@ impl Server {
     )]
     async fn loads(&self, Parameters(arguments): Parameters<Loads>) -> CallToolResult {
         answer(Box::new(|git| loaded(git, arguments))).await
+    }
+
+    #[tool(
+        description = "Gather what this repository holds that bears on a task into one short Markdown document.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    async fn collect(&self, Parameters(arguments): Parameters<Collect>) -> CallToolResult {
+        answer(Box::new(|git| collect(git, arguments))).await
     }
 }
 
@@ -192,4 +210,9 @@ fn loaded(git: &Git, arguments: Loads) -> anyhow::Result<CallToolResult> {
         arguments.tools.is_empty() || arguments.tools.iter().any(|id| id == tool.tool)
     });
     Ok(CallToolResult::structured(serde_json::to_value(loads)?))
+}
+
+fn collect(git: &Git, arguments: Collect) -> anyhow::Result<CallToolResult> {
+    let document = run::collect::preview(git, &arguments.task, arguments.focus)?;
+    Ok(CallToolResult::success(vec![ContentBlock::text(document)]))
 }

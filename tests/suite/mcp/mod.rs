@@ -97,7 +97,7 @@ fn every_tool_is_declared_read_only() {
     let listed = session.request("tools/list", json!({}));
     let tools = listed["result"]["tools"].as_array().unwrap();
     let names: Vec<&Value> = tools.iter().map(|tool| &tool["name"]).collect();
-    assert_eq!(names, ["check", "explain", "loads"]);
+    assert_eq!(names, ["check", "collect", "explain", "loads"]);
     for tool in tools {
         assert_eq!(tool["annotations"]["readOnlyHint"], true);
         assert_eq!(tool["inputSchema"]["type"], "object");
@@ -151,6 +151,18 @@ fn explain_and_loads_answer_as_their_commands_do() {
 }
 
 #[test]
+fn collect_returns_a_document_and_saves_none() {
+    let repo = shop();
+    let mut session = Session::start(&repo);
+    let reply = session.call("collect", json!({"task": "round the invoice total"}));
+    assert_eq!(reply["result"]["isError"], false, "{reply}");
+    let document = reply["result"]["content"][0]["text"].as_str().unwrap();
+    assert!(document.contains("src/invoice.py"), "{document}");
+    session.end();
+    assert_eq!(repo.git(&["status", "--porcelain", "--ignored"]), "");
+}
+
+#[test]
 fn a_bad_call_names_its_cause_and_the_session_goes_on() {
     let repo = shop();
     let mut session = Session::start(&repo);
@@ -174,6 +186,7 @@ fn a_bad_call_names_its_cause_and_the_session_goes_on() {
             "missing field `line`",
         ),
         ("loads", json!({"tools": ["clod"]}), "`clod` is not one of"),
+        ("collect", json!({"task": " "}), "task"),
         ("fix", json!({}), "not found"),
     ] {
         let reply = session.call(tool, arguments);
