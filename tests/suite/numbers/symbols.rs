@@ -90,6 +90,18 @@ fn a_name_that_moved_still_holds() {
 }
 
 #[test]
+fn a_package_that_left_may_live_on_elsewhere() {
+    let repo = TestRepo::with(&[
+        ("app.py", "pass\n"),
+        ("tax/pyproject.toml", "[project]\nname = \"tax\"\n"),
+        ("tax/billing.py", BILLING),
+        ("CLAUDE.md", "Always call `add_tax`.\n"),
+    ]);
+    repo.commit_removal("tax");
+    assert_eq!(symbols(&repo), ["unverifiable: add_tax"]);
+}
+
+#[test]
 fn names_that_source_did_not_define_when_written_give_no_finding() {
     let repo = TestRepo::with(&[
         (

@@ -176,7 +176,7 @@ fn is_definition(file: &str) -> bool {
         && !is_guide(file)
 }
 
-fn is_manifest(file: &str) -> bool {
+pub fn is_manifest(file: &str) -> bool {
     MANIFESTS.contains(&path::file_name(file))
 }
 

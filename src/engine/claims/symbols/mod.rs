@@ -10,6 +10,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::counts::is_manifest;
 use super::{Claim, Scope, Verdict, wording};
 use crate::engine::document::Line;
 use crate::engine::finding::{Pattern, Proof};
@@ -36,6 +37,7 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
         ages: FxHashMap::default(),
         places: FxHashMap::default(),
         blobs: FxHashMap::default(),
+        packages: FxHashMap::default(),
     };
     let changed = ties::changed(scope);
     let line_of = |name: &str| document.line_at(document.span_of(name).start);
@@ -114,6 +116,8 @@ struct Reader<'a> {
     /// By age and path.
     places: FxHashMap<(usize, String), Rc<Holders<'a>>>,
     blobs: FxHashMap<ObjectId, Vec<&'a [u8]>>,
+    /// Whether each folder that is gone held a package.
+    packages: FxHashMap<String, bool>,
 }
 
 impl<'a> Reader<'a> {
@@ -150,6 +154,11 @@ impl<'a> Reader<'a> {
                 if let Some(reason) = wording::excuse(document, &document.span_of(name)) {
                     return Ok(Verdict::NotAClaim(reason));
                 }
+                if let Some(package) = self.departed_package(&entry.path, written) {
+                    return Ok(Verdict::Unverifiable(format!(
+                        "all of {package} is gone, perhaps to another repository"
+                    )));
+                }
                 return Err(Lost {
                     name,
                     file: entry.path.clone(),
@@ -160,6 +169,19 @@ impl<'a> Reader<'a> {
         Ok(Verdict::NotAClaim(
             "no file near it defined it when the line was written",
         ))
+    }
+
+    /// A package that is split off keeps its names, and the text may rightly go on using them.
+    fn departed_package<'f>(&mut self, file: &'f str, age: usize) -> Option<&'f str> {
+        let survey = self.scope.survey;
+        let gone = path::ancestors(path::parent(file))
+            .take_while(|folder| !survey.tree.is_folder(folder))
+            .last()?;
+        let was_package = self.packages.entry(gone.to_owned()).or_insert_with(|| {
+            let entries = survey.repo.entries_at(age, gone).unwrap_or_default();
+            entries.iter().any(|entry| is_manifest(&entry.path))
+        });
+        was_package.then_some(gone)
     }
 
     fn holders(&mut self, age: usize, place: &str) -> Rc<Holders<'a>> {
