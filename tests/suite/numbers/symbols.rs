@@ -110,7 +110,7 @@ fn names_that_source_did_not_define_when_written_give_no_finding() {
         ),
         (
             "CLAUDE.md",
-            "Start with `make_app`, and name yours like `my_handler`.\n",
+            "Start with `make_app`, and name yours like `my_handler`.\n\nIn PR #12 `add_tax` rounded twice.\n",
         ),
     ]);
     repo.commit_files(&[("app.py", "pass\n")]);

@@ -12,7 +12,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::counts::is_manifest;
 use super::{Claim, Scope, Verdict, wording};
-use crate::engine::document::Line;
+use crate::engine::document::{Document, Line};
 use crate::engine::finding::{Pattern, Proof};
 use crate::engine::path;
 use crate::engine::repo::{Drafts, Entry, ObjectId};
@@ -97,6 +97,18 @@ fn identifier(code: &str) -> Option<&str> {
     (is_identifier && (is_compound || callee.is_some())).then_some(name)
 }
 
+fn excuse(document: &Document, name: &str) -> Option<&'static str> {
+    let span = document.span_of(name);
+    let (before, after) = wording::sentence(document, &span);
+    let cites_ticket = [before, after].iter().any(|text| {
+        text.split(" #")
+            .skip(1)
+            .any(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    });
+    wording::excuse(document, &span)
+        .or(cites_ticket.then_some("it tells of a past issue or pull request"))
+}
+
 /// A name that `file` defined when the line was written, and no longer has.
 struct Lost<'a> {
     name: &'a str,
@@ -151,7 +163,7 @@ impl<'a> Reader<'a> {
                 .flatten()
                 .find(defines)
             {
-                if let Some(reason) = wording::excuse(document, &document.span_of(name)) {
+                if let Some(reason) = excuse(document, name) {
                     return Ok(Verdict::NotAClaim(reason));
                 }
                 if let Some(package) = self.departed_package(&entry.path, written) {
