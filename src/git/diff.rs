@@ -44,6 +44,8 @@ impl<'a> Differ<'a> {
         let (old_tree, new_tree) = (self.tree(old)?, self.tree(new)?);
         let (mut old_rest, mut new_rest) = (&old_tree[..], &new_tree[..]);
         loop {
+            let shared = shared_items(old_rest, new_rest);
+            (old_rest, new_rest) = (&old_rest[shared..], &new_rest[shared..]);
             let (before, after) = (split_item(old_rest), split_item(new_rest));
             let order = match (&before, &after) {
                 (None, None) => break,
@@ -96,6 +98,20 @@ impl<'a> Differ<'a> {
             .remove(&id)
             .or_else(|| self.objects.read(id, ObjectType::Tree))
     }
+}
+
+/// The length of the whole items that both trees start with. Most of a tree is skipped this way.
+fn shared_items(old: &[u8], new: &[u8]) -> usize {
+    if old == new {
+        return old.len();
+    }
+    let chunks = old.as_chunks::<16>().0.iter().zip(new.as_chunks::<16>().0);
+    let equal = &old[..16 * chunks.take_while(|(a, b)| a == b).count()];
+    let mut rest = equal;
+    while let Some((_, after)) = split_item(rest) {
+        rest = after;
+    }
+    equal.len() - rest.len()
 }
 
 /// Git sorts a folder as if its name ended in a slash.

@@ -92,10 +92,12 @@ impl Words {
         let stands_alone = |start: usize| {
             self.0[..start].ends_with(' ') && self.0[start + phrase.len()..].starts_with(' ')
         };
-        let (start, _) = self
+        // A quick test first: most phrases are absent, and a reverse search is slow to set up.
+        let uses = self
             .0
-            .rmatch_indices(phrase)
-            .find(|&(start, _)| !phrase.is_ascii() || stands_alone(start))?;
+            .contains(phrase)
+            .then(|| self.0.rmatch_indices(phrase));
+        let (start, _) = uses?.find(|&(start, _)| !phrase.is_ascii() || stands_alone(start))?;
         Some(&self.0[start + phrase.len()..])
     }
 

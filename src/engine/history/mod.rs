@@ -1,5 +1,6 @@
 //! Questions that claims put to history. Each step is read at most once, and only when asked for.
 
+mod arrivals;
 mod removals;
 mod renames;
 
@@ -17,6 +18,7 @@ pub struct History<'a> {
     removals: Mutex<removals::Index>,
     texts: Mutex<FxHashMap<(usize, String), Option<Arc<str>>>>,
     fates: Mutex<FxHashMap<String, Fate>>,
+    arrivals: Mutex<FxHashMap<usize, Arc<arrivals::Arrivals>>>,
 }
 
 impl<'a> History<'a> {
@@ -26,6 +28,7 @@ impl<'a> History<'a> {
             removals: Mutex::default(),
             texts: Mutex::default(),
             fates: Mutex::default(),
+            arrivals: Mutex::default(),
         }
     }
 

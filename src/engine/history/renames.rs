@@ -1,13 +1,14 @@
 //! Follows a removed file or folder to where it went.
 
 use std::collections::BTreeMap;
-use std::sync::PoisonError;
+use std::sync::{Arc, PoisonError};
 
 use rustc_hash::FxHashMap;
 
+use super::arrivals::Arrivals;
 use super::{History, Removal};
 use crate::engine::path;
-use crate::engine::repo::{Change, ChangeKind, sorted_under};
+use crate::engine::repo::{Change, sorted_under};
 
 /// The share of content, in percent, that proves a rename. Below it a split looks the same.
 const SURE: usize = 75;
@@ -44,11 +45,11 @@ impl History<'_> {
         let mut current = removal.clone();
         let mut sure = true;
         for _ in 0..MAX_HOPS {
-            let changes = self.repo.changes(current.age).unwrap_or_default();
             let step = if current.was_folder {
-                folder_fate(&current.path, changes)
+                let changes = self.repo.changes(current.age).unwrap_or_default();
+                folder_fate(&current.path, changes, &self.arrivals(current.age))
             } else {
-                self.file_fate(&current.path, changes)
+                self.file_fate(&current)
             };
             sure &= matches!(step, Fate::Renamed(_));
             let (Fate::Renamed(next) | Fate::Resembles(next)) = step else {
@@ -69,41 +70,49 @@ impl History<'_> {
         Fate::Unclear
     }
 
-    fn file_fate(&self, old_path: &str, changes: &[Change]) -> Fate {
-        let Some(old) = changes.iter().find(|change| change.path == old_path) else {
+    fn file_fate(&self, removal: &Removal) -> Fate {
+        let changes = self.repo.changes(removal.age).unwrap_or_default();
+        let Ok(index) = changes.binary_search_by(|change| change.path.cmp(&removal.path)) else {
             return Fate::Unclear;
         };
-        let mut added: Vec<&Change> = changes
-            .iter()
-            .filter(|change| change.kind == ChangeKind::Added)
+        let (old, arrivals) = (&changes[index], self.arrivals(removal.age));
+        let mut candidates: Vec<&Change> = arrivals
+            .candidates(old)
+            .into_iter()
+            .map(|index| &changes[index])
             .collect();
-        if added.is_empty() {
+        if candidates.is_empty() {
             return Fate::Deleted;
         }
         let Some(old_content) = self.content(old) else {
             return Fate::Unclear;
         };
-        added.sort_by_cached_key(|new| {
-            std::cmp::Reverse((new.id == old.id, path_likeness(old_path, &new.path)))
-        });
+        candidates.sort_by_cached_key(|new| std::cmp::Reverse(path_likeness(&old.path, &new.path)));
         let old_lines = line_counts(&old_content);
-        let mut scored: Vec<(usize, usize, &str)> = Vec::new();
-        for new in added.into_iter().take(MAX_COMPARISONS) {
-            let same_name = path::file_name(&new.path) == path::file_name(old_path);
-            let share = match self.content(new) {
+        let score = |new: &Change| {
+            let same_name = path::file_name(&new.path) == path::file_name(&old.path);
+            let share = match () {
                 // An empty file is identical to every other empty file.
-                _ if old_lines.is_empty() && !same_name => 0,
-                Some(content) if content == old_content => 100,
-                Some(content) => shared_percent(&old_lines, &line_counts(&content)),
-                None => 0,
+                () if old_lines.is_empty() && !same_name => 0,
+                () if new.id == old.id => 100,
+                () => self.content(new).map_or(0, |content| {
+                    if content == old_content {
+                        100
+                    } else {
+                        shared_percent(&old_lines, &content)
+                    }
+                }),
             };
-            let rank = if same_name {
+            if same_name {
                 share + SURE - SURE_WITH_SAME_NAME
             } else {
                 share
-            };
-            scored.push((rank, path_likeness(old_path, &new.path), &new.path));
-        }
+            }
+        };
+        let compared = candidates.into_iter().take(MAX_COMPARISONS);
+        let mut scored: Vec<_> = compared
+            .map(|new| (score(new), path_likeness(&old.path, &new.path), &new.path))
+            .collect();
         scored.sort_by(|a, b| b.cmp(a));
         match scored[..] {
             [(rank, likeness, new), ref others @ ..] if rank >= SURE => {
@@ -111,14 +120,20 @@ impl History<'_> {
                     .first()
                     .is_some_and(|other| other.0 + 10 > rank && other.1 >= likeness);
                 if rival {
-                    Fate::Resembles(new.to_owned())
+                    Fate::Resembles(new.clone())
                 } else {
-                    Fate::Renamed(new.to_owned())
+                    Fate::Renamed(new.clone())
                 }
             }
-            [(rank, _, new), ..] if rank >= HINT => Fate::Resembles(new.to_owned()),
+            [(rank, _, new), ..] if rank >= HINT => Fate::Resembles(new.clone()),
             _ => Fate::Deleted,
         }
+    }
+
+    fn arrivals(&self, age: usize) -> Arc<Arrivals> {
+        let mut known = self.arrivals.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = || Arc::new(Arrivals::new(self.repo.changes(age).unwrap_or_default()));
+        Arc::clone(known.entry(age).or_insert_with(index))
     }
 
     fn content(&self, change: &Change) -> Option<Vec<u8>> {
@@ -130,17 +145,7 @@ impl History<'_> {
 }
 
 /// A folder moved when most of its files turned up, with the same names, below one other folder.
-fn folder_fate(folder: &str, changes: &[Change]) -> Fate {
-    let mut added_by_name: FxHashMap<&str, Vec<&Change>> = FxHashMap::default();
-    for change in changes
-        .iter()
-        .filter(|change| change.kind == ChangeKind::Added)
-    {
-        added_by_name
-            .entry(path::file_name(&change.path))
-            .or_default()
-            .push(change);
-    }
+fn folder_fate(folder: &str, changes: &[Change], arrivals: &Arrivals) -> Fate {
     let files = sorted_under(changes, folder, |change| &change.path);
     let sample: Vec<&Change> = files
         .iter()
@@ -150,10 +155,10 @@ fn folder_fate(folder: &str, changes: &[Change]) -> Fate {
     let mut votes: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
     for old in &sample {
         let inner = &old.path[folder.len()..];
-        for new in added_by_name
-            .get(path::file_name(inner))
-            .into_iter()
-            .flatten()
+        for new in arrivals
+            .named(path::file_name(inner))
+            .iter()
+            .map(|&index| &changes[index])
         {
             if let Some(destination) = new.path.strip_suffix(inner) {
                 let vote = votes.entry(destination).or_default();
@@ -167,9 +172,7 @@ fn folder_fate(folder: &str, changes: &[Change]) -> Fate {
         .collect();
     ranked.sort_by(|a, b| b.cmp(a));
     let Some(&((arrived, unchanged), destination)) = ranked.first() else {
-        let moved_apart = changes
-            .iter()
-            .any(|new| new.kind == ChangeKind::Added && sample.iter().any(|old| old.id == new.id));
+        let moved_apart = sample.iter().any(|old| !arrivals.copies_of(old).is_empty());
         return if moved_apart {
             Fate::Unclear
         } else {
@@ -209,31 +212,33 @@ fn path_likeness(old: &str, new: &str) -> usize {
         + same_head
 }
 
+/// How often each line occurs, without its indentation.
 type LineCounts<'a> = FxHashMap<&'a [u8], usize>;
 
-fn line_counts(content: &[u8]) -> LineCounts<'_> {
-    let mut counts = LineCounts::default();
-    for line in content
+fn lines(content: &[u8]) -> impl Iterator<Item = &[u8]> {
+    content
         .split(|&byte| byte == b'\n')
         .map(<[u8]>::trim_ascii)
         .filter(|line| !line.is_empty())
-    {
-        *counts.entry(line).or_default() += 1;
-    }
+}
+
+fn line_counts(content: &[u8]) -> LineCounts<'_> {
+    let mut counts = LineCounts::default();
+    lines(content).for_each(|line| *counts.entry(line).or_default() += 1);
     counts
 }
 
 /// The bytes in common lines, as a share of the larger file.
-fn shared_percent(old: &LineCounts, new: &LineCounts) -> usize {
-    let size = |counts: &LineCounts| {
-        counts
-            .iter()
-            .map(|(line, count)| line.len() * count)
-            .sum::<usize>()
-    };
-    let shared: usize = old
-        .iter()
-        .map(|(line, &count)| line.len() * count.min(new.get(line).copied().unwrap_or(0)))
-        .sum();
-    100 * shared / size(old).max(size(new)).max(1)
+fn shared_percent(old: &LineCounts, new: &[u8]) -> usize {
+    let old_size: usize = old.iter().map(|(line, count)| line.len() * count).sum();
+    let mut unmatched = old.clone();
+    let (mut shared, mut new_size) = (0, 0);
+    for line in lines(new) {
+        new_size += line.len();
+        if let Some(count) = unmatched.get_mut(line).filter(|count| **count > 0) {
+            *count -= 1;
+            shared += line.len();
+        }
+    }
+    100 * shared / old_size.max(new_size).max(1)
 }

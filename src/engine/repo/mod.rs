@@ -121,7 +121,11 @@ impl dyn Repo + '_ {
         let tree = self.tree();
         let mut current = path.to_owned();
         for _ in 0..MAX_SYMLINK_HOPS {
-            let Some(entry) = path::ancestors(&current).find_map(|place| tree.get(place)) else {
+            let levels = if tree.has_links() { usize::MAX } else { 1 };
+            let Some(entry) = path::ancestors(&current)
+                .take(levels)
+                .find_map(|place| tree.get(place))
+            else {
                 let exists = tree.is_folder(&current);
                 return if exists {
                     Resolved::Found(current)

@@ -41,6 +41,7 @@ pub struct Child<'a> {
 #[derive(Debug, Default)]
 pub struct Tree {
     entries: Vec<Entry>,
+    has_links: bool,
     /// The hash of a last segment, to the entry and the length of each path that ends in it.
     by_name: OnceLock<FxHashMap<u64, Vec<(usize, usize)>>>,
 }
@@ -56,9 +57,15 @@ impl Tree {
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries.dedup_by(|a, b| a.path == b.path);
         Self {
+            has_links: !entries.iter().all(Entry::is_file),
             entries,
             by_name: OnceLock::new(),
         }
+    }
+
+    /// Whether any entry is a symlink or a submodule.
+    pub fn has_links(&self) -> bool {
+        self.has_links
     }
 
     pub fn entries(&self) -> &[Entry] {
@@ -84,7 +91,14 @@ impl Tree {
     }
 
     pub fn is_folder(&self, path: &str) -> bool {
-        path.is_empty() || !self.under(path).is_empty()
+        let next = self
+            .entries
+            .partition_point(|entry| sorts_before_contents(&entry.path, path));
+        path.is_empty()
+            || self
+                .entries
+                .get(next)
+                .is_some_and(|entry| path::below(path, &entry.path).is_some())
     }
 
     /// Whether a file or folder has exactly this path. Symlinks are not followed.
@@ -158,7 +172,14 @@ pub fn sorted_under<'a, T>(items: &'a [T], folder: &str, path_of: fn(&T) -> &str
     if folder.is_empty() {
         return items;
     }
-    let prefix = format!("{folder}/");
-    let rest = &items[items.partition_point(|item| path_of(item) < prefix.as_str())..];
-    &rest[..rest.partition_point(|item| path_of(item).starts_with(&prefix))]
+    let rest = &items[items.partition_point(|item| sorts_before_contents(path_of(item), folder))..];
+    &rest[..rest.partition_point(|item| path::below(folder, path_of(item)).is_some())]
+}
+
+/// Whether `path` is less than `folder/`.
+fn sorts_before_contents(path: &str, folder: &str) -> bool {
+    let (head, rest) = path.as_bytes().split_at(folder.len().min(path.len()));
+    head.cmp(folder.as_bytes())
+        .then(rest.first().cmp(&Some(&b'/')))
+        .is_lt()
 }

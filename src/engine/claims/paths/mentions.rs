@@ -55,6 +55,13 @@ pub fn mentions<'a>(scope: &'a Scope, taken: impl Fn(usize) -> bool) -> Vec<Ment
         .filter(|line| line.is_text() || matches!(line.zone, Zone::Code(_)))
     {
         for word in words(scope, line) {
+            if line.is_text()
+                && !word.contains(['/', '.'])
+                && !word.ends_with("file")
+                && !document.in_code_span(document.span_of(word).start)
+            {
+                continue;
+            }
             let role = roles.get(&document.span_of(word).start).copied();
             let is_cd_target =
                 matches!(role, Some(Source::Operand(invocation)) if invocation.words[0] == "cd");
@@ -174,6 +181,9 @@ fn is_name_with_spaces(scope: &Scope, text: &str) -> bool {
 fn trim(word: &str) -> &str {
     let mut word = word.rsplit_once('=').map_or(word, |(_, value)| value);
     for _ in 0..8 {
+        if word.starts_with(char::is_alphanumeric) && word.ends_with(char::is_alphanumeric) {
+            break;
+        }
         let unbalanced =
             |open: char, close: char| word.matches(open).count().cmp(&word.matches(close).count());
         let wrapped = [("**", "**"), ("*", "*"), ("(", ")")]
