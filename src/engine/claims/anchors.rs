@@ -1,5 +1,7 @@
 //! References to a section: `#anchor` links, "see the X section" and `§X`.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::paths::links::{decoded, link_bases, local_file};
 use super::{Claim, Scope, Verdict, wording};
 use crate::engine::discovery::MAX_CONTEXT_BYTES;
@@ -9,6 +11,7 @@ use crate::engine::path;
 
 const CHECK: &str = "names a heading";
 const MAX_TITLE_BYTES: usize = 80;
+const NEARBY_BYTES: usize = 600;
 
 pub(super) fn check(scope: &Scope) -> Vec<Claim> {
     let mut outlines = Outlines::default();
@@ -36,7 +39,9 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
 struct Outline {
     titles: Vec<String>,
     /// The letters and digits of each title and id. Renderers differ in all the rest.
-    keys: std::collections::BTreeSet<String>,
+    keys: BTreeSet<String>,
+    /// The same of the start of each line, since a bold or plain label often serves as a heading.
+    labels: BTreeSet<String>,
 }
 
 impl Outline {
@@ -63,6 +68,10 @@ impl Outline {
                 .chain(ids)
                 .map(key)
                 .collect(),
+            labels: content
+                .lines()
+                .map(|line| key(&line[..line.floor_char_boundary(MAX_TITLE_BYTES)]))
+                .collect(),
             titles,
         }
     }
@@ -87,7 +96,7 @@ impl Outline {
 }
 
 #[derive(Default)]
-struct Outlines(std::collections::BTreeMap<String, Option<Outline>>);
+struct Outlines(BTreeMap<String, Option<Outline>>);
 
 impl Outlines {
     fn of(&mut self, scope: &Scope, file: &str) -> Option<&Outline> {
@@ -229,8 +238,14 @@ fn by_title(scope: &Scope, outline: &Outline, title: &str) -> Verdict {
     let span = document.span_of(title);
     let wanted = key(title);
     let (before, after) = wording::sentence(document, &span);
-    let paragraph =
-        document.slice(&document.whole_lines(document.line_at(span.start).block.clone()));
+    let (content, block) = (
+        document.content(),
+        document.whole_lines(document.line_at(span.start).block.clone()),
+    );
+    let start =
+        content.ceil_char_boundary(block.start.max(span.start.saturating_sub(NEARBY_BYTES)));
+    let paragraph = document
+        .slice(&(start..content.floor_char_boundary(block.end.min(span.end + NEARBY_BYTES))));
     let names_a_document = |text: &str| {
         text.contains("](")
             || text.contains(".md")
@@ -266,14 +281,11 @@ fn by_title(scope: &Scope, outline: &Outline, title: &str) -> Verdict {
     }
     let is_title =
         title.starts_with(|c: char| c.is_uppercase()) || before.ends_with(['"', '“', '*', '`']);
-    let is_label = [format!("**{title}"), format!("\n{title}")]
-        .iter()
-        .any(|label| {
-            document
-                .content()
-                .match_indices(label.as_str())
-                .any(|(offset, _)| !(offset..offset + 3).contains(&span.start))
-        });
+    let is_label = outline
+        .labels
+        .range(wanted.clone()..)
+        .next()
+        .is_some_and(|label| label.starts_with(&wanted));
     let evidence = format!("this file has no section {title}");
     if !is_title || is_label {
         return Verdict::Unverifiable(evidence);

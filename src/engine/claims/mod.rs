@@ -66,7 +66,7 @@ pub fn check(survey: &Survey, file: &ContextFile) -> Vec<Claim> {
     let mut claims = Vec::new();
     for kind in REFERENCES.iter().chain(statements) {
         let mut found = kind(&scope);
-        found.retain(|claim| !file.document.in_comment(claim.span.start));
+        found.retain(|claim| file.document.is_read(claim.span.start));
         found.sort_by_key(|claim| claim.span.start);
         if file.may_describe_other_projects() {
             found.iter_mut().for_each(demand_history);

@@ -5,6 +5,8 @@ use crate::engine::text::Span;
 
 /// A sentence is read no further than this from the candidate, in bytes.
 const REACH: usize = 320;
+/// How many words before a name can still describe it.
+const NEAR_WORDS: usize = 10;
 
 const GONE_BEFORE: &str = "removed|deleted|retired|dropped|formerly|former|previously|old|no longer|used to|instead of|\
     rather than|replaces|replacing|replaced|renamed|moved from|migrated from|extracted from|split from|split out of|\
@@ -111,6 +113,15 @@ impl Words {
             .any(governs)
     }
 
+    fn last(&self, count: usize) -> Self {
+        let start = self
+            .0
+            .rmatch_indices(' ')
+            .nth(count)
+            .map_or(0, |(space, _)| space);
+        Self(self.0[start..].to_owned())
+    }
+
     fn first(&self, count: usize) -> Self {
         Self(self.0.split_inclusive(' ').take(count + 1).collect())
     }
@@ -156,12 +167,14 @@ pub fn doubt(document: &Document, span: &Span) -> Option<&'static str> {
     let introduced: Vec<Words> = introductions(document, span).collect();
     let said = |phrases: &str| before.has(phrases) || after.has(phrases);
     let said_above = |phrases: &str| introduced.iter().any(|words| words.has(phrases));
+    let (near_before, described) = (before.last(NEAR_WORDS), description(document, span));
+    let is_by_hand = near_before.has("hand written|handwritten|by hand");
     if before.has(EXAMPLE)
         || after.has("example|for instance")
         || said_above("example|examples|e g|for instance|naming|示例|例 ")
     {
         Some("it is an example")
-    } else if before.ends_with(POINTING)
+    } else if (before.last(3).has(POINTING) || is_by_hand)
         && !said(ELSEWHERE)
         && !said(CONDITIONAL)
         && !before.has(NEGATIVE)
@@ -175,7 +188,8 @@ pub fn doubt(document: &Document, span: &Span) -> Option<&'static str> {
     {
         Some("it is yet to be made")
     } else if before.has(PRODUCING)
-        || said(PRODUCED)
+        || near_before.has(PRODUCED)
+        || described.has(PRODUCED)
         || said_above("generated|output|outputs|artifacts|ignore|ignored|生成")
     {
         Some("it is made by a build or at run time")
@@ -243,6 +257,26 @@ pub fn words_around(document: &Document, span: &Span) -> (Words, Words) {
         Words::outside_code(before, starts_in_code(before)),
         Words::outside_code(after, document.in_code_span(span.start)),
     )
+}
+
+/// What the sentence goes on to say of this name, or of the list that it is in, up to the next name.
+fn description(document: &Document, span: &Span) -> Words {
+    let (_, after) = sentence(document, span);
+    let pieces = after
+        .split('`')
+        .skip(usize::from(document.in_code_span(span.start)))
+        .step_by(2);
+    // A remark in parentheses after a later name is about that name.
+    let own = pieces.enumerate().map(|(index, piece)| {
+        match piece.trim_start().strip_prefix('(').filter(|_| index > 0) {
+            Some(remark) => remark.split_once(')').map_or("", |(_, rest)| rest),
+            None => piece,
+        }
+    });
+    let mut descriptions = own
+        .map(Words::of)
+        .filter(|words| !matches!(words.0.trim(), "" | "and" | "or"));
+    descriptions.next().unwrap_or_else(|| Words::of(""))
 }
 
 /// What introduces the line, nearest first: a comment above it, parent items, a lead-in, its heading.

@@ -10,7 +10,7 @@ pub use imports::imports;
 pub use kinds::{FileKind, ROOT_FILES, classify, home, is_foreign_folder};
 pub use managed::Managed;
 
-use super::document::{Document, Zone};
+use super::document::{Document, MAX_LINE_BYTES, Zone};
 use super::history::History;
 use super::path;
 use super::repo::{EntryKind, Repo, Resolved};
@@ -204,6 +204,17 @@ impl<'a> Reader<'a> {
             return Err("it is not text".into());
         }
         let document = Document::parse(&real, text);
+        let overlong = document
+            .lines
+            .iter()
+            .filter(|line| line.span.len() > MAX_LINE_BYTES);
+        let limit = MAX_LINE_BYTES >> 10;
+        self.found.notes.extend(overlong.map(|line| {
+            format!(
+                "{real} line {} was skipped: it is longer than {limit} KiB",
+                line.number
+            )
+        }));
         self.index_of.insert(real, self.found.files.len());
         self.found.files.push(ContextFile {
             points_to: pointer_target(self.repo, &document),

@@ -3,7 +3,7 @@
 //! A strict parser lets one unclosed fence, or one `<tag>` line, swallow the text after it. Agents
 //! read that text all the same, so these are recognised here, leniently, and hidden from the parser.
 
-use super::{Document, Fence, Zone};
+use super::{Document, Fence, MAX_LINE_BYTES, Zone};
 use crate::engine::text::Span;
 
 /// Marks those lines, and returns the text with them blanked out and every offset kept.
@@ -26,6 +26,12 @@ pub(super) fn set_aside(document: &mut Document) -> String {
     let last_comment_end = document.content().rfind("-->").unwrap_or(0);
     while index < document.lines.len() {
         let span = document.lines[index].span.clone();
+        if span.len() > MAX_LINE_BYTES {
+            document.lines[index].zone = Zone::Comment;
+            blank(span);
+            index += 1;
+            continue;
+        }
         let commented_to = document.comments.last().map_or(0, |comment| comment.end);
         if commented_to <= span.start
             && let Some(opener) = Marker::read(document.slice(&span))

@@ -12,6 +12,9 @@ pub use front_matter::{Field, FrontMatter};
 
 use super::text::{Span, Text, span_of};
 
+/// A longer line is data, such as an inlined image, and is not read.
+pub const MAX_LINE_BYTES: usize = 16 << 10;
+
 /// What kind of text a line holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Zone {
@@ -22,7 +25,7 @@ pub enum Zone {
     Code(usize),
     FenceMarker,
     FrontMatter,
-    /// Nothing but an HTML comment.
+    /// Nothing but an HTML comment, or too long to be read.
     Comment,
 }
 
@@ -225,6 +228,11 @@ impl Document {
         self.comments
             .get(next)
             .is_some_and(|comment| comment.start <= offset)
+    }
+
+    /// Whether the text at this offset is outside comments and overlong lines.
+    pub fn is_read(&self, offset: usize) -> bool {
+        !self.in_comment(offset) && self.line_at(offset).span.len() <= MAX_LINE_BYTES
     }
 
     pub fn link_at(&self, offset: usize) -> Option<&Link> {

@@ -146,3 +146,19 @@ fn an_oversized_file_is_skipped_by_name() {
     );
     assert_eq!(files(&repo), ["AGENTS.md"]);
 }
+
+#[test]
+fn an_overlong_line_is_skipped_and_the_rest_is_read() {
+    let repo = project(
+        &format!(
+            "{}\n\n[b](docs/second.md)\n",
+            "[a](docs/first.md) ".repeat(1_000)
+        ),
+        &[],
+    );
+    assert_eq!(
+        report(&repo)["notes"][0],
+        "CLAUDE.md line 1 was skipped: it is longer than 16 KiB"
+    );
+    assert_eq!(repo.false_claims(), ["docs/second.md"]);
+}

@@ -262,7 +262,7 @@ impl<'a> Placed<'a> {
             let is_removable = loss.left_no_trace
                 && !node.has_children
                 && node.parent.is_some()
-                && survey.tree.is_folder(&parent.now);
+                && survey.tree.is_folder(&parent.drawn);
             let removal = is_removable
                 .then(|| inventory::leaf(document, &node.name, &node.note))
                 .flatten();

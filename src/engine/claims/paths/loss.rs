@@ -147,15 +147,12 @@ pub fn when_written(scope: &Scope, removal: &Removal, span: &Span) -> Written {
             }
         })
     };
-    // Projects often move their instructions from one of these files to the other.
-    let twins = ["CLAUDE.md", "AGENTS.md"]
-        .into_iter()
-        .filter(|_| !scope.file.may_describe_other_projects());
-    let in_twin = || {
-        twins
-            .filter_map(|twin| path::join(&scope.file.home, twin))
-            .find_map(|twin| in_file(&twin))
-    };
+    // Projects often move their instructions to the other of these files, or down into a package.
+    let folders =
+        path::ancestors(&scope.file.home).filter(|_| !scope.file.may_describe_other_projects());
+    let twins =
+        folders.flat_map(|folder| ["CLAUDE.md", "AGENTS.md"].map(|twin| path::join(folder, twin)));
+    let in_twin = || twins.flatten().find_map(|twin| in_file(&twin));
     in_file(scope.file.path())
         .or_else(in_twin)
         .unwrap_or(Written::Afterwards)

@@ -26,10 +26,10 @@ const FAMILIES: [&[&str]; 5] = [
     &["json", "jsonc", "json5"],
     &["css", "scss"],
 ];
-const STAND_INS: &str = "foo bar baz qux xxx xyz abc your my some something specific whatever example placeholder name filename \
+const STAND_INS: &str = "foo baz qux xxx xyz abc your my some something specific whatever example placeholder name filename \
     here yyyy nnn nnnn nn vn vx x todo";
 /// Stand-ins only when they are a whole name, test affixes aside.
-const BLANK_NAMES: &str = "file files path dir directory folder module feature component class thing script pattern domain category new n a b";
+const BLANK_NAMES: &str = "file files path dir directory folder module feature component class thing script pattern domain category bar new n a b";
 /// Names that most projects have somewhere, so a bare one points at nothing in particular.
 const COMMON_STEMS: &str = "index main mod lib init types type utils util config settings readme package app test tests src docs \
     page route layout schema models constants helpers manifest skill claude agents cargo setup plugin changelog server client data";

@@ -254,14 +254,22 @@ impl Judge<'_> {
                 removals.retain(|removal| {
                     fits(removal) && !removal.path.split('/').any(is_foreign_folder)
                 });
+                let home = &self.scope.file.home;
                 let nearness = |removal: &Removal| {
                     removal
                         .path
                         .bytes()
-                        .zip(self.scope.file.home.bytes())
+                        .zip(home.bytes())
                         .take_while(|(a, b)| a == b)
                         .count()
                 };
+                // A bare name in a nested file is about that part of the repository.
+                let area = home
+                    .split('/')
+                    .next()
+                    .filter(|_| is_one_word)
+                    .unwrap_or_default();
+                removals.retain(|removal| path::below(area, &removal.path).is_some());
                 removals.sort_by_key(|removal| std::cmp::Reverse(nearness(removal)));
                 let removal = removals
                     .into_iter()
@@ -291,7 +299,11 @@ impl Judge<'_> {
             || self.suffix.len() >= DISTINCTIVE_LENGTH;
         let is_beyond_doubt = || is_placed && wording::doubt(scope.document, span).is_none();
         match loss::when_written(scope, removal, span) {
-            Written::Before => is_exact || is_specific || is_deliberate,
+            Written::Before => {
+                is_specific
+                    || is_deliberate
+                    || (is_exact && !scope.file.may_describe_other_projects())
+            }
             Written::Reworded => (is_specific || (is_exact && is_deliberate)) && is_beyond_doubt(),
             Written::Afterwards => {
                 !resolves_elsewhere
@@ -331,8 +343,8 @@ impl Judge<'_> {
             .successor
             .as_deref()
             .and_then(|new| loss::respell(survey, text, base, new));
-        let removal = loss
-            .left_no_trace
+        let is_exact = self.bases.iter().any(|own| own == base);
+        let removal = (loss.left_no_trace && is_exact)
             .then(|| inventory::entry(document, &self.mention.span))
             .flatten();
         Outcome::Settled(Claim {
@@ -369,7 +381,10 @@ impl Judge<'_> {
             return not_a_claim("it is a route, a package, a branch or plain words");
         } else if matches!(self.mention.source, Source::Sample) {
             return not_a_claim("it stands in sample code");
-        } else if matches!(self.mention.source, Source::Prose) && depth(best) == 0 {
+        } else if matches!(self.mention.source, Source::Prose)
+            && depth(best) == 0
+            && !(self.suffix.contains('/') && shape::has_file_extension(text))
+        {
             return not_a_claim("it is a name in prose, tied to no folder here");
         } else if shape::is_stand_in(
             text.strip_prefix(
