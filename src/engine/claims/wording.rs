@@ -168,6 +168,12 @@ pub fn doubt(document: &Document, span: &Span) -> Option<&'static str> {
     let said = |phrases: &str| before.has(phrases) || after.has(phrases);
     let said_above = |phrases: &str| introduced.iter().any(|words| words.has(phrases));
     let (near_before, described) = (before.last(NEAR_WORDS), description(document, span));
+    // "Add parsers: `src/parsers/`" adds to the folder, and "add `src/parsers/`" adds the folder.
+    let governing = before.last(if document.slice(span).ends_with('/') {
+        2
+    } else {
+        NEAR_WORDS
+    });
     let is_by_hand = near_before.has("hand written|handwritten|by hand");
     if before.has(EXAMPLE)
         || after.has("example|for instance")
@@ -182,7 +188,7 @@ pub fn doubt(document: &Document, span: &Span) -> Option<&'static str> {
         None
     } else if before.has(MAKING)
         || said(TO_COME)
-        || before.leads_with("add|adding|make|new")
+        || governing.leads_with("add|adding|make|new")
         || after.first(1).has("new")
         || said_above("create|creating|planned|future|roadmap|proposed|todo")
     {
@@ -206,7 +212,10 @@ pub fn doubt(document: &Document, span: &Span) -> Option<&'static str> {
 
 /// Whether the sentence announces an example in so many words.
 pub fn is_example(document: &Document, span: &Span) -> bool {
-    let (before, _) = words_around(document, span);
+    let (before, _) = words_around(
+        document,
+        document.link_at(span.start).map_or(span, |link| &link.span),
+    );
     // "An example [config](…)" is a real file that serves as one.
     before.has("e g|example|for instance|例如|示例") && !before.ends_with("an example|the example")
 }

@@ -250,3 +250,12 @@ fn an_entry_stays_when_a_similar_sibling_survives() {
         (text, vec!["src/coupon.py".to_owned()])
     );
 }
+
+#[test]
+fn instructions_that_moved_into_a_package_keep_their_history() {
+    let text = "Pages are generated from the fragments in `docs/fragments/`.\n";
+    let repo = project(text, &["docs/fragments/intro.md", "cli/main.py"]);
+    repo.git(&["mv", "docs", "site"]);
+    repo.commit_rename("CLAUDE.md", "cli/AGENTS.md");
+    assert_eq!(repo.false_claims(), ["docs/fragments/ -> site/fragments/"]);
+}

@@ -148,11 +148,17 @@ pub fn when_written(scope: &Scope, removal: &Removal, span: &Span) -> Written {
         })
     };
     // Projects often move their instructions to the other of these files, or down into a package.
-    let folders =
-        path::ancestors(&scope.file.home).filter(|_| !scope.file.may_describe_other_projects());
-    let twins =
-        folders.flat_map(|folder| ["CLAUDE.md", "AGENTS.md"].map(|twin| path::join(folder, twin)));
-    let in_twin = || twins.flatten().find_map(|twin| in_file(&twin));
+    let in_folder = |folder: &str| {
+        let written = ["CLAUDE.md", "AGENTS.md"]
+            .iter()
+            .find_map(|twin| in_file(&path::join(folder, twin)?))?;
+        (folder == scope.file.home || written == Written::Before).then_some(written)
+    };
+    let in_twin = || {
+        path::ancestors(&scope.file.home)
+            .filter(|_| !scope.file.may_describe_other_projects())
+            .find_map(in_folder)
+    };
     in_file(scope.file.path())
         .or_else(in_twin)
         .unwrap_or(Written::Afterwards)

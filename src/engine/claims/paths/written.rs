@@ -304,6 +304,7 @@ impl Judge<'_> {
                     || is_deliberate
                     || (is_exact && !scope.file.may_describe_other_projects())
             }
+            Written::Reworded if resolves_elsewhere && !self.suffix.contains('/') => false,
             Written::Reworded => (is_specific || (is_exact && is_deliberate)) && is_beyond_doubt(),
             Written::Afterwards => {
                 !resolves_elsewhere
