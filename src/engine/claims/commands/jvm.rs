@@ -46,6 +46,7 @@ pub(super) fn gradle(call: &mut Call) {
                 continue;
             }
             let folder = project.replace(':', "/");
+            place.is_stated = true;
             place.folders = root
                 .folders
                 .iter()

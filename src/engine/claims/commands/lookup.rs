@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::past::Removal;
 use super::{Call, Place, is_name};
-use crate::engine::claims::Verdict;
+use crate::engine::claims::{Verdict, wording};
 use crate::engine::discovery::is_foreign_folder;
 use crate::engine::facts::{Listing, Names};
 use crate::engine::finding::Proof;
@@ -79,65 +80,83 @@ impl Call<'_, '_> {
             }
         }
         let removal = self.removal(name, listing, place, &read);
-        if let Some(removal) = removal.as_ref().filter(|removal| removal.outdated_the_text) {
-            let moved = self.other_definers(name, listing).into_iter().next();
-            let hint = moved
-                .filter(|_| removal.successor.is_none())
-                .map(|file| format!("; {file} has one"));
-            return Verdict::False {
-                proof: Proof::History,
-                evidence: format!("{}{}", removal.evidence, hint.unwrap_or_default()),
-                fix: removal.successor.clone(),
-            };
-        }
-        let Some(nearest) = read.first() else {
-            return Verdict::Unverifiable(format!(
-                "no file that defines a {noun} is where the command runs"
-            ));
+        let is_skill = self.scope.file.may_describe_other_projects();
+        let is_provable = removal.is_some() || (lack == Lack::Proves && !is_skill);
+        let others = if is_provable && !place.is_stated {
+            self.other_definers(name, listing)
+        } else {
+            Vec::new()
         };
-        let missing = format!("{} has no {noun} `{name}`", nearest.sources[0]);
-        if let Some(cause) = read.iter().find_map(|names| names.open.first()) {
-            return Verdict::Unverifiable(format!(
-                "{missing}, but {cause} may define it at run time"
-            ));
-        }
-        if (lack == Lack::NeedsHistory && removal.is_none())
-            || self.scope.file.may_describe_other_projects()
-        {
-            return Verdict::Unverifiable(format!(
-                "{missing}, but it may be defined outside this repository"
-            ));
-        }
-        if !place.is_stated {
-            let others = self.other_definers(name, listing);
-            if let Some(other) = others
-                .first()
-                .filter(|_| !self.neighbours_run_in(nearest, listing, &others))
+        let removal = match removal {
+            Some(mut removal)
+                if removal.outdated_the_text
+                    && !self.text_follows_move(&removal, listing, &others) =>
             {
-                return Verdict::Unverifiable(format!(
-                    "{missing}, but {other} has, and the text names no folder"
-                ));
+                if let (None, Some(other)) = (&removal.successor, others.first()) {
+                    removal.evidence += &format!("; {other} has one");
+                }
+                return removal.verdict();
             }
-        }
-        let (evidence, fix) = match removal {
-            Some(removal) => (removal.evidence, removal.successor),
-            None => {
-                let known = nearest.entries.iter().map(|entry| entry.name.as_str());
-                (
-                    format!("{missing}{}", alternatives(name, known.collect())),
-                    None,
-                )
-            }
+            other => other,
         };
-        Verdict::False {
-            proof: Proof::Contradiction,
-            evidence,
-            fix,
-        }
+        let nearest = read.first();
+        let missing = match nearest {
+            Some(nearest) => format!("{} has no {noun} `{name}`", nearest.sources[0]),
+            None => format!("no file defines a {noun} where the command runs"),
+        };
+        let is_settled =
+            || nearest.is_some_and(|nearest| self.neighbours_run_in(nearest, listing, &others));
+        let doubt = if let Some(cause) = read.iter().find_map(|names| names.open.first()) {
+            format!("{cause} may define it at run time")
+        } else if let Some(other) = others.first().filter(|_| !is_settled()) {
+            format!("{other} defines it, and the text names no folder")
+        } else if self.follows_unknown_folder() {
+            "the text names a folder that is not in the tree".to_owned()
+        } else if let Some(removal) = removal {
+            return removal.verdict();
+        } else if let Some(nearest) = nearest.filter(|_| is_provable) {
+            let known = nearest.entries.iter().map(|entry| entry.name.as_str());
+            return Verdict::False {
+                proof: Proof::Contradiction,
+                evidence: format!("{missing}{}", alternatives(name, known.collect())),
+                fix: None,
+            };
+        } else {
+            "it may be defined outside this repository".to_owned()
+        };
+        Verdict::Unverifiable(format!("{missing}, but {doubt}"))
+    }
+
+    /// Whether the name moved to another folder, and the file has been told of that folder since.
+    fn text_follows_move(&self, removal: &Removal, listing: &Listing, others: &[String]) -> bool {
+        let (file, history) = (self.scope.file.path(), &self.scope.survey.history);
+        let mut folders = others.iter().map(|other| listing.folder_of(other));
+        folders.any(|folder| {
+            self.scope.document.content().contains(folder)
+                && history
+                    .written(file, folder)
+                    .is_some_and(|age| age <= removal.age)
+        })
+    }
+
+    /// As in "inside `pm/`, run ...", when there is no such folder.
+    fn follows_unknown_folder(&self) -> bool {
+        let document = self.scope.document;
+        let (before, _) = wording::sentence(document, &document.span_of(self.program));
+        let mut folders = before.split('`').filter_map(|code| code.strip_suffix('/'));
+        folders.any(|folder| {
+            !folder.contains(' ')
+                && self
+                    .scope
+                    .survey
+                    .tree
+                    .ending_in(folder.trim_start_matches("./"))
+                    .is_empty()
+        })
     }
 
     /// Every file of this listing in the repository that defines the name.
-    fn other_definers(&self, name: &str, listing: &Listing) -> Vec<String> {
+    pub(super) fn other_definers(&self, name: &str, listing: &Listing) -> Vec<String> {
         let tree = self.scope.survey.tree;
         let files = listing.files.iter().flat_map(|file| tree.ending_in(file));
         let defining = files

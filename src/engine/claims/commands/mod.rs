@@ -30,7 +30,9 @@ const ABOUT_ANOTHER_PROJECT: &str = "your project|your app|your own|their|user's
 
 pub(super) fn check(scope: &Scope) -> Vec<Claim> {
     let mut claims = Vec::new();
+    let mut walk = Walk::default();
     for invocation in &scope.invocations {
+        walk.follow(scope, invocation);
         let mut words = &invocation.words[..invocation.words.len().min(MAX_WORDS)];
         for _ in 0..MAX_WRAPPERS {
             let Some((program, arguments)) = words.split_first() else {
@@ -42,6 +44,7 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
                 invocation,
                 program,
                 arguments,
+                entered: walk.folder.as_deref(),
                 claims: &mut claims,
             };
             let Some(inner) = call.dispatch() else { break };
@@ -52,6 +55,31 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
     claims
 }
 
+/// Follows each `cd` of a code block from the one before it, as a shell would.
+#[derive(Default)]
+struct Walk {
+    block: usize,
+    folder: Option<String>,
+}
+
+impl Walk {
+    fn follow(&mut self, scope: &Scope, invocation: &Invocation) {
+        let document = scope.document;
+        let line = document.line_at(document.span_of(invocation.words[0]).start);
+        if !invocation.in_fence || self.block != line.block.start {
+            *self = Self {
+                block: line.block.start,
+                folder: None,
+            };
+        }
+        if let (true, ["cd", target, ..]) = (invocation.in_fence, &invocation.words[..]) {
+            let starts = self.folder.take().into_iter().chain(scope.own_folders());
+            let mut entered = starts.filter_map(|start| path::join(&start, target));
+            self.folder = entered.find(|folder| scope.survey.tree.is_folder(folder));
+        }
+    }
+}
+
 /// One program with its arguments. Every word is a slice of the document.
 struct Call<'c, 'a> {
     scope: &'c Scope<'a>,
@@ -59,6 +87,8 @@ struct Call<'c, 'a> {
     invocation: &'c Invocation<'a>,
     program: &'a str,
     arguments: &'c [&'a str],
+    /// Where every `cd` of its code block so far has led.
+    entered: Option<&'c str>,
     claims: &'c mut Vec<Claim>,
 }
 
@@ -113,16 +143,20 @@ impl<'a> Call<'_, 'a> {
     /// Where the command runs, after an option such as `-C` has moved it to `folder`.
     fn place(&self, folder: Option<&str>) -> Place {
         let mut folders = self.scope.working_folders(self.invocation);
+        if let Some(entered) = self.entered {
+            folders.retain(|folder| folder != entered);
+            folders.insert(0, entered.to_owned());
+        }
         if let Some(folder) = folder {
             let entered = folders.iter().filter_map(|start| path::join(start, folder));
             folders = entered
                 .filter(|place| self.scope.survey.tree.is_folder(place))
                 .collect();
         }
-        let Invocation { cd, earlier_cd, .. } = self.invocation;
+        let has_entered = self.entered.is_some_and(|entered| !entered.is_empty());
         Place {
             folders,
-            is_stated: folder.is_some() || !cd.is_empty() || !earlier_cd.is_empty(),
+            is_stated: folder.is_some() || !self.invocation.cd.is_empty() || has_entered,
         }
     }
 

@@ -13,6 +13,7 @@ use crate::engine::path;
 const MAX_RENAMES: usize = 8;
 
 pub(super) struct Removal {
+    pub age: usize,
     pub evidence: String,
     pub successor: Option<String>,
     /// False if the command was written only after the name had gone.
@@ -69,6 +70,26 @@ impl Call<'_, '_> {
         read.iter()
             .find_map(from_file)
             .or_else(|| place.folders.iter().find_map(from_deleted_file))
+            .or_else(|| (!place.is_stated).then(|| self.removed_elsewhere(name, listing))?)
+    }
+
+    /// For a command that names no folder: the newest step took the name from the last file that had it.
+    fn removed_elsewhere(&self, name: &str, listing: &Listing) -> Option<Removal> {
+        let changed = self
+            .facts
+            .repo
+            .changes(0)?
+            .iter()
+            .map(|change| change.path.as_str());
+        let mut files =
+            changed.filter(|file| listing.files.iter().any(|own| path::ends_with(file, own)));
+        let file = files.find(|file| {
+            self.facts
+                .names(listing, file, 1)
+                .is_some_and(|names| names.get(name).is_some())
+        })?;
+        let is_gone = self.other_definers(name, listing).is_empty();
+        is_gone.then(|| self.removed_entry(name, listing, file))?
     }
 
     fn removed_entry(&self, name: &str, listing: &Listing, file: &str) -> Option<Removal> {
@@ -175,6 +196,7 @@ impl Call<'_, '_> {
         let command = document.span_of(self.program).start..document.span_of(name).end;
         let written = history.written(self.scope.file.path(), document.slice(&command));
         Removal {
+            age,
             evidence: format!("the {noun} `{name}` {how} in {}", history.label(age)),
             successor,
             outdated_the_text: written.is_none_or(|written| written >= age),

@@ -152,7 +152,9 @@ fn judge(
             _ => {}
         }
     }
-    if is_hedged(document, &span)
+    let is_alternative = text_before.ends_with('/') || text_after.starts_with('/');
+    if is_alternative
+        || is_hedged(document, &span)
         || before.has(NOT_OURS)
         || first_words(text_after, 3).has(NOT_OURS)
     {
@@ -163,7 +165,12 @@ fn judge(
     if let Some(file) = broken {
         return Some(Verdict::Unverifiable(format!("{file} could not be read")));
     }
-    packages.retain(|package| !package.dependencies.is_empty());
+    // A folder's own file is not about the packages beside that folder.
+    let home = &scope.file.home;
+    packages.retain(|package| {
+        !package.dependencies.is_empty()
+            && (home.is_empty() || own_folders.contains(&package.folder))
+    });
     let Some(nearest) = packages.first() else {
         return (is_listed || is_stated)
             .then(|| Verdict::Unverifiable(format!("no manifest here could name {name}")));

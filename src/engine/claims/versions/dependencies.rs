@@ -7,7 +7,7 @@ use crate::engine::finding::Proof;
 use crate::engine::path;
 
 /// Libraries that are named after a service or a standard, which has versions of its own.
-const NAMESAKES: [&str; 22] = [
+pub(super) const NAMESAKES: [&str; 22] = [
     "redis",
     "postgres",
     "postgresql",

@@ -10,6 +10,7 @@ use mention::Mention;
 use time::{is_hedged, outdating_step};
 
 use super::{Claim, Fact, Scope, Verdict};
+use crate::engine::document::Zone;
 use crate::engine::facts::{Ecosystem, Facts, Number, Package};
 use crate::engine::finding::{Pattern, Proof};
 
@@ -83,6 +84,9 @@ impl<'c> Context<'c> {
     /// The folders that the text is about, nearest first.
     fn folders(&self) -> Vec<String> {
         let mut folders = self.scope.named_folders(self.mention.span.start);
+        if self.mention.line.zone == Zone::TableRow {
+            folders.extend(self.scope.named_folders(self.mention.line.span.end));
+        }
         for folder in self.scope.own_folders() {
             if !folders.contains(&folder) {
                 folders.push(folder);

@@ -1,7 +1,10 @@
 //! The versions of the repository's own packages and plugins.
 
+use super::dependencies::NAMESAKES;
+use super::time::outdating_step;
 use super::{Context, Judged};
 use crate::engine::claims::{Verdict, wording};
+use crate::engine::discovery::FileKind;
 use crate::engine::facts::{Ecosystem, Number, Package};
 use crate::engine::finding::Proof;
 use crate::engine::path;
@@ -16,6 +19,8 @@ const DOCUMENT_DETAILS: &str =
     "updated|date|author|maintainer|maintained|revised|reviewed|document|guide|schema|spec";
 /// A title or an opening line lies within so many lines.
 const OPENING_LINES: usize = 5;
+/// The next entry of a list of releases lies within so many lines.
+const LOG_LINES: usize = 100;
 
 /// Whether two names differ only in letter case and in what separates their words.
 pub(super) fn is_same_name(a: &str, b: &str) -> bool {
@@ -62,10 +67,13 @@ pub(super) fn judge_named(context: &Context) -> Option<Judged> {
                     .is_some_and(|name| is_same_name(name, label))
         };
         let named: Vec<&Package> = packages.iter().copied().filter(is_named).collect();
+        let lower = label.to_lowercase();
+        let is_distinct =
+            !GENERIC_NAMES.contains(&lower.as_str()) && !NAMESAKES.contains(&lower.as_str());
         compare(
             context,
             &named,
-            mention.stands_alone && !GENERIC_NAMES.contains(&label.to_lowercase().as_str()),
+            is_distinct && mention.stands_alone && !mention.is_one_of_several,
         )
     })
 }
@@ -91,7 +99,11 @@ pub(super) fn judge_unnamed(context: &Context) -> Option<Judged> {
         mention.says("version") && (is_project || (is_unlabelled && starts_its_line(context)));
     let is_in_title =
         mention.line.number <= OPENING_LINES && parts == 3 && !mention.prefix.is_empty();
-    if parts < 2 || mention.is_minimum || !(is_current || is_field || is_in_title) {
+    if parts < 2
+        || mention.is_minimum
+        || !(is_current || is_field || is_in_title)
+        || (is_field && is_entry_of_a_log(context))
+    {
         return None;
     }
     let folders = context.folders();
@@ -104,11 +116,25 @@ pub(super) fn judge_unnamed(context: &Context) -> Option<Judged> {
     let may_date_the_document = || {
         wording::Words::of(document.slice(&neighbours)).has(DOCUMENT_DETAILS)
             || packages[0].folder != context.scope.file.home
-            || context.scope.file.kind != crate::engine::discovery::FileKind::Instructions
+            || context.scope.file.kind != FileKind::Instructions
     };
     let is_certain =
         is_current || (is_field && (is_project || (parts == 3 && !may_date_the_document())));
     compare(context, &packages, is_certain)
+}
+
+/// Whether another line starts the same way with another version, as in a list of releases.
+fn is_entry_of_a_log(context: &Context) -> bool {
+    let (mention, document) = (context.mention, context.scope.document);
+    let start = document.slice(&(mention.line.span.start..mention.span.start));
+    let own = document.slice(&mention.span);
+    let nearby = document
+        .lines
+        .iter()
+        .skip(mention.line.number.saturating_sub(LOG_LINES))
+        .take(2 * LOG_LINES);
+    let mut rests = nearby.filter_map(|line| document.line_text(line).strip_prefix(start));
+    rests.any(|rest| !rest.starts_with(own))
 }
 
 fn starts_its_line(context: &Context) -> bool {
@@ -128,8 +154,8 @@ fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option
         let written = package.version.as_deref()?;
         Some((*package, written, Number::parse(written)?))
     });
-    let versioned: Vec<(&Package, &str, Number)> = versioned.collect();
-    let (package, written, _) = versioned.first()?;
+    let mut versioned: Vec<(&Package, &str, Number)> = versioned.collect();
+    let (package, _, first) = versioned.first()?.clone();
     let subject = package
         .name
         .clone()
@@ -142,6 +168,23 @@ fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option
         let verdict = Verdict::Holds(context.cite(&package.manifest, "version", written));
         return Some(Judged { subject, verdict });
     }
+    let agrees = |earlier: &Package| {
+        earlier
+            .version
+            .as_deref()
+            .and_then(Number::parse)
+            .is_some_and(|version| version.agrees(&mention.number))
+    };
+    // Where a folder's manifests differ, the text means the one that it agreed with.
+    if versioned.iter().any(|(.., version)| *version != first) {
+        let was_meant = |(package, ..): &(&Package, &str, Number)| {
+            outdating_step(context.scope, mention.phrase, &package.manifest, &agrees).is_some()
+        };
+        if let Some(meant) = versioned.iter().position(was_meant) {
+            versioned = vec![versioned.swap_remove(meant)];
+        }
+    }
+    let (package, written, _) = versioned.first()?;
     let evidence = context.cite(&package.manifest, "version", written);
     let versions: Vec<&Number> = versioned.iter().map(|(.., version)| version).collect();
     let fix = context
@@ -162,13 +205,6 @@ fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option
             fix,
         }
     } else {
-        let agrees = |earlier: &Package| {
-            earlier
-                .version
-                .as_deref()
-                .and_then(Number::parse)
-                .is_some_and(|version| version.agrees(&mention.number))
-        };
         context.if_outdated(&package.manifest, evidence, fix, &agrees)
     };
     Some(Judged { subject, verdict })
