@@ -215,7 +215,7 @@ fn python_tools() {
             ),
             (
                 "`tox -e py313-django5,docs`, `tox -e style`, `python -m tox -e lint`",
-                "ok docs, ok style, stale lint",
+                "ok py313-django5, ok docs, ok style, stale lint",
             ),
             (
                 "`nox -s tests-3.12`, `nox -s type-check`, `nox -s helper`",

@@ -39,6 +39,10 @@ fn talk_about_a_product_is_no_claim() {
             ("If the project uses Prisma, run its generator.", ""),
             ("Your app uses React or Vue.", ""),
             ("It uses Jest-style matchers.", ""),
+            (
+                "## Stack\n\n| Choice | Alternatives |\n|---|---|\n| Fastify | Koa |",
+                "ok Fastify",
+            ),
             ("The prompts assume a stack (React, Vite).", ""),
         ],
     );

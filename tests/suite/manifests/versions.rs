@@ -55,6 +55,8 @@ fn other_times_and_other_numbers_are_left_alone() {
             ("Since Go 1.22, loops copy.", ""),
             ("Go 1.22+: loops copy.", ""),
             ("Prefer Go 1.21 iterators.", ""),
+            ("遵循 Go 1.18+ 惯例", ""),
+            ("Minimum: macOS 14, Node 20", "ok 20"),
             ("Node 18 → Node 24", "ok 24"),
             ("## Changelog\n\n- Node 18", ""),
             ("```\nGo 1.20\n```", ""),

@@ -37,7 +37,9 @@ impl<'a> Arguments<'a> {
                     Some((name, value)) => (name, value.trim_matches(['"', '\''])),
                     None if is_among(word, valued) => (word, words.next().unwrap_or_default()),
                     None => {
-                        after_unknown = !is_among(word, SWITCHES);
+                        // In `-j4` and `-Cweb` the value is attached.
+                        let may_take_value = word.len() == 2 || word.starts_with("--");
+                        after_unknown = may_take_value && !is_among(word, SWITCHES);
                         (word, "")
                     }
                 };

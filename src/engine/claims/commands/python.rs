@@ -16,7 +16,7 @@ const OTHER_VALUED: &str = "--package --extra -E --extras --group -G --only-grou
     --env-file --with-requirements --with-editable";
 /// Programs and modules that come with Python or that nearly every project installs.
 const COMMON: &str = "alembic bandit bash black build cProfile compileall coverage doctest ensurepip flake8 http ipython \
-    isort json jupyter mkdocs mypy nox pdb pip pre-commit py_compile pylint pyright pytest python python3 ruff timeit \
+    isort json jupyter mkdocs mypy nox pdb pip poe pre-commit py_compile pylint pyright pytest python python3 ruff timeit \
     tox twine ty unittest uvicorn venv";
 
 pub(super) fn manager<'a>(call: &mut Call<'_, 'a>) -> Option<&'a str> {

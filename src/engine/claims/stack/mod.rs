@@ -2,6 +2,8 @@
 
 mod usage;
 
+use usage::Usage;
+
 use super::versions::time::{first_words, is_hedged, last_words, outdating_step};
 use super::wording::{self, Words};
 use super::{Claim, Scope, Verdict};
@@ -26,7 +28,7 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
         .iter()
         .map(|heading| Words::of(&heading.title).has(STACK_TITLES))
         .collect();
-    let mut claims = Vec::new();
+    let (mut claims, mut usage) = (Vec::new(), Usage::default());
     for line in document.lines.iter().filter(|line| line.is_text()) {
         let parent = line
             .heading
@@ -39,7 +41,7 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
             .any(|heading| stack_headings[heading]);
         for (name, products) in products_on(document, line) {
             let span = document.span_of(name);
-            let verdict = judge(scope, name, products, in_stack_section);
+            let verdict = judge(scope, &mut usage, name, products, in_stack_section);
             claims
                 .extend(verdict.map(|verdict| {
                     Claim::new(span, Pattern::Stack, "it is a dependency", verdict)
@@ -90,6 +92,7 @@ fn products_on<'d>(document: &'d Document, line: &Line) -> Vec<(&'d str, &'stati
 /// `None` for a product that is merely talked about.
 fn judge(
     scope: &Scope,
+    usage: &mut Usage,
     name: &str,
     products: &[Product],
     in_stack_section: bool,
@@ -104,8 +107,10 @@ fn judge(
         .and_then(|start| start.split_once([':', '：']));
     let is_listed = (in_stack_section && text_before.len() < MAX_ENTRY_BYTES)
         || label.is_some_and(|(label, _)| last_words(label, 2).has(STACK_TITLES));
+    let is_labelled =
+        label.is_some_and(|(label, rest)| label.len() + rest.len() < MAX_ENTRY_BYTES / 2);
     let is_stated = last_words(text_before, 8).has(STATEMENTS);
-    if !is_listed && !is_stated && !before.ends_with("use|using|with|via") {
+    if !is_listed && !is_stated && !before.ends_with("use|using|with|via") && !is_labelled {
         return None;
     }
     let declares = |package: &Package| {
@@ -193,7 +198,7 @@ fn judge(
         return (is_listed || is_stated)
             .then(|| Verdict::Unverifiable(format!("{name} comes only with another dependency")));
     }
-    if let Some(verdict) = usage::find(scope, products, removal.is_some()) {
+    if let Some(verdict) = usage.find(scope, products, removal.is_some()) {
         return Some(verdict);
     }
     let (proof, evidence) = match removal {

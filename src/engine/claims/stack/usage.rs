@@ -1,5 +1,7 @@
 //! Signs that a product is in use although no manifest names it: an import, a settings file, a script.
 
+use std::collections::BTreeMap;
+
 use crate::engine::claims::{Scope, Verdict};
 use crate::engine::facts::{Ecosystem, Product};
 use crate::engine::path;
@@ -24,8 +26,26 @@ fn source_extensions(ecosystem: Ecosystem) -> &'static str {
     }
 }
 
-/// The verdict if there is such a sign. Once a dependency `was_removed`, only an import is one.
-pub(super) fn find(scope: &Scope, products: &[Product], was_removed: bool) -> Option<Verdict> {
+/// The searches made so far, since a file names a product many times.
+#[derive(Default)]
+pub(super) struct Usage(BTreeMap<(&'static str, bool), Option<Verdict>>);
+
+impl Usage {
+    /// The verdict if there is such a sign. Once a dependency `was_removed`, only an import is one.
+    pub fn find(
+        &mut self,
+        scope: &Scope,
+        products: &[Product],
+        was_removed: bool,
+    ) -> Option<Verdict> {
+        let known = self.0.entry((products.first()?.name, was_removed));
+        known
+            .or_insert_with(|| search(scope, products, was_removed))
+            .clone()
+    }
+}
+
+fn search(scope: &Scope, products: &[Product], was_removed: bool) -> Option<Verdict> {
     let survey = scope.survey;
     let patterns = products.iter().flat_map(|product| &product.dependencies);
     let mut names: Vec<String> = patterns
@@ -48,13 +68,17 @@ pub(super) fn find(scope: &Scope, products: &[Product], was_removed: bool) -> Op
         .entries()
         .iter()
         .map(|entry| entry.path.as_str());
-    let files: Vec<&str> = all.filter(is_searched).take(MAX_FILES + 1).collect();
-    let is_named_after = |file: &&&str| {
+    let files: Vec<&str> = all
+        .clone()
+        .filter(is_searched)
+        .take(MAX_FILES + 1)
+        .collect();
+    let is_named_after = |file: &&str| {
         names
             .iter()
-            .any(|name| has_word(&path::file_name(file).to_lowercase(), name))
+            .any(|name| has_word(&file.to_lowercase(), name))
     };
-    if let Some(file) = files.iter().find(is_named_after).filter(|_| !was_removed) {
+    if let Some(file) = all.filter(|_| !was_removed).find(is_named_after) {
         return Some(Verdict::Unverifiable(format!(
             "no manifest names it, but there is {file}"
         )));

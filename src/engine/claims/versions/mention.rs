@@ -1,5 +1,6 @@
 //! Finds the numbers in prose that may be versions, with the words that label them.
 
+use super::time::column_title;
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::facts::Number;
 use crate::engine::text::Span;
@@ -44,6 +45,8 @@ pub(super) struct Mention<'d> {
     pub line: &'d Line,
     /// "3.10+", ">= 3.10", or the start of a range or a list.
     pub is_minimum: bool,
+    /// "Minimum version: 3.10", which a lower minimum contradicts too.
+    pub is_the_minimum: bool,
     /// The first of "3.10, 3.11" or of "3.10 to 3.13".
     pub is_one_of_several: bool,
     /// False if it describes the word after it.
@@ -112,8 +115,12 @@ fn read<'d>(document: &'d Document, line: &'d Line, digits: Span) -> Option<Ment
         return None;
     }
     let span = line.span.start + before.len()..line.span.start + digits.end + suffix;
-    let in_command = document.code_spans_in(&span).first().is_some_and(|code| {
-        document.slice(code).split(' ').nth(3).is_some() || document.slice(code).contains("--")
+    let code = document
+        .code_spans_in(&span)
+        .first()
+        .map(|code| document.slice(code));
+    let in_command = code.is_some_and(|code| {
+        code.len() > REACH || code.split(' ').count() > 3 || code.contains("--")
     });
     if in_command
         || document
@@ -130,7 +137,7 @@ fn read<'d>(document: &'d Document, line: &'d Line, digits: Span) -> Option<Ment
             .ends_with('|')
     {
         // A number alone in a cell is a version only under such a heading, and belongs to its row.
-        if is_in_version_column(document, line, before) {
+        if is_in_version_column(document, span.start) {
             fillers.push("version".to_owned());
             labels.extend(
                 text.split('|')
@@ -147,15 +154,16 @@ fn read<'d>(document: &'d Document, line: &'d Line, digits: Span) -> Option<Ment
     let ending = MINIMUM_ENDINGS.iter().find(|ending| {
         wording.starts_with(**ending) && (**ending != "+" || after.starts_with('+'))
     });
-    let says_minimum = fillers
-        .iter()
-        .any(|word| is_among(word, "minimum min least"))
-        || near.trim_end_matches([' ', '`']).ends_with(['≥', '>'])
-            && !near.trim_end().ends_with("->")
-        || near.trim_end_matches([' ', '`']).ends_with(">=")
+    let is_the_minimum = fillers.iter().any(|word| is_among(word, "minimum min"))
         || labels
             .iter()
             .any(|label| label.to_lowercase().starts_with("minimum ") || label.ends_with("MSRV"));
+    let operator = near.trim_end_matches([' ', '`']);
+    let says_minimum = is_the_minimum
+        || near.contains("inimum")
+        || near.contains("t least")
+        || operator.ends_with(">=")
+        || (operator.ends_with(['≥', '>']) && !operator.ends_with("->") && !labels.is_empty());
     let start = labels
         .iter()
         .map(|label| document.span_of(label).start)
@@ -174,6 +182,7 @@ fn read<'d>(document: &'d Document, line: &'d Line, digits: Span) -> Option<Ment
         labels,
         fillers,
         line,
+        is_the_minimum,
         is_one_of_several,
     })
 }
@@ -220,17 +229,8 @@ fn label(before: &str) -> (Vec<&str>, Vec<String>) {
     (labels, fillers)
 }
 
-fn is_in_version_column(document: &Document, line: &Line, before: &str) -> bool {
-    let header = document.line_text(&document.lines[line.block.start]);
-    let column = before
-        .bytes()
-        .take(2_000)
-        .filter(|byte| *byte == b'|')
-        .count();
-    let title = header
-        .split('|')
-        .nth(column)
-        .unwrap_or_default()
+fn is_in_version_column(document: &Document, offset: usize) -> bool {
+    let title = column_title(document, offset)
         .trim_matches([' ', '*'])
         .to_lowercase();
     [
@@ -272,5 +272,9 @@ fn stands_alone(after: &str, is_minimum: bool) -> bool {
         .split(|c: char| !c.is_ascii_alphabetic())
         .next()
         .unwrap_or_default();
-    !next.starts_with('`') && (word.is_empty() || is_among(word, FOLLOWERS))
+    let describes_other_script =
+        is_minimum && next.starts_with(|c: char| c.is_alphabetic() && !c.is_ascii());
+    !describes_other_script
+        && !next.starts_with('`')
+        && (word.is_empty() || is_among(word, FOLLOWERS))
 }

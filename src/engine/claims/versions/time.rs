@@ -2,7 +2,7 @@
 
 use crate::engine::claims::Scope;
 use crate::engine::claims::wording::{self, Words};
-use crate::engine::document::Document;
+use crate::engine::document::{Document, Zone};
 use crate::engine::facts::{Facts, Package};
 use crate::engine::text::Span;
 
@@ -15,7 +15,10 @@ const NOT_TODAY_BEFORE: &str = "since|before|until|prior|after|from|as of|older|
 const NOT_TODAY_AFTER: &str = "was|were|had|added|introduced|removed|dropped|deprecated|changed|renamed|broke|breaks|fixed|\
     shipped|released|planned|will|would|not|isn't|doesn't|no longer|unsupported|migration|upgrade|vs|legacy|eol|earlier|older|\
     lower|below|ci|新增|引入|移除|废弃|起";
-const NOT_TODAY_HEADINGS: &str = "changelog|changes|history|migration|migrating|upgrade|upgrading|release notes|roadmap|\
+const OTHER_COLUMNS: &str = "alternative|alternatives|considered|rejected|instead|avoid|before|old|previous|from|latest|since|added";
+/// A table row is read no further to find a cell's column, in bytes.
+const MAX_ROW_BYTES: usize = 2_000;
+const NOT_TODAY_HEADINGS: &str = "alternatives|comparison|matrix|changelog|changes|history|migration|migrating|upgrade|upgrading|release notes|roadmap|\
     planned|future|example|examples|legacy|troubleshooting|known issues|what's new|更新日志|変更履歴";
 
 /// The step since which `manifest` has disagreed with `phrase`, if it agreed when that was written.
@@ -66,7 +69,24 @@ pub fn is_hedged(document: &Document, span: &Span) -> bool {
         || is_change(text_before.rsplit('\n').next().unwrap_or_default())
         || is_change(&text_after[..text_after.floor_char_boundary(16)])
         || wording::is_example(document, span)
+        || first_words(column_title(document, span.start), 4).has(OTHER_COLUMNS)
         || introductions.any(|text| Words::of(text).has(NOT_TODAY_HEADINGS))
+}
+
+/// The heading of the table column that holds `offset`. Empty outside a table.
+pub fn column_title(document: &Document, offset: usize) -> &str {
+    let line = document.line_at(offset);
+    if line.zone != Zone::TableRow || line.span.len() > MAX_ROW_BYTES {
+        return "";
+    }
+    let column = document
+        .slice(&(line.span.start..offset))
+        .matches('|')
+        .count();
+    let mut titles = document
+        .line_text(&document.lines[line.block.start])
+        .split('|');
+    titles.nth(column).unwrap_or_default()
 }
 
 pub fn last_words(text: &str, count: usize) -> Words {

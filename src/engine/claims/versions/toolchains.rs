@@ -135,14 +135,13 @@ fn compare(context: &Context, tool: Tool, demands: &[Demand]) -> Verdict {
         return holds(demand);
     }
     let admitting = open.iter().find(|demand| demand.range.admits(number));
-    let is_declared_minimum = mention.says("min") || mention.phrase.contains("MSRV");
     let satisfied = if mention.is_minimum {
         let pinned_above = exact
             .iter()
             .find(|demand| demand.range.floor.compare(number).is_gt());
         pinned_above
             .filter(|_| open.is_empty())
-            .or(admitting.filter(|_| !is_declared_minimum || tool == Tool::Java))
+            .or(admitting.filter(|_| !mention.is_the_minimum || tool == Tool::Java))
     } else {
         // The `go` line is the language's version as well as a minimum.
         let is_other_go = tool == Tool::Go
