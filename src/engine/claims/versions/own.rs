@@ -97,8 +97,11 @@ pub(super) fn judge_unnamed(context: &Context) -> Option<Judged> {
     let is_current = mention.says("current") && (is_unlabelled || is_project);
     let is_field =
         mention.says("version") && (is_project || (is_unlabelled && starts_its_line(context)));
-    let is_in_title =
-        mention.line.number <= OPENING_LINES && parts == 3 && !mention.prefix.is_empty();
+    // The title of a rule, a decision or a note dates it instead.
+    let is_in_title = context.scope.file.kind == FileKind::Instructions
+        && mention.line.number <= OPENING_LINES
+        && parts == 3
+        && !mention.prefix.is_empty();
     if parts < 2
         || mention.is_minimum
         || !(is_current || is_field || is_in_title)

@@ -18,7 +18,7 @@ const NOT_TODAY_AFTER: &str = "was|were|had|added|introduced|removed|dropped|dep
 const OTHER_COLUMNS: &str = "alternative|alternatives|considered|rejected|instead|avoid|before|old|previous|from|latest|since|added";
 /// A table row is read no further to find a cell's column, in bytes.
 const MAX_ROW_BYTES: usize = 2_000;
-const NOT_TODAY_HEADINGS: &str = "alternatives|comparison|matrix|changelog|changes|history|migration|migrating|upgrade|upgrading|release notes|roadmap|\
+const NOT_TODAY_HEADINGS: &str = "adr|alternatives|comparison|matrix|changelog|changes|history|migration|migrating|upgrade|upgrading|release notes|roadmap|\
     planned|future|example|examples|legacy|troubleshooting|known issues|what's new|更新日志|変更履歴";
 
 /// The step since which `manifest` has disagreed with `phrase`, if it agreed when that was written.
