@@ -9,7 +9,7 @@ use crate::report::escape;
 use crate::workflows::collect::found::{
     Code, Excerpt, Found, Library, Place, Quote, Relevance, Stance, Subject, TestSetup,
 };
-use crate::workflows::collect::outline::{Entry, Section};
+use crate::workflows::collect::outline::{Entry, REVIEWS_TOPIC, Section};
 use crate::workflows::collect::update::{NO_DOCS, NO_EXTERNAL_DOCS};
 use crate::workflows::collect::{shorten, split_task};
 
@@ -110,6 +110,8 @@ fn quoted(quote: &Quote, indent: &str, is_advice: bool) -> String {
     parts.extend(match quote.stance.filter(|_| is_advice) {
         Some(Stance::Do) => Some("DO:".to_owned()),
         Some(Stance::Dont) => Some("DON'T:".to_owned()),
+        // An item that opens with a bold label has its own heading.
+        None if is_advice && quote.text.starts_with("**") => None,
         None => (!quote.heading.is_empty()).then(|| {
             format!(
                 "*{}:*",
@@ -133,11 +135,7 @@ fn quoted(quote: &Quote, indent: &str, is_advice: bool) -> String {
 
 fn quote_key(quote: &Quote) -> String {
     let file = quote.place.as_ref().map_or("", |place| &place.file);
-    format!(
-        "{file} {} {}",
-        quote.text,
-        quote.code.as_ref().map_or("", |code| &code.text)
-    )
+    format!("{file} {}", quote.wording())
 }
 
 #[derive(Default)]
@@ -208,6 +206,13 @@ impl Entries {
                 &quote_key(quote),
                 quoted(quote, "", false),
             );
+        }
+        if !found.rule_files.is_empty() {
+            let text = format!(
+                "These files apply in full, and are quoted only in part: {}.",
+                codes(&found.rule_files)
+            );
+            self.add(Section::Rules, "", "files", text);
         }
         for rule in &found.rules {
             let topic = match rule.subject {
@@ -353,7 +358,7 @@ impl Entries {
                 for text in texts {
                     self.add(
                         section,
-                        "Source: Greptile codebase index",
+                        REVIEWS_TOPIC,
                         text,
                         format!("- {}", inline(&shorten(text, 400))),
                     );

@@ -13,26 +13,45 @@ use crate::engine::text::count;
 const MAX_FILES: usize = 8;
 /// A file is listed if it has this share of the best score. Those after the fifth need more.
 const SHARE_OF_BEST: [f64; 2] = [0.3, 0.65];
+const MAX_LEADING: usize = 3;
+const LEADING_SHARE: f64 = 0.8;
 const MAX_DEFINITIONS: usize = 5;
 const MAX_TESTS: usize = 3;
 const MAX_WORDS: usize = 5;
 const MAX_COMMITS: usize = 3;
 const EXCERPT_LINES: usize = 14;
 
-pub fn likeliest<'r, 'a>(ranked: &'r [Ranked<'a>]) -> &'r [Ranked<'a>] {
+/// A test that is given with its file is not listed again.
+pub fn likeliest<'a>(search: &Search, ranked: Vec<Ranked<'a>>) -> Vec<(Ranked<'a>, CodeFile)> {
     let best = ranked.first().map_or(0.0, |first| first.score);
-    let is_likely = |&(place, it): &(usize, &Ranked)| {
-        place == 0 || it.score >= best * SHARE_OF_BEST[usize::from(place >= 5)]
-    };
-    &ranked[..ranked
-        .iter()
-        .enumerate()
-        .take(MAX_FILES)
-        .take_while(is_likely)
-        .count()]
+    let mut likely: Vec<(Ranked, CodeFile)> = Vec::new();
+    for it in ranked {
+        let needed = best * SHARE_OF_BEST[usize::from(likely.len() >= 5)];
+        if likely.len() == MAX_FILES || (it.score < needed && !likely.is_empty()) {
+            break;
+        }
+        let mut given = likely.iter().flat_map(|(_, file)| &file.tests);
+        if it.is_named || given.all(|test| test != it.file.path) {
+            let described = describe(search, &it);
+            likely.push((it, described));
+        }
+    }
+    likely
 }
 
-pub fn describe(search: &Search, it: &Ranked) -> CodeFile {
+/// How many files are so near the best that they decide which rules and test framework apply.
+pub fn leading(likely: &[Ranked]) -> usize {
+    let is_near =
+        |&(place, it): &(usize, &Ranked)| place == 0 || it.score >= likely[0].score * LEADING_SHARE;
+    likely
+        .iter()
+        .enumerate()
+        .take(MAX_LEADING)
+        .take_while(is_near)
+        .count()
+}
+
+fn describe(search: &Search, it: &Ranked) -> CodeFile {
     let mut definitions = main_definitions(search, it);
     definitions.sort_by_key(|definition| definition.line);
     CodeFile {
@@ -101,10 +120,14 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
             let body = lines[definition.line - 1..end].iter();
             let in_body = body.fold(0, |terms, line| terms | matcher.terms_in(line));
             let in_name = matcher.terms_in(&definition.name);
-            rated.push((
-                search.weigh(in_name) + search.weigh(in_body),
-                definition.clone(),
-            ));
+            // Of two that say the same, a function is likelier to change than a type.
+            let preference = if lines[definition.line - 1].contains('(') {
+                1.2
+            } else {
+                1.0
+            };
+            let score = search.weigh(in_name) + search.weigh(in_body);
+            rated.push((preference * score, definition.clone()));
         }
     }
     let top = rated.iter().map(|(score, _)| *score).fold(0.0, f64::max);
@@ -193,13 +216,17 @@ pub fn excerpt(file: &str, content: &str, line: usize) -> Excerpt {
         .filter(|text| !text.trim().is_empty());
     let mut kept: Vec<&str> = Vec::new();
     let (mut margin, mut is_open) = (0, false);
-    for text in lines.take(EXCERPT_LINES) {
+    for text in lines {
         if kept.is_empty() {
             margin = depth(text);
         }
         let rest = text[depth(text).min(margin)..].trim_end();
         if is_open && depth(text) <= margin && !rest.starts_with([')', '{']) {
             kept.extend((rest.starts_with('}') || rest == "end").then_some(rest));
+            break;
+        }
+        if kept.len() == EXCERPT_LINES {
+            kept.push("…");
             break;
         }
         kept.push(rest);

@@ -13,7 +13,7 @@ const NOT_NAMES: &str = "if for foreach while switch catch return else match new
 
 static BY_KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^\s*(?:(?:pub(?:\(\w+\))?|export|default|async|public|private|protected|static|final|abstract|internal|override|suspend|data|open|sealed|partial|unsafe|const) )*(?:fn|def|defp|defmacro|defmodule|class|func|fun|function\*?|struct|enum|trait|interface|type|module|object|record|protocol) +(?:\([^)]*\) )?(?:self\.)?([A-Za-z_][\w.]*[?!]?)(?:\s*$|\s*[^\w\s,.]| (?:do|struct|interface|extends|implements|func|string|int)\b)",
+        r"^\s*(?:(?:pub(?:\(\w+\))?|export|default|async|public|private|protected|static|final|abstract|internal|override|suspend|data|open|sealed|partial|unsafe|const) )*(?:fn|def|defp|defmacro|defmodule|class|func|fun|function\*?|struct|enum|trait|interface|type|module|object|record|protocol) +(?:\([^)]*\) )?(?:self\.)?([A-Za-z_][\w.]*(?:::\w+)*[?!]?)(?:\s*$|\s*[^\w\s,.]| (?:do|struct|interface|extends|implements|func|string|int)\b)",
     )
 });
 static BY_BINDING: LazyLock<Regex> =

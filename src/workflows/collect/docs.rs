@@ -1,9 +1,9 @@
 //! The passages of the repository's documentation and of earlier jobs that bear on a task.
 
 use super::files::{self, Role};
-use super::found::{Quote, RelatedJob};
+use super::found::{CodeFile, Quote, RelatedJob};
 use super::index::{self, Counted, bm25, mean_words};
-use super::passages::{self, MEDIUM, Rater};
+use super::passages::{self, HIGH, MEDIUM, Rater};
 use super::{Request, Search, best, is_one_of};
 use crate::engine::discovery::{self, ContextFile};
 use crate::engine::document::Document;
@@ -15,10 +15,11 @@ const MAX_PAGES: usize = 4;
 const PASSAGES_PER_PAGE: usize = 4;
 const MAX_JOBS: usize = 3;
 const PASSAGES_PER_JOB: usize = 3;
-/// A page is quoted if its best passage has this share of the best page's.
-const SHARE_OF_BEST: f64 = 0.7;
+/// A page or a passage is quoted if it has this share of the best one's score.
+const SHARE_OF_BEST: f64 = 0.6;
 const RECORDS: &str =
     "changelog changes history news releases release-notes license code_of_conduct";
+const DOCS_PACKAGES: &str = "doc docs documentation site website www";
 const JOB_FILES: [&str; 5] = [
     "README.md",
     "ai/analysis.md",
@@ -33,6 +34,7 @@ pub fn passages(
     search: &Search,
     request: &Request,
     rules: &[ContextFile],
+    leading: &[CodeFile],
     names: &[String],
 ) -> Vec<Quote> {
     let collected = format!("{}/context", request.docs_root);
@@ -71,12 +73,10 @@ pub fn passages(
         let Some(text) = index::read(search.survey.repo, page) else {
             continue;
         };
-        rated.push(relevant(
-            search,
-            &mut rater,
-            &Document::parse(page, text),
-            &|_| true,
-        ));
+        let (score, quotes) = relevant(search, &mut rater, &Document::parse(page, text), &|_| true);
+        if score >= HIGH || !is_about_other_package(search, page, leading) {
+            rated.push((score, quotes));
+        }
     }
     let top = rated
         .iter()
@@ -87,6 +87,19 @@ pub fn passages(
     let mut quotes = from_analysis(search, request, &mut rater);
     quotes.extend(best(rated, MAX_PAGES).into_iter().flatten());
     without_repeats(quotes)
+}
+
+/// Whether the page lies in a package that holds none of the leading files, and is no documentation site.
+fn is_about_other_package(search: &Search, page: &str, leading: &[CodeFile]) -> bool {
+    let mut folders = path::ancestors(path::parent(page));
+    let package = folders.find(|folder| !search.survey.facts.manifests_in(folder).is_empty());
+    package.is_some_and(|package| {
+        !is_one_of(path::file_name(package), DOCS_PACKAGES)
+            && leading
+                .iter()
+                .all(|file| path::below(package, &file.path).is_none())
+            && !leading.is_empty()
+    })
 }
 
 fn from_analysis(search: &Search, request: &Request, rater: &mut Rater) -> Vec<Quote> {
@@ -118,6 +131,7 @@ fn relevant(
         }
     }
     let top = rated.iter().map(|(score, _)| *score).fold(0.0, f64::max);
+    rated.retain(|(score, _)| *score >= top.min(1.0) * SHARE_OF_BEST);
     let mut quotes = best(rated, PASSAGES_PER_PAGE);
     quotes.sort_by_key(|quote| quote.place.as_ref().map(|place| place.line));
     (top, quotes)
@@ -126,11 +140,10 @@ fn relevant(
 /// Translations and copies say the same thing twice.
 pub fn without_repeats(quotes: Vec<Quote>) -> Vec<Quote> {
     let mut seen = std::collections::BTreeSet::new();
-    let is_new = |quote: &Quote| {
-        let code = quote.code.as_ref().map(|code| code.text.clone());
-        seen.insert(code.unwrap_or_else(|| quote.text.to_lowercase()))
-    };
-    quotes.into_iter().filter(is_new).collect()
+    quotes
+        .into_iter()
+        .filter(|quote| seen.insert(quote.wording()))
+        .collect()
 }
 
 pub fn related_jobs(search: &Search, request: &Request, names: &[String]) -> Vec<RelatedJob> {

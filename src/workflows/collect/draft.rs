@@ -7,7 +7,7 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use sha2::{Digest, Sha256};
 
-use super::outline::{Entry, REFERENCES_HEAD, Section};
+use super::outline::{Entry, REFERENCES_HEAD, REVIEWS_TOPIC, Section};
 use crate::engine::document::{Document, Zone};
 use crate::engine::text::{Span, Text};
 
@@ -34,6 +34,8 @@ enum Kind {
 /// A heading, a blank line, or a line with the indented ones below it.
 struct Piece {
     text: String,
+    /// That of `text`.
+    mark: Mark,
     kind: Kind,
     /// Where it was read. `None` for a new one.
     origin: Option<Span>,
@@ -49,6 +51,7 @@ impl Piece {
         };
         Self {
             text: format!("{text}\n"),
+            mark: mark(text),
             kind,
             origin: None,
         }
@@ -117,11 +120,15 @@ impl<'a> Draft<'a> {
                 }
                 _ => pieces.push(Piece {
                     text: text.to_owned(),
+                    mark: Mark::new(),
                     kind,
                     origin: Some(span),
                 }),
             }
         }
+        pieces
+            .iter_mut()
+            .for_each(|piece| piece.mark = mark(&piece.text));
         Self {
             original,
             pieces,
@@ -144,15 +151,27 @@ impl<'a> Draft<'a> {
 
     /// The text of each entry that nobody has edited.
     pub fn own_entries(&self) -> impl Iterator<Item = &str> {
-        let texts = self.pieces.iter().map(|piece| piece.text.as_str());
-        texts.filter(|text| self.key_of(text).is_some())
+        let own = self
+            .pieces
+            .iter()
+            .filter(|piece| self.key_of(piece).is_some());
+        own.map(|piece| piece.text.as_str())
     }
 
-    fn key_of(&self, text: &str) -> Option<&Mark> {
-        let text = mark(text);
+    /// Whether it holds what another server said.
+    pub fn has_outside_sources(&self) -> bool {
+        let is_fetched = |text: &str| text.contains("| <http") && !text.contains("| unavailable");
+        self.own_entries().any(is_fetched)
+            || self
+                .pieces
+                .iter()
+                .any(|piece| piece.is_heading(3, REVIEWS_TOPIC))
+    }
+
+    fn key_of(&self, piece: &Piece) -> Option<&Mark> {
         self.record
             .iter()
-            .find(|(_, known)| *known == text)
+            .find(|(_, known)| *known == piece.mark)
             .map(|(key, _)| key)
     }
 
@@ -160,7 +179,7 @@ impl<'a> Draft<'a> {
         let (_, text) = self.record.iter().find(|(known, _)| known == key)?;
         self.pieces
             .iter()
-            .position(|piece| piece.kind != Kind::Blank && mark(&piece.text) == *text)
+            .position(|piece| piece.kind != Kind::Blank && piece.mark == *text)
     }
 
     fn remember(&mut self, key: Mark, text: &str) {
@@ -171,7 +190,7 @@ impl<'a> Draft<'a> {
     }
 
     fn replace(&mut self, index: usize, text: &str) {
-        if mark(&self.pieces[index].text) != mark(text) {
+        if self.pieces[index].mark != mark(text) {
             self.pieces[index] = Piece::new(text);
         }
     }
@@ -195,7 +214,7 @@ impl<'a> Draft<'a> {
                 .pieces
                 .get(index)
                 .filter(|piece| piece.kind == Kind::Text)
-                .and_then(|piece| self.key_of(&piece.text))
+                .and_then(|piece| self.key_of(piece))
             else {
                 continue;
             };
@@ -377,7 +396,7 @@ impl<'a> Draft<'a> {
 
     /// Takes out an entry, with the headings that it leaves empty.
     fn remove(&mut self, index: usize) {
-        let text = mark(&self.pieces.remove(index).text);
+        let text = self.pieces.remove(index).mark;
         self.record.retain(|(_, known)| *known != text);
         let is_blank = |index: usize| {
             self.pieces

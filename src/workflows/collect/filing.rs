@@ -140,9 +140,7 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
     let pointer_text = std::mem::take(&mut pointer.text);
     let (main, has_details) = loop {
         details = Draft::read(details_text);
-        details.merge(&moved, &|section, topic| {
-            content.scope.is_redone(section, topic)
-        });
+        content.scope.merge(&moved, &mut details);
         let has_details = !moved.is_empty() || details.own_entries().count() > 1;
         pointer.text = if has_details {
             pointer_text.clone()
@@ -173,9 +171,7 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
         });
         let mut details = Draft::read(details_text);
         details.set_title(&format!("Context details: {}", content.title));
-        details.merge(&moved, &|section, topic| {
-            content.scope.is_redone(section, topic)
-        });
+        content.scope.merge(&moved, &mut details);
         details.write_record();
         edits.extend(edits_of(&to.details, old_details.as_ref(), &details));
     }
@@ -329,9 +325,7 @@ fn revise<'t>(
     if reason.is_none() || is_new {
         draft.set_title(&format!("Context: {title}"));
     }
-    draft.merge(entries, &|section, topic| {
-        content.scope.is_redone(section, topic)
-    });
+    content.scope.merge(entries, &mut draft);
     if reason.is_none() && draft.replacements().is_empty() {
         return draft;
     }

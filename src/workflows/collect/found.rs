@@ -10,6 +10,8 @@ pub struct Found {
     pub conventions: Vec<Convention>,
     pub docs: Vec<Quote>,
     pub rules: Vec<Rule>,
+    /// The files that apply as a whole, and are too long to quote as a whole.
+    pub rule_files: Vec<String>,
     /// Rules that apply, but hold a claim that is proven false.
     pub rules_left_out: Vec<Place>,
     pub tests: Vec<TestSetup>,
@@ -106,6 +108,14 @@ pub struct Quote {
     pub stance: Option<Stance>,
     /// `None` for a rule that applies by its scope alone.
     pub relevance: Option<Relevance>,
+}
+
+impl Quote {
+    /// The same for two quotes that say the same.
+    pub fn wording(&self) -> String {
+        let code = self.code.as_ref().map_or("", |code| &code.text);
+        format!("{}\n{code}", self.text.to_lowercase())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]

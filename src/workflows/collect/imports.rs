@@ -132,6 +132,10 @@ impl Reader {
             .collect();
         match self.0 {
             Ecosystem::JavaScript if members.is_empty() => identifiers(holder),
+            Ecosystem::Go => members
+                .into_iter()
+                .filter(|name| name[prefix.len()..].starts_with(char::is_uppercase))
+                .collect(),
             _ => members,
         }
     }
@@ -164,19 +168,14 @@ pub fn fit(ecosystem: Ecosystem, module: &str, dependency: &str) -> Option<usize
         Ecosystem::DotNet => is_within('.', dependency).then_some(dependency.len()),
         Ecosystem::Jvm => {
             let (group, artifact) = dependency.split_once(':')?;
-            let (shared, all) = shared_words(artifact);
-            let is_own = is_within('.', group)
-                || module
-                    .split('.')
-                    .any(|part| part == artifact && all == shared && part != "core");
-            let is_kin = shared > 0
-                && is_within(
-                    '.',
-                    group.rsplit_once('.').map_or(group, |(above, _)| above),
-                )
-                && group.matches('.').count() > 1;
-            (is_own || is_kin)
-                .then_some(100 + 10 * shared + usize::from(is_own) - (all - shared).min(9))
+            // The core artifact of a group provides what no other is named after.
+            let (shared, all) = shared_words(artifact.trim_end_matches("-core"));
+            let top = module.split('.').next();
+            let is_own = is_within('.', group) || group.rsplit('.').next() == top;
+            let family = group.rsplit_once('.').map_or("", |(above, _)| above);
+            let is_kin = shared > 0 && family.contains('.') && is_within('.', family);
+            let score = 100 + 10 * shared + usize::from(is_own) - (all - shared).min(9);
+            ((is_own || is_kin) && !artifact.ends_with("bom")).then_some(score)
         }
         Ecosystem::Php => {
             let (shared, all) = shared_words(dependency);

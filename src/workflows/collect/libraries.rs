@@ -39,7 +39,7 @@ pub fn used<'a>(search: &'a Search, request: &Request, likely: &[Ranked]) -> Vec
     packages.extend(search.survey.facts.packages_in(""));
     let is_separator = |c: char| c.is_whitespace() || ",;()`'\"".contains(c);
     let written = search
-        .words
+        .headlines
         .split(is_separator)
         .map(|word| word.trim_end_matches(['.', ':']));
     let asked = request.libraries.iter().map(|name| (name.as_str(), true));
@@ -74,9 +74,10 @@ pub fn used<'a>(search: &'a Search, request: &Request, likely: &[Ranked]) -> Vec
                         main_ecosystem.or(packages.first().map(|package| package.ecosystem));
                     Some(undeclared(name, ecosystem))
                 }),
-            found => found,
+            found => found.filter(|it| is_asked || !is_sibling(search, it)),
         });
     }
+    imported.retain(|it| !is_sibling(search, it));
     chosen.extend(best(
         imported.into_iter().map(|it| (it.weight, it)).collect(),
         MAX_IMPORTED,
@@ -92,6 +93,18 @@ pub fn used<'a>(search: &'a Search, request: &Request, likely: &[Ranked]) -> Vec
         it.library.private = privacy::is_private(search, request, it);
     }
     chosen
+}
+
+/// Another package of this repository is code to rank, not a library to look up.
+fn is_sibling(search: &Search, used: &Used) -> bool {
+    let facts = &search.survey.facts;
+    let manifests = facts
+        .manifests()
+        .iter()
+        .filter(|it| it.is_own() && Some(it.ecosystem) == used.ecosystem);
+    manifests
+        .filter_map(|it| facts.read(it))
+        .any(|package| package.name.as_ref() == Some(&used.library.name))
 }
 
 fn imported<'a>(search: &'a Search, likely: &[Ranked]) -> Vec<Used<'a>> {

@@ -20,6 +20,7 @@ mod query;
 mod rank;
 mod readme;
 mod rules;
+mod search;
 mod testing;
 pub mod update;
 
@@ -30,23 +31,16 @@ use regex::Regex;
 pub use passages::shorten;
 pub use past::COMMITS;
 
-use crate::engine::facts::{Ecosystem, Package};
+use crate::engine::facts::Ecosystem;
 use crate::engine::glob::Glob;
 use crate::engine::outside::Fetcher;
 use crate::engine::path;
 use crate::engine::repo::Repo;
 use crate::engine::silence::IgnoreRule;
 use crate::engine::survey::Survey;
-use files::Role;
-use found::{CodeFile, Found};
-use index::Counted;
-use past::{Past, Step};
-use query::{Query, Terms};
 
-/// A passage with this many of the task's heaviest words is wholly about it.
-const DEFINING_TERMS: usize = 4;
-/// In a small repository every word is common, and must still count.
-const MIN_WEIGHT: f64 = 1.0;
+use found::{CodeFile, Found};
+use search::Search;
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -92,29 +86,25 @@ pub fn collect(
     let survey = Survey::new(repo);
     let search = Search::new(&survey, task, reason, request);
     let ranked = rank::rank(&search);
-    let likely = code::likeliest(&ranked);
-    let code: Vec<CodeFile> = likely
-        .iter()
-        .map(|it| code::describe(&search, it))
-        .collect();
-    let names = code_names(&search, &code);
+    let (likely, code): (Vec<_>, Vec<CodeFile>) =
+        code::likeliest(&search, ranked).into_iter().unzip();
+    let leading = &code[..code::leading(&likely)];
+    let names = code_names(&search, leading);
     let rule_files = rules::files(repo, request);
-    let (rules, rules_left_out) = rules::applicable(&search, request, &rule_files, &code, &names);
     let mut found = Found {
         excerpt: likely
             .first()
             .and_then(|it| code::nearest_definition(&search, it)),
-        conventions: conventions::observe(survey.tree, likely),
-        docs: docs::passages(&search, request, &rule_files, &names),
-        rules,
-        rules_left_out,
-        tests: testing::detect(&search, &code),
+        conventions: conventions::observe(survey.tree, &likely),
+        docs: docs::passages(&search, request, &rule_files, leading, &names),
+        tests: testing::detect(&search, leading),
         related_jobs: docs::related_jobs(&search, request, &names),
         related_commits: code::related_commits(&search, &code),
-        code,
         ..Found::default()
     };
-    let used = libraries::used(&search, request, likely);
+    rules::add_applicable(&search, request, &rule_files, leading, &names, &mut found);
+    found.code = code;
+    let used = libraries::used(&search, request, &likely);
     external::read(&search, request, fetcher, used, &mut found);
     found.problems.extend(survey.facts.problems());
     found
@@ -128,106 +118,6 @@ fn code_names(search: &Search, code: &[CodeFile]) -> Vec<String> {
         if is_unique { name } else { &file.path }.to_owned()
     };
     code.iter().take(2).map(name).collect()
-}
-
-/// A task, and all that the repository's files and history have of its words.
-struct Search<'a> {
-    survey: &'a Survey<'a>,
-    /// The task with its focus and analysis, as written.
-    words: String,
-    query: Query,
-    files: Vec<Counted<'a>>,
-    past: Past<'a>,
-    /// Each term's weight in prose.
-    weights: Vec<f64>,
-    /// The weight of a passage that is wholly about the task.
-    full_weight: f64,
-}
-
-impl<'a> Search<'a> {
-    fn new(survey: &'a Survey<'a>, task: &str, reason: &str, request: &Request) -> Self {
-        let (title, description) = split_task(task);
-        let mut headlines = vec![title, reason];
-        headlines.extend(request.focus.iter().map(String::as_str));
-        let details = [
-            description,
-            request.analysis.as_ref().map_or("", |it| &it.text),
-        ];
-        let query = Query::new(&headlines, &details);
-        let (files, past) = std::thread::scope(|scope| {
-            let counting = scope.spawn(|| index::count(survey.repo, &query));
-            let past = Past::read(&survey.history, &query);
-            (
-                counting
-                    .join()
-                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-                past,
-            )
-        });
-        let sets: Vec<Terms> = files.iter().map(|file| file.present).collect();
-        let known = sets.iter().fold(0, |all, set| all | set);
-        let mut weights = index::term_weights(&query, &sets);
-        // A word that the repository lacks would outweigh all the others, though nothing here can have it.
-        let heaviest = query::members(known)
-            .map(|term| weights[term])
-            .fold(MIN_WEIGHT, f64::max);
-        for (weight, term) in weights.iter_mut().zip(&query.terms) {
-            *weight = if term.is_vague {
-                0.0
-            } else {
-                weight.clamp(MIN_WEIGHT * term.emphasis, heaviest)
-            };
-        }
-        let findable = query::members(if known & query.topical() == 0 {
-            query.topical()
-        } else {
-            known
-        });
-        let defining = best(
-            findable
-                .map(|term| (weights[term], weights[term]))
-                .collect(),
-            DEFINING_TERMS,
-        );
-        Self {
-            survey,
-            words: [headlines.join("\n"), details.join("\n")].join("\n"),
-            query,
-            files,
-            past,
-            weights,
-            full_weight: defining.iter().sum::<f64>().max(MIN_WEIGHT),
-        }
-    }
-
-    fn weigh(&self, terms: Terms) -> f64 {
-        index::weigh(terms, &self.weights)
-    }
-
-    /// About 1 for terms that say all that the task says.
-    fn share(&self, terms: Terms) -> f64 {
-        self.weigh(terms) / self.full_weight
-    }
-
-    fn is_like_task(&self, step: &Step) -> bool {
-        (step.terms & self.query.topical()).count_ones() >= 2
-            && self.share(step.terms) >= passages::MEDIUM
-    }
-
-    fn with_role(&self, role: Role) -> impl Iterator<Item = &'a str> {
-        self.files
-            .iter()
-            .filter(move |file| file.role == role)
-            .map(|file| file.path)
-    }
-
-    /// The packages of this ecosystem that hold the file, nearest first.
-    fn packages_of(&self, file: &str, ecosystem: Ecosystem) -> Vec<&'a Package> {
-        let facts = &self.survey.facts;
-        let all = path::ancestors(path::parent(file)).flat_map(|folder| facts.packages_in(folder));
-        all.filter(|package| package.ecosystem == ecosystem)
-            .collect()
-    }
 }
 
 /// The items with the highest scores, highest first. Ties keep their order.

@@ -53,6 +53,7 @@ impl Section {
     }
 }
 
+pub const REVIEWS_TOPIC: &str = "Source: Greptile codebase index";
 pub const REFERENCES_HEAD: &str = "| Source | URL | Relevance |\n|---|---|---|";
 
 /// A paragraph, list item or table row: the unit that an update adds, replaces or leaves alone.

@@ -20,7 +20,8 @@ const MAX_CODE_LINES: usize = 12;
 const MAX_JOINED_LINES: usize = 8;
 /// What a term in a heading above a passage counts for, beside one in the passage.
 const HEADING_SHARE: f64 = 0.6;
-const HIGH: f64 = 0.7;
+const CODE_SHARE: f64 = 0.3;
+pub const HIGH: f64 = 0.7;
 pub const MEDIUM: f64 = 0.4;
 
 static MARKER: LazyLock<Regex> =
@@ -289,11 +290,15 @@ impl<'a> Rater<'a> {
             .place
             .as_ref()
             .map_or("", |place| files::stem(&place.file));
-        let telling = self.search.query.topical() & !self.ignored;
-        let own = self.matcher.terms_in(&quote.text) & telling;
-        let around = [&passage.headings, file, code].map(|text| self.matcher.terms_in(text));
-        let around = around.iter().fold(0, |all, terms| all | terms) & telling & !own;
-        let mut score = self.search.share(own) + HEADING_SHARE * self.search.share(around);
+        let telling = self.search.telling & !self.ignored;
+        let [own, in_headings, in_name, in_code] = [&quote.text, &passage.headings, file, code]
+            .map(|text| self.matcher.terms_in(text) & !self.ignored);
+        let around = (in_headings | in_name) & !own;
+        let share = |terms| self.search.share(terms);
+        let mut score = share(own)
+            + HEADING_SHARE * share(around)
+            + CODE_SHARE * share(in_code & !own & !around);
+        let (own, around) = (own & telling, around & telling);
         // One word in common is chance, unless the task has hardly any others.
         if (own | around).count_ones() < 2 && telling.count_ones() > 2 {
             score = score.min(MEDIUM * 0.9);

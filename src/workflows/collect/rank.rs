@@ -148,7 +148,10 @@ fn add_companions<'a>(
     ranked: &mut [Ranked<'a>],
     matches: &dyn Fn(&Ranked) -> bool,
 ) {
-    let leaders = ranked.iter().filter(|it| matches(it)).take(LEADERS);
+    let leaders = ranked
+        .iter()
+        .filter(|it| it.file.role != Role::Test && matches(it))
+        .take(LEADERS);
     let leaders: Vec<_> = leaders
         .map(|it| (it.file.path, search.past.companions(it.file.path)))
         .collect();

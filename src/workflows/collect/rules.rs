@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::found::{CodeFile, Place, Rule, Subject};
+use super::found::{CodeFile, Found, Rule, Subject};
 use super::passages::{self, MEDIUM, Passage, Rater};
 use super::query::lowercase_words;
 use super::{Request, Search, best, files, is_one_of};
@@ -15,17 +15,20 @@ use crate::engine::silence::IgnoreComments;
 use crate::engine::text::Span;
 
 const GLOB_KEYS: [&str; 4] = ["paths", "globs", "applyTo", "fileMatchPattern"];
-/// Only so many of the ranked files decide which rules apply.
-const DECIDING_FILES: usize = 3;
 const TESTING_WORDS: &str = "test tests testing tdd mock mocks fixture fixtures coverage";
 const STYLE_WORDS: &str = "style naming format formatting lint linting convention conventions \
-    comment comments import imports types coding code";
+    types coding code";
+const RULE_WORDS: &str = "rules guidelines principles standards gotchas pitfalls guardrails constraints important critical";
+/// Headings about talking to people, which no change to code depends on.
+const PROCESS_WORDS: &str = "tone writing communication response responses review reviews pr prs pull commit commits github release";
 const ARCHITECTURE_WORDS: &str = "architecture structure layer layers layout design pattern \
     patterns module modules components api database flow";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     Glob,
+    /// A glob for a kind of file in any folder, such as `**/*.ts`.
+    Language,
     Folder,
     Always,
     /// An agent loads it when it seems useful, and its name or description suits the task.
@@ -36,7 +39,7 @@ enum Reach {
 impl Reach {
     fn name(self) -> &'static str {
         match self {
-            Self::Glob => "glob",
+            Self::Glob | Self::Language => "glob",
             Self::Folder => "folder",
             Self::Always => "always",
             Self::Described | Self::Topic => "topic",
@@ -46,9 +49,9 @@ impl Reach {
     /// How many passages all files of this reach may give: on the task's topic, and besides those.
     fn room(self) -> (usize, usize) {
         match self {
-            Self::Glob => (usize::MAX, usize::MAX),
-            Self::Folder | Self::Described => (8, 10),
-            Self::Always => (8, 8),
+            Self::Glob => (1_000, 1_000),
+            Self::Language | Self::Folder | Self::Described => (6, 12),
+            Self::Always => (6, 10),
             Self::Topic => (4, 0),
         }
     }
@@ -65,16 +68,17 @@ pub fn files(repo: &dyn Repo, request: &Request) -> Vec<ContextFile> {
     discovery::discover(repo, &extra).files
 }
 
-/// The rules, and where those stand that were left out as false.
-pub fn applicable(
+/// Fills in the rules, the files that they come from, and those left out as false.
+pub fn add_applicable(
     search: &Search,
     request: &Request,
     files: &[ContextFile],
-    code: &[CodeFile],
+    leading: &[CodeFile],
     names: &[String],
-) -> (Vec<Rule>, Vec<Place>) {
-    let deciding = code.iter().take(DECIDING_FILES);
-    let touched: Vec<&str> = deciding
+    found: &mut Found,
+) {
+    let touched: Vec<&str> = leading
+        .iter()
         .flat_map(|file| std::iter::once(&file.path).chain(file.tests.first()))
         .map(String::as_str)
         .collect();
@@ -83,9 +87,10 @@ pub fn applicable(
         .iter()
         .map(|file| (reach(search, file, &touched), file))
         .collect();
-    let (mut rules, mut left_out, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+    let mut seen = BTreeSet::new();
     for wanted in [
         Reach::Glob,
+        Reach::Language,
         Reach::Folder,
         Reach::Always,
         Reach::Described,
@@ -95,6 +100,9 @@ pub fn applicable(
         for (_, file) in reached.iter().filter(|(reach, _)| *reach == Some(wanted)) {
             let all = passages::split(&file.document);
             let is_brief = all.len() <= wanted.room().1;
+            if !is_brief && wanted < Reach::Described {
+                found.rule_files.push(file.path().to_owned());
+            }
             let mut falsehoods = None;
             for passage in all {
                 let score = rater.score(&passage);
@@ -108,11 +116,8 @@ pub fn applicable(
                     .iter()
                     .any(|span| passage.span.contains(&span.start))
                 {
-                    left_out.extend(passage.quote.place);
-                } else if seen.insert((
-                    passage.quote.text.to_lowercase(),
-                    passage.quote.code.as_ref().map(|code| code.text.clone()),
-                )) {
+                    found.rules_left_out.extend(passage.quote.place);
+                } else if seen.insert(passage.quote.wording()) {
                     let rule = Rule {
                         subject: subject(file, &passage),
                         quote: passage.rated(score),
@@ -133,26 +138,25 @@ pub fn applicable(
                 .clone()
                 .map(|place| (place.file, place.line))
         });
-        rules.append(&mut chosen);
+        found.rules.append(&mut chosen);
     }
-    rules.sort_by_key(|rule| rule.subject);
-    (rules, left_out)
+    found.rules.sort_by_key(|rule| rule.subject);
 }
 
 /// How much a passage that is not about the task still deserves its place. `None` if it does not.
 fn general_weight(passage: &Passage, reach: Reach, is_brief: bool) -> Option<f64> {
-    let is_for_any_code = has_any(&passage.quote.heading, STYLE_WORDS)
-        || has_any(&passage.quote.heading, TESTING_WORDS)
-        || has_any(
-            &passage.quote.heading,
-            "rules guidelines principles standards",
-        );
+    let heading = &passage.quote.heading;
+    let is_for_any_code = [STYLE_WORDS, TESTING_WORDS, RULE_WORDS]
+        .iter()
+        .any(|words| has_any(heading, words));
+    let is_process = has_any(heading, PROCESS_WORDS);
     let is_wanted = match reach {
         Reach::Topic => false,
+        _ if is_process && !is_brief => false,
         Reach::Always => passage.is_directive() && (is_for_any_code || is_brief),
-        Reach::Glob | Reach::Folder | Reach::Described => passage.is_directive() || is_brief,
+        _ => passage.is_directive() || is_brief,
     };
-    is_wanted.then(|| 0.2 * f64::from(passage.is_binding()) + 0.2 * f64::from(is_for_any_code))
+    is_wanted.then(|| 0.2 * f64::from(passage.is_binding()) + 0.3 * f64::from(is_for_any_code))
 }
 
 fn reach(search: &Search, file: &ContextFile, touched: &[&str]) -> Option<Reach> {
@@ -203,7 +207,16 @@ fn reach(search: &Search, file: &ContextFile, touched: &[&str]) -> Option<Reach>
             };
             glob.is_ok_and(is_covered)
         };
-        return globs.iter().any(covers).then_some(Reach::Glob);
+        let names_no_place =
+            |glob: &&str| home.is_empty() && glob.trim_start_matches("**/").starts_with("*.");
+        let reach = |glob| {
+            if names_no_place(glob) {
+                Reach::Language
+            } else {
+                Reach::Glob
+            }
+        };
+        return globs.iter().filter(|glob| covers(glob)).map(reach).min();
     }
     let is_on_request = is_loose
         || file.path().ends_with(".mdc")

@@ -13,8 +13,6 @@ use crate::engine::path;
 use crate::engine::text::line_number;
 
 const SAMPLES: usize = 3;
-/// A second language is described if one of so many leading files has it.
-const DECIDING_FILES: usize = 3;
 
 /// Its name; a pattern for its tests; one for its dependency or config file; its own command.
 type Framework = (
@@ -86,7 +84,7 @@ const FIXTURES: &[(&str, &str)] = &[
 
 pub fn detect(search: &Search, code: &[CodeFile]) -> Vec<TestSetup> {
     let mut leads: Vec<(Ecosystem, &str, &[String])> = Vec::new();
-    for file in code.iter().take(DECIDING_FILES) {
+    for file in code {
         let ecosystem =
             files::ecosystem(&file.path).filter(|found| leads.iter().all(|lead| lead.0 != *found));
         leads.extend(ecosystem.map(|ecosystem| (ecosystem, &*file.path, &*file.tests)));

@@ -1,5 +1,6 @@
 //! Which parts of a document a reason for an update touches.
 
+use super::draft::Draft;
 use super::found::Found;
 use super::is_one_of;
 use super::outline::{Entry, Section};
@@ -60,8 +61,13 @@ impl Scope {
             || (section == Section::Libraries && self.libraries.contains(&name))
     }
 
-    pub fn is_redone(&self, section: Section, topic: &str) -> bool {
-        self.touches(section, topic) && (self.saw_outside || !section.is_external())
+    pub fn merge(&self, entries: &[&Entry], draft: &mut Draft) {
+        let keeps_outside = !self.saw_outside && draft.has_outside_sources();
+        let mut entries = entries.to_vec();
+        entries.retain(|entry| !(keeps_outside && entry.key == NO_EXTERNAL_DOCS));
+        draft.merge(&entries, &|section, topic| {
+            self.touches(section, topic) && !(keeps_outside && section.is_external())
+        });
     }
 }
 

@@ -26,7 +26,7 @@ fn the_likeliest_file_comes_with_its_reason_definitions_and_tests() {
         json!([{"name": "sendInvoiceMail", "line": 3}])
     );
     assert_eq!(first["tests"], json!(["src/mail/invoiceMailer.test.ts"]));
-    assert_lacks(&found["code"].to_string(), &["cart"]);
+    assert_eq!(found["code"].as_array().unwrap().len(), 1);
 }
 
 #[test]

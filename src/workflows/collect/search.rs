@@ -1,0 +1,122 @@
+//! A task, and all that the repository's files and history have of its words.
+
+use super::files::Role;
+use super::index::{self, Counted};
+use super::past::{Past, Step};
+use super::query::{self, Query, Terms};
+use super::{Request, best, passages, split_task};
+use crate::engine::facts::{Ecosystem, Package};
+use crate::engine::path;
+use crate::engine::survey::Survey;
+
+/// A passage with this many of the task's heaviest words is wholly about it.
+const DEFINING_TERMS: usize = 4;
+/// In a small repository every word is common, and must still count.
+const MIN_WEIGHT: f64 = 1.0;
+/// The scope in `fix(core): …` says where, not what.
+const SCOPE_SHARE: f64 = 0.3;
+
+pub struct Search<'a> {
+    pub survey: &'a Survey<'a>,
+    /// The title, the focus and the reason for an update, as written.
+    pub headlines: String,
+    /// Those with the description and the analysis.
+    pub words: String,
+    pub query: Query,
+    pub files: Vec<Counted<'a>>,
+    pub past: Past<'a>,
+    /// The terms that can make a passage relevant.
+    pub telling: Terms,
+    /// Each term's weight in prose.
+    pub weights: Vec<f64>,
+    /// The weight of a passage that is wholly about the task.
+    full_weight: f64,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(survey: &'a Survey<'a>, task: &str, reason: &str, request: &Request) -> Self {
+        let (title, description) = split_task(task);
+        let mut headlines = vec![title, reason];
+        headlines.extend(request.focus.iter().map(String::as_str));
+        let details = [
+            description,
+            request.analysis.as_ref().map_or("", |it| &it.text),
+        ];
+        let query = Query::new(&headlines, &details);
+        let (counted, past) = std::thread::scope(|scope| {
+            let counting = scope.spawn(|| index::count(survey.repo, &query));
+            let past = Past::read(&survey.history, &query);
+            (counting.join(), past)
+        });
+        let files = counted.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let sets: Vec<Terms> = files.iter().map(|file| file.present).collect();
+        let known = sets.iter().fold(0, |all, set| all | set);
+        let in_scope = scope_terms(&query, title);
+        let mut weights = index::term_weights(&query, &sets);
+        // A word that the repository lacks must not outweigh all those that it has.
+        let heaviest = query::members(known)
+            .map(|term| weights[term])
+            .fold(MIN_WEIGHT, f64::max);
+        for (weight, term) in weights.iter_mut().zip(&query.terms) {
+            *weight =
+                f64::from(!term.is_vague) * weight.clamp(MIN_WEIGHT * term.emphasis, heaviest);
+        }
+        query::members(in_scope).for_each(|term| weights[term] *= SCOPE_SHARE);
+        let telling = query.topical() & !in_scope;
+        let findable = if known & telling == 0 { telling } else { known };
+        let rated = query::members(findable).map(|term| (weights[term], weights[term]));
+        let defining = best(rated.collect(), DEFINING_TERMS);
+        let headlines = headlines.join("\n");
+        Self {
+            survey,
+            words: format!("{headlines}\n{}", details.join("\n")),
+            headlines,
+            query,
+            files,
+            past,
+            telling,
+            weights,
+            full_weight: defining.iter().sum::<f64>().max(MIN_WEIGHT),
+        }
+    }
+
+    pub fn weigh(&self, terms: Terms) -> f64 {
+        index::weigh(terms, &self.weights)
+    }
+
+    /// About 1 for terms that say all that the task says.
+    pub fn share(&self, terms: Terms) -> f64 {
+        self.weigh(terms) / self.full_weight
+    }
+
+    pub fn is_like_task(&self, step: &Step) -> bool {
+        (step.terms & self.telling).count_ones() >= 2 && self.share(step.terms) >= passages::MEDIUM
+    }
+
+    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &'a str> {
+        self.files
+            .iter()
+            .filter(move |file| file.role == role)
+            .map(|file| file.path)
+    }
+
+    /// The packages of this ecosystem that hold the file, nearest first.
+    pub fn packages_of(&self, file: &str, ecosystem: Ecosystem) -> Vec<&'a Package> {
+        let facts = &self.survey.facts;
+        let all = path::ancestors(path::parent(file)).flat_map(|folder| facts.packages_in(folder));
+        all.filter(|package| package.ecosystem == ecosystem)
+            .collect()
+    }
+}
+
+/// The terms that stand only in the title's scope.
+fn scope_terms(query: &Query, title: &str) -> Terms {
+    let parts = title
+        .split_once("):")
+        .and_then(|(head, rest)| Some((head.split_once('(')?, rest)));
+    let Some(((_, scope), rest)) = parts.filter(|((kind, _), _)| !kind.contains(' ')) else {
+        return 0;
+    };
+    let mut matcher = query.matcher();
+    matcher.terms_in(scope) & !matcher.terms_in(rest)
+}
