@@ -12,7 +12,8 @@ use crate::git::{Git, GitError, View};
 use crate::report::collect::{self as report, Outcome};
 use crate::web::greptile::Greptile;
 use crate::web::{SettingError, WebFetcher};
-use crate::workflows::collect::filing::{self, Content, Destination};
+use crate::workflows::collect::destination::Destination;
+use crate::workflows::collect::filing::{self, Content};
 use crate::workflows::collect::found::{Found, Reference, Reviews};
 use crate::workflows::collect::update::{Reason, Scope};
 use crate::workflows::collect::{self, Request, shorten, split_task};
@@ -98,6 +99,7 @@ pub fn in_checkout(
         .transpose()?;
     let committed = view
         .commit(0)
+        .filter(|commit| commit.time > 0)
         .and_then(|commit| Timestamp::from_second(commit.time).ok());
     let now = committed.filter(|_| dry_run).unwrap_or_else(Timestamp::now);
     let config = Config::load(&view, None)?;

@@ -1,13 +1,15 @@
 //! The document of `acs collect`, and the reply that opens with STATUS and ends with CONTEXT_RESULT.
 
 mod entries;
+mod markup;
 
 use std::collections::BTreeSet;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub use entries::{entries, inline, title};
+pub use entries::entries;
+pub use markup::{inline, title};
 
 use super::escape;
 use crate::engine::text::count;

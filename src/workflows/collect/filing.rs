@@ -1,23 +1,24 @@
-//! Where a document goes, and the edits that put it there within its length limit.
+//! The edits that put a document in its place, within its length limit.
 
 use std::collections::BTreeSet;
 
+use super::destination::{DETAILS, Destination, MAX_JOB_NAME};
 use super::draft::Draft;
 use super::outline::{Entry, Section};
+use super::pattern;
 use super::readme::{self, Row};
 use super::update::Scope;
-use super::{pattern, split_task};
-use crate::engine::finding::fingerprint;
 use crate::engine::path;
 use crate::engine::plan::{self, Changes, Edit, Rules};
 use crate::engine::repo::{Repo, Unreadable};
 use crate::engine::text::{Span, Text};
 
-pub const MAX_LINES: usize = 500;
-const MAX_NAME: usize = 60;
-const MAX_JOB_NAME: usize = 100;
+const MAX_LINES: usize = 500;
+/// Entries fill no more, which leaves room for the update log and for people's notes.
+const FULL_LINES: usize = 470;
+/// Entries of so few lines fit whatever their headings take.
+const SURE_TO_FIT: usize = 350;
 const AGENT: &str = "context-collector";
-const DETAILS: &str = "context-details.md";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -31,64 +32,6 @@ pub enum Error {
     Unreadable(String, Unreadable),
     #[error("cannot write {0}: it is a link or a folder, or lies behind a link or a file")]
     Unwritable(String),
-}
-
-pub struct Destination {
-    /// The copy for agents.
-    pub main: String,
-    details: String,
-    /// A job's name and folder.
-    job: Option<(String, String)>,
-}
-
-impl Destination {
-    pub fn job(jobs_root: &str, name: &str) -> Result<Self, Error> {
-        let is_allowed =
-            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-        if name.is_empty()
-            || name.starts_with('-')
-            || name.len() > MAX_JOB_NAME
-            || !name.bytes().all(is_allowed)
-        {
-            return Err(Error::JobName(name.to_owned()));
-        }
-        let folder = format!("{jobs_root}/{name}");
-        Ok(Self {
-            main: format!("{folder}/ai/context.md"),
-            details: format!("{folder}/ai/{DETAILS}"),
-            job: Some((name.to_owned(), folder)),
-        })
-    }
-
-    pub fn standalone(docs_root: &str, task: &str) -> Self {
-        let slug = slug(split_task(task).0);
-        Self {
-            main: format!("{docs_root}/context/{slug}.md"),
-            details: format!("{docs_root}/context/{slug}.{DETAILS}"),
-            job: None,
-        }
-    }
-}
-
-/// A title that is cut short gets a digest, so that two tasks never share a file.
-fn slug(title: &str) -> String {
-    let lowercase = title.to_lowercase();
-    let words: Vec<&str> = lowercase
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .collect();
-    let whole = words.join("-");
-    // Agents would load a file with one of these names as their instructions.
-    let is_reserved = matches!(&*whole, "" | "claude" | "agents" | "agent" | "gemini");
-    if whole.len() <= MAX_NAME && !is_reserved {
-        return whole;
-    }
-    let head = &whole[..whole.floor_char_boundary(MAX_NAME - 7)];
-    let head = head.rsplit_once('-').map_or(head, |(head, _)| head);
-    let digest = fingerprint(&[title]);
-    format!("{head}-{}", &digest[digest.len() - 6..])
-        .trim_start_matches('-')
-        .to_owned()
 }
 
 /// A document's new content. Its texts are Markdown.
@@ -127,48 +70,16 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
     let version = old
         .as_ref()
         .map_or("1.0".to_owned(), |_| next_version(old_version.as_deref()));
-    let mut details = Draft::read(details_text);
-
-    let mut keys = BTreeSet::new();
-    let entries = content
-        .entries
-        .iter()
-        .filter(|entry| keys.insert(&entry.key));
-    let (mut moved, mut kept): (Vec<&Entry>, Vec<&Entry>) =
-        entries.partition(|entry| details.knows(&entry.key));
-    let mut pointer = pointer(to);
-    let pointer_text = std::mem::take(&mut pointer.text);
-    let (main, has_details) = loop {
-        details = Draft::read(details_text);
-        content.scope.merge(&moved, &mut details);
-        let has_details = !moved.is_empty() || details.own_entries().count() > 1;
-        pointer.text = if has_details {
-            pointer_text.clone()
-        } else {
-            String::new()
-        };
-        let entries = [&kept[..], &[&pointer]].concat();
-        let main = revise(main_text, to, content, &entries, &version);
-        let excess = main.lines().saturating_sub(MAX_LINES);
-        if excess == 0 || !move_overflow(&mut kept, &mut moved, excess) {
-            break (main, has_details);
-        }
-    };
-
+    let Layout {
+        entries,
+        moved,
+        has_details,
+    } = lay_out(main_text, details_text, to, content, &version);
+    let entries: Vec<&Entry> = entries.iter().collect();
+    let main = revise(main_text, to, content, &entries, &version);
     let mut edits = edits_of(&to.main, old.as_ref(), &main);
-    let is_changed = !edits.is_empty();
-    let version = if is_changed {
-        version
-    } else {
-        old_version.unwrap_or(version)
-    };
+    let version = old_version.filter(|_| edits.is_empty()).unwrap_or(version);
     if has_details || old_details.is_some() {
-        moved.sort_by_key(|moved| {
-            content
-                .entries
-                .iter()
-                .position(|entry| entry.key == moved.key)
-        });
         let mut details = Draft::read(details_text);
         details.set_title(&format!("Context details: {}", content.title));
         content.scope.merge(&moved, &mut details);
@@ -178,14 +89,11 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
     if let Some((_, folder)) = &to.job {
         let copy = format!("{folder}/man/context.md");
         edits.extend(match read(repo, &copy)? {
-            Some(text) => {
-                let entries = [&kept[..], &[&pointer]].concat();
-                edits_of(
-                    &copy,
-                    Some(&text),
-                    &revise(&text, to, content, &entries, &version),
-                )
-            }
+            Some(text) => edits_of(
+                &copy,
+                Some(&text),
+                &revise(&text, to, content, &entries, &version),
+            ),
             None => edits_of(&copy, None, &main),
         });
         edits.extend(readme_edits(repo, folder, content, has_details)?);
@@ -225,6 +133,77 @@ pub fn file(repo: &dyn Repo, to: &Destination, content: &Content) -> Result<File
     })
 }
 
+struct Layout<'c> {
+    /// For the main document, with a withdrawal of each entry that moved.
+    entries: Vec<Entry>,
+    moved: Vec<&'c Entry>,
+    has_details: bool,
+}
+
+/// Divides the entries between the main document and the details.
+fn lay_out<'c>(
+    main: &Text,
+    details: &Text,
+    to: &Destination,
+    content: &'c Content,
+    version: &str,
+) -> Layout<'c> {
+    let mut keys = BTreeSet::new();
+    let mut kept: Vec<&Entry> = content
+        .entries
+        .iter()
+        .filter(|entry| keys.insert(&entry.key))
+        .collect();
+    let lines: usize = kept.iter().map(|entry| entry.text.lines().count()).sum();
+    // What is in the details stays there, or each run would shift a few entries.
+    let (old_details, starts_afresh) = (
+        Draft::read(details),
+        content.reason.is_none() && lines <= SURE_TO_FIT,
+    );
+    let mut moved: Vec<&Entry> = kept
+        .extract_if(.., |entry| !starts_afresh && old_details.knows(&entry.key))
+        .collect();
+    let withdrawn = |entry: &Entry| Entry {
+        text: String::new(),
+        ..entry.clone()
+    };
+    loop {
+        let mut details = Draft::read(details);
+        content.scope.merge(&moved, &mut details);
+        // Its title is one of its own entries.
+        let has_details = !moved.is_empty() || details.own_entries().count() > 1;
+        let mut entries: Vec<Entry> = moved.iter().map(|entry| withdrawn(entry)).collect();
+        entries.extend(kept.iter().copied().cloned());
+        entries.push(if has_details {
+            pointer(to)
+        } else {
+            withdrawn(&pointer(to))
+        });
+        let draft = revise(
+            main,
+            to,
+            content,
+            &entries.iter().collect::<Vec<_>>(),
+            version,
+        );
+        let excess = draft.lines().saturating_sub(FULL_LINES);
+        let is_unchanged = draft.lines() <= MAX_LINES && draft.replacements().is_empty();
+        if is_unchanged || !move_overflow(&mut kept, &mut moved, excess) {
+            moved.sort_by_cached_key(|moved| {
+                content
+                    .entries
+                    .iter()
+                    .position(|entry| entry.key == moved.key)
+            });
+            return Layout {
+                entries,
+                moved,
+                has_details,
+            };
+        }
+    }
+}
+
 /// A document on its own, with no metadata, for a reader that does not keep it.
 pub fn preview(title: &str, entries: &[Entry]) -> String {
     let (mut keys, mut moved) = (BTreeSet::new(), Vec::new());
@@ -237,8 +216,8 @@ pub fn preview(title: &str, entries: &[Entry]) -> String {
         let mut draft = Draft::read(&empty);
         draft.set_title(&format!("Context: {title}"));
         draft.merge(&kept, &|_, _| false);
-        let excess = (draft.lines() + 2).saturating_sub(MAX_LINES);
-        if excess == 0 || !move_overflow(&mut kept, &mut moved, excess) {
+        let excess = draft.lines().saturating_sub(FULL_LINES);
+        if !move_overflow(&mut kept, &mut moved, excess) {
             return match moved.len() {
                 0 => draft.text(),
                 more => format!(
@@ -283,7 +262,7 @@ fn pointer(to: &Destination) -> Entry {
     }
 }
 
-/// Moves the last entries of the longest sections. False if there is none left to move.
+/// Moves the last entries of the longest sections. False if it moved none.
 fn move_overflow<'e>(
     kept: &mut Vec<&'e Entry>,
     moved: &mut Vec<&'e Entry>,

@@ -3,8 +3,9 @@
 mod code;
 mod conventions;
 mod definitions;
+pub mod destination;
 mod docs;
-pub mod draft;
+mod draft;
 mod external;
 mod files;
 pub mod filing;

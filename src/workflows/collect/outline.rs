@@ -53,6 +53,7 @@ impl Section {
     }
 }
 
+pub const FILES_TOPIC: &str = "Files Likely to Change";
 pub const REVIEWS_TOPIC: &str = "Source: Greptile codebase index";
 pub const REFERENCES_HEAD: &str = "| Source | URL | Relevance |\n|---|---|---|";
 

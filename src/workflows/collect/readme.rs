@@ -74,9 +74,12 @@ pub fn add_rows(text: &Text, rows: &[Row]) -> Vec<(Span, String)> {
                     .headings
                     .iter()
                     .position(|heading| heading.title == "Documents");
-                let end = documents.map_or(content.len(), |heading| {
-                    document.whole_lines(document.section(heading)).end
-                });
+                let section =
+                    documents.map_or(0..document.lines.len(), |heading| document.section(heading));
+                let last = section
+                    .rev()
+                    .find(|line| !document.line_text(&document.lines[*line]).trim().is_empty());
+                let end = last.map_or(content.len(), after);
                 let lead = if std::mem::replace(&mut has_documents, true) {
                     ""
                 } else {

@@ -3,7 +3,7 @@
 use super::draft::Draft;
 use super::found::Found;
 use super::is_one_of;
-use super::outline::{Entry, Section};
+use super::outline::{Entry, FILES_TOPIC, Section};
 use super::passages::has_word;
 use super::query::{Query, lowercase_words};
 
@@ -61,7 +61,7 @@ impl Scope {
             || (section == Section::Libraries && self.libraries.contains(&name))
     }
 
-    pub fn merge(&self, entries: &[&Entry], draft: &mut Draft) {
+    pub(super) fn merge(&self, entries: &[&Entry], draft: &mut Draft) {
         let keeps_outside = !self.saw_outside && draft.has_outside_sources();
         let mut entries = entries.to_vec();
         entries.retain(|entry| !(keeps_outside && entry.key == NO_EXTERNAL_DOCS));
@@ -155,9 +155,10 @@ impl Reason {
             .into_iter()
             .filter(|entry| !entry.section.is_external())
         {
-            files += usize::from(entry.section == Section::Code);
-            if is_about_it(&entry) && (entry.section != Section::Code || files <= FILES_PER_REASON)
-            {
+            let is_file = entry.topic == FILES_TOPIC;
+            files += usize::from(is_file);
+            let has_room = entry.section != Section::Code || (is_file && files <= FILES_PER_REASON);
+            if has_room && is_about_it(&entry) {
                 // The wording that also speaks of the task is the better one.
                 let fuller = local.iter().find(|other| other.key == entry.key);
                 chosen.push(fuller.cloned().unwrap_or(entry));

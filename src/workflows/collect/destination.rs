@@ -1,0 +1,67 @@
+//! The files that a task's document goes to.
+
+use super::filing::Error;
+use super::split_task;
+use crate::engine::finding::fingerprint;
+
+pub const DETAILS: &str = "context-details.md";
+pub const MAX_JOB_NAME: usize = 100;
+const MAX_NAME: usize = 60;
+
+pub struct Destination {
+    /// The copy for agents.
+    pub main: String,
+    pub details: String,
+    /// A job's name and folder.
+    pub job: Option<(String, String)>,
+}
+
+impl Destination {
+    pub fn job(jobs_root: &str, name: &str) -> Result<Self, Error> {
+        let is_allowed =
+            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+        if name.is_empty()
+            || name.starts_with('-')
+            || name.len() > MAX_JOB_NAME
+            || !name.bytes().all(is_allowed)
+        {
+            return Err(Error::JobName(name.to_owned()));
+        }
+        let folder = format!("{jobs_root}/{name}");
+        Ok(Self {
+            main: format!("{folder}/ai/context.md"),
+            details: format!("{folder}/ai/{DETAILS}"),
+            job: Some((name.to_owned(), folder)),
+        })
+    }
+
+    pub fn standalone(docs_root: &str, task: &str) -> Self {
+        let slug = slug(split_task(task).0);
+        Self {
+            main: format!("{docs_root}/context/{slug}.md"),
+            details: format!("{docs_root}/context/{slug}.{DETAILS}"),
+            job: None,
+        }
+    }
+}
+
+/// A title that is cut short gets a digest, so that two tasks never share a file.
+fn slug(title: &str) -> String {
+    let lowercase = title.to_lowercase();
+    let words: Vec<&str> = lowercase
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    let whole = words.join("-");
+    // Agents would load a file with one of these names as their instructions.
+    let is_reserved = matches!(&*whole, "" | "claude" | "agents" | "agent" | "gemini");
+    if whole.len() <= MAX_NAME && !is_reserved {
+        return whole;
+    }
+    let head = &whole[..whole.floor_char_boundary(MAX_NAME - 7)];
+    let head = head.rsplit_once('-').map_or(head, |(head, _)| head);
+    let digest = fingerprint(&[title]);
+    format!("{head}-{}", &digest[digest.len() - 6..])
+        .trim_start_matches('-')
+        .to_owned()
+}

@@ -1,0 +1,69 @@
+//! The units that a document is read in.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use sha2::{Digest, Sha256};
+
+use crate::engine::text::Span;
+
+/// Three bytes of a hash, in base 64.
+pub type Mark = String;
+
+pub fn mark(text: &str) -> Mark {
+    let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+    BASE64_STANDARD.encode(&Sha256::digest(lines.join("\n"))[..3])
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Blank,
+    Heading(usize, String),
+    Text,
+}
+
+/// A heading, a blank line, or a line with the indented ones below it.
+pub struct Piece {
+    pub text: String,
+    /// That of `text`.
+    pub mark: Mark,
+    pub kind: Kind,
+    /// Where it was read. `None` for a new one.
+    pub origin: Option<Span>,
+}
+
+impl Piece {
+    pub fn new(text: &str) -> Self {
+        let level = text.bytes().take_while(|byte| *byte == b'#').count();
+        let kind = match text {
+            "" => Kind::Blank,
+            _ if level > 0 => Kind::Heading(level, text[level..].trim().to_owned()),
+            _ => Kind::Text,
+        };
+        Self {
+            text: format!("{text}\n"),
+            mark: mark(text),
+            kind,
+            origin: None,
+        }
+    }
+
+    pub fn level(&self) -> usize {
+        match self.kind {
+            Kind::Heading(level, _) => level,
+            _ => usize::MAX,
+        }
+    }
+
+    pub fn is_heading(&self, level: usize, title: &str) -> bool {
+        matches!(&self.kind, Kind::Heading(own, text) if *own == level && text == title)
+    }
+
+    pub fn is_row(&self, key: &str) -> bool {
+        self.text.starts_with('|')
+            && self
+                .text
+                .split('|')
+                .nth(1)
+                .is_some_and(|cell| cell.trim() == key)
+    }
+}
