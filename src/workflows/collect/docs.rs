@@ -17,6 +17,8 @@ const MAX_JOBS: usize = 3;
 const PASSAGES_PER_JOB: usize = 3;
 /// A page or a passage is quoted if it has this share of the best one's score.
 const SHARE_OF_BEST: f64 = 0.6;
+/// A shorter text, such as "For example:", says too little to be a repeat without its code.
+const LONG_ENOUGH_TO_TELL: usize = 40;
 const RECORDS: &str =
     "changelog changes history news releases release-notes license code_of_conduct";
 const DOCS_PACKAGES: &str = "doc docs documentation site website www";
@@ -37,15 +39,11 @@ pub fn passages(
     leading: &[CodeFile],
     names: &[String],
 ) -> Vec<Quote> {
-    let collected = format!("{}/context", request.docs_root);
     let is_page = |file: &&Counted| {
         file.role == Role::Doc
             && !is_one_of(&files::stem(file.path).to_lowercase(), RECORDS)
             && discovery::classify(file.path).is_none()
             && !file.path.starts_with(".changeset/")
-            && [&request.jobs_root, &collected]
-                .iter()
-                .all(|folder| path::below(folder, file.path).is_none())
             && rules.iter().all(|rule| rule.path() != file.path)
             && request
                 .analysis
@@ -140,10 +138,11 @@ fn relevant(
 /// Translations and copies say the same thing twice.
 pub fn without_repeats(quotes: Vec<Quote>) -> Vec<Quote> {
     let mut seen = std::collections::BTreeSet::new();
-    quotes
-        .into_iter()
-        .filter(|quote| seen.insert(quote.wording()))
-        .collect()
+    let is_new = |quote: &Quote| match quote.text.len() {
+        ..LONG_ENOUGH_TO_TELL => seen.insert(quote.wording()),
+        _ => seen.insert(quote.text.to_lowercase()),
+    };
+    quotes.into_iter().filter(is_new).collect()
 }
 
 pub fn related_jobs(search: &Search, request: &Request, names: &[String]) -> Vec<RelatedJob> {

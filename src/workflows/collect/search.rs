@@ -48,7 +48,15 @@ impl<'a> Search<'a> {
             let past = Past::read(&survey.history, &query);
             (counting.join(), past)
         });
-        let files = counted.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        let mut files = counted.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        // A collected document must not change what the next search finds.
+        let collected = format!("{}/context", request.docs_root);
+        let is_output = |file: &str| {
+            [&request.jobs_root, &collected]
+                .iter()
+                .any(|folder| path::below(folder, file).is_some())
+        };
+        files.retain(|file| file.role != Role::Doc || !is_output(file.path));
         let sets: Vec<Terms> = files.iter().map(|file| file.present).collect();
         let known = sets.iter().fold(0, |all, set| all | set);
         let in_scope = scope_terms(&query, title);

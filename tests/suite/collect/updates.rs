@@ -117,6 +117,20 @@ fn edited_and_deleted_entries_survive_a_full_refresh() {
 }
 
 #[test]
+fn a_persons_heading_stays_when_its_last_entry_goes() {
+    let repo = saved_shop();
+    edit(
+        &repo,
+        "- *Delivery:*",
+        "### Ask the mail team\n\n- *Delivery:*",
+    );
+    repo.write("docs/mail.md", "# Mail\n");
+    collect(&repo, &[TASK, "--update", "The docs changed"]);
+    assert_has(&repo.read(SAVED), &["### Ask the mail team\n"]);
+    assert_lacks(&repo.read(SAVED), &["three times"]);
+}
+
+#[test]
 fn encoding_line_ends_and_stray_bytes_survive() {
     let repo = saved_shop();
     let windows = format!(

@@ -1,7 +1,7 @@
 //! Puts entries under their headings, and takes them out again.
 
 use super::Draft;
-use super::piece::{Kind, Piece};
+use super::piece::{Kind, Piece, mark};
 use crate::workflows::collect::outline::{Entry, REFERENCES_HEAD, Section};
 
 impl Draft<'_> {
@@ -55,6 +55,12 @@ impl Draft<'_> {
         last
     }
 
+    /// It is recorded, since only a heading of ours may go when its last entry does.
+    fn insert_heading(&mut self, index: usize, line: &str) -> usize {
+        self.remember(mark(line), line);
+        self.insert_block(index, &[line])
+    }
+
     fn section_heading(&mut self, section: Section) -> usize {
         let position = |section: Section| {
             self.pieces
@@ -75,7 +81,7 @@ impl Draft<'_> {
             .rev()
             .take_while(|piece| piece.kind == Kind::Blank)
             .count();
-        self.insert_block(next - blanks, &[&format!("## {}", section.title())])
+        self.insert_heading(next - blanks, &format!("## {}", section.title()))
     }
 
     /// Puts it after the last of its kind under its heading, and returns its index.
@@ -86,7 +92,7 @@ impl Draft<'_> {
             let known =
                 (heading..end).find(|index| self.pieces[*index].is_heading(3, &entry.topic));
             heading =
-                known.unwrap_or_else(|| self.insert_block(end, &[&format!("### {}", entry.topic)]));
+                known.unwrap_or_else(|| self.insert_heading(end, &format!("### {}", entry.topic)));
         }
         let end = self.end_of(heading, 3);
         let opening = ["- ", "| "]
@@ -140,7 +146,8 @@ impl Draft<'_> {
                         .lines()
                         .any(|line| line == piece.text.trim())
             };
-            if self.pieces[heading + 1..end].iter().all(is_frame) {
+            let is_ours = self.key_of(&self.pieces[heading]).is_some();
+            if is_ours && self.pieces[heading + 1..end].iter().all(is_frame) {
                 index = heading
                     - usize::from(heading > 0 && self.pieces[heading - 1].kind == Kind::Blank);
                 self.pieces.drain(index..end);
