@@ -168,7 +168,7 @@ fn row(repository: &RepositoryRecord) -> Markup {
             }
             td {
                 @match &repository.last_run {
-                    Some(run) => { (moment(run.at)) small { (run.trigger) ": " (run.result) } }
+                    Some(run) => { (moment(run.at)) small.tight { (run.trigger) ": " (run.result) } }
                     None => span.faint { "not yet" },
                 }
             }

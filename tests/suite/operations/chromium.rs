@@ -36,7 +36,7 @@ impl Chromium {
 
         let profile = TempDir::new().unwrap();
         let mut arguments = vec![format!("--user-data-dir={}", profile.path().display())];
-        let flags = "--headless --disable-gpu --disable-quic --disable-dev-shm-usage --no-first-run \
+        let flags = "--headless --hide-scrollbars --disable-gpu --disable-quic --disable-dev-shm-usage --no-first-run \
                      --disable-background-networking --disable-component-update --disable-sync";
         arguments.extend(flags.split_whitespace().map(str::to_owned));
         // Chromium's sandbox does not start as root.

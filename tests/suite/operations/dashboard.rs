@@ -52,7 +52,7 @@ pub fn estate(scene: &mut Scene, writes: &[Write]) -> Repo {
     worst
 }
 
-/// A push whose job gives up, on a server that makes one attempt. Returns the unchecked commit.
+/// A push whose job gives up, because GitHub refuses its check run. Returns the unchecked commit.
 pub fn failed_job(scene: &mut Scene, repo: &Repo) -> String {
     scene
         .github
