@@ -1,7 +1,9 @@
 //! The App's speed. A wrong result fails the run; a missed target is only printed.
 
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
+use serde_json::json;
 use tempfile::TempDir;
 
 use super::{borrowed, module, project, scene};
@@ -12,15 +14,17 @@ use crate::support::repo::git;
 const FILES: usize = 10_000;
 const ROUNDS: usize = 5;
 const SWEPT: usize = 1_000;
-const WITHOUT_CONTEXT: usize = 100;
+const WITHOUT_CONTEXT: usize = 500;
 
 #[test]
 #[ignore = "a benchmark"]
 fn all() {
     println!("\n| Work | Measured | Target | |\n|---|---|---|---|");
-    pull_request_check();
-    sweeps();
     super::intake::measure();
+    pull_request_check();
+    // Sweeps are judged by counts, so they need no real disk.
+    super::keep_files_in_memory();
+    sweeps();
 }
 
 pub fn row(work: &str, measured: String, target: &str, is_met: bool) {
@@ -68,15 +72,13 @@ fn pull_request_check() {
     let url = repo
         .clone_url()
         .replace("://", &format!("://user:{token}@"));
-    let folder = TempDir::new().unwrap();
     let (mut clones, mut cold, mut warm) = (Vec::new(), Vec::new(), Vec::new());
     for round in 0..ROUNDS {
+        let folder = TempDir::new().unwrap();
         let started = Instant::now();
-        git(
-            folder.path(),
-            &["clone", "-q", "--depth", "1", &url, &round.to_string()],
-        );
+        git(folder.path(), &["clone", "-q", "--depth", "1", &url]);
         clones.push(started.elapsed());
+        drop(folder);
         // Absent in the first round.
         let _ = std::fs::remove_dir_all(scene.server.data_dir().join("clones"));
         cold.push(check_a_rename(&mut scene, &repo, 2 * round));
@@ -114,18 +116,37 @@ fn check_a_rename(scene: &mut Scene, repo: &Repo, index: usize) -> Duration {
         - started
 }
 
-/// Sweeps, and returns the git fetches and the API requests that it took.
-fn sweep(scene: &mut Scene) -> (usize, usize) {
+struct Cost {
+    fetches: usize,
+    requests: usize,
+    /// The most requests that named any one repository.
+    most_for_one: usize,
+    /// Requests that named none: listings and tokens.
+    shared: usize,
+}
+
+fn sweep(scene: &mut Scene) -> Cost {
     let earlier = scene.github.requests().len();
-    scene.sweep(&[]);
+    let event = scene.github.event("schedule", json!({"action": "sweep"}));
+    assert_eq!(scene.github.deliver(&event), 202);
+    super::drain(&scene.store);
+    scene.settle(&[]);
     let requests = scene.github.requests().split_off(earlier);
-    let fetches = requests
-        .iter()
-        .filter(|request| request.path.ends_with("/info/refs"));
-    (
-        fetches.count(),
-        requests.iter().filter(|request| !request.is_git).count(),
-    )
+    let (git, api): (Vec<_>, Vec<_>) = requests.iter().partition(|request| request.is_git);
+    let mut by_repository = HashMap::<_, usize>::new();
+    for request in &api {
+        let name = request
+            .path
+            .strip_prefix("/repos/acme/")
+            .and_then(|rest| rest.split('/').next());
+        *by_repository.entry(name).or_default() += 1;
+    }
+    Cost {
+        fetches: git.iter().filter(|request| request.method == "GET").count(),
+        requests: api.len(),
+        shared: by_repository.remove(&None).unwrap_or(0),
+        most_for_one: by_repository.into_values().max().unwrap_or(0),
+    }
 }
 
 fn sweeps() {
@@ -137,7 +158,9 @@ fn sweeps() {
             &[("src/main.py", "print()\n")],
         );
     }
-    let (fetches, requests) = sweep(&mut scene);
+    let Cost {
+        fetches, requests, ..
+    } = sweep(&mut scene);
     row(
         &format!("First sweep, {WITHOUT_CONTEXT} repositories with no context file"),
         format!("{fetches} fetches, {requests} API requests"),
@@ -151,20 +174,23 @@ fn sweeps() {
             .github
             .repo(&format!("acme/project-{index}"), &borrowed(&files));
     }
-    let (fetches, _) = sweep(&mut scene);
+    let fetches = sweep(&mut scene).fetches;
     assert!(
         fetches >= SWEPT - WITHOUT_CONTEXT,
         "the first sweep reads each context file"
     );
-    let started = Instant::now();
-    let (fetches, requests) = sweep(&mut scene);
+    let Cost {
+        fetches,
+        requests,
+        most_for_one,
+        shared,
+    } = sweep(&mut scene);
     row(
         &format!("Sweep of {SWEPT} unchanged repositories"),
         format!(
-            "{fetches} fetches, {requests} API requests, {:.1} s",
-            started.elapsed().as_secs_f64()
+            "{fetches} fetches, {requests} API requests: {most_for_one} for each, and {shared} for listings and tokens"
         ),
-        "no fetch, 1 request each",
-        fetches == 0 && requests <= SWEPT,
+        "no fetch, 1 request for each",
+        fetches == 0 && most_for_one <= 1 && shared <= SWEPT / 50,
     );
 }

@@ -7,7 +7,11 @@ mod intake;
 mod real_clone;
 mod soak;
 
-use crate::support::driver::{Backend, Scene, Server};
+use std::time::Duration;
+
+use acs::store::{QueueCounts, Store};
+
+use crate::support::driver::{Backend, Scene, Server, block_on, wait_for};
 use crate::support::github::GitHub;
 
 fn scene(backend: Backend, variables: &[(&str, &str)]) -> Scene {
@@ -24,6 +28,40 @@ fn scene(backend: Backend, variables: &[(&str, &str)]) -> Scene {
         server,
         store,
         github,
+    }
+}
+
+/// Puts every later temporary folder in memory, if there is room. On some disks, deleting a
+/// thousand small repositories takes longer than the run.
+fn keep_files_in_memory() {
+    let listing = std::process::Command::new("df")
+        .args(["-Pk", "/dev/shm"])
+        .output();
+    let listing = String::from_utf8_lossy(&listing.unwrap().stdout).into_owned();
+    let free_kilobytes = listing
+        .split_whitespace()
+        .nth_back(2)
+        .and_then(|free| free.parse().ok());
+    if free_kilobytes > Some(1_000_000_u64) {
+        let _ = tempfile::env::override_temp_dir("/dev/shm".as_ref());
+    }
+}
+
+/// Waits until no job is left to run, for as long as the queue keeps moving, at little cost to the machine.
+fn drain(store: &Store) {
+    let counts = || block_on(store.queue_counts()).unwrap();
+    let mut last = counts();
+    while last
+        != (QueueCounts {
+            failed: last.failed,
+            ..QueueCounts::default()
+        })
+    {
+        std::thread::sleep(Duration::from_millis(100));
+        wait_for("the queue to move", || {
+            let now = counts();
+            std::mem::replace(&mut last, now) != now
+        });
     }
 }
 

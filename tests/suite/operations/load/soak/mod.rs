@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use acs::store::Store;
 use serde_json::json;
 
-use crate::support::driver::{Backend, Scene, Server, block_on, is_idle, wait_for};
+use crate::support::driver::{Backend, Scene, Server, block_on, wait_for};
 use crate::support::github::{BOT, GitHub, Random, Write};
 use people::Project;
 
@@ -47,6 +47,7 @@ struct Soak {
 #[test]
 #[ignore = "takes minutes, and needs ACS_TEST_DATABASE_URL"]
 fn nothing_is_lost_or_doubled() {
+    super::keep_files_in_memory();
     let seed = std::env::var("ACS_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
     let variables = [
         ("ACS_JOB_LEASE_SECONDS", "6"),
@@ -180,7 +181,7 @@ impl Soak {
 
     fn settle(&mut self) {
         loop {
-            wait_for("the queue to empty", || is_idle(&self.store));
+            super::drain(&self.store);
             if !self.deliver() {
                 return;
             }
