@@ -46,7 +46,9 @@ pub fn tool_text(report: &SyncReport) -> String {
             ));
         }
     }
-    if text.len() == 1 {
+    if report.passed_over > 0 {
+        text[0] += &format!(", and {} that cannot be read", report.passed_over);
+    } else if text.len() == 1 {
         text[0] += ", nothing diverges";
     }
     lines(text)

@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use super::Framework;
 
+pub(super) const MOST_RULES: usize = 1_000;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Kind {
     Read,
@@ -138,6 +140,15 @@ impl Access {
             level,
             written,
         });
+    }
+
+    /// Comparing takes the square of the number of rules. Past any real list's length, the worst is assumed.
+    pub fn or_worst(self) -> Self {
+        if self.rules.len() > MOST_RULES {
+            Self::new(Level::Allowed)
+        } else {
+            self
+        }
     }
 
     pub fn level(&self, tool: &Tool) -> Level {

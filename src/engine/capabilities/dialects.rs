@@ -3,11 +3,9 @@
 use serde_json::Value;
 
 use super::Kind::{Agent, Edit, Glob, Grep, Read, Shell, Todo, WebFetch, WebSearch, Write};
+use super::access::MOST_RULES;
 use super::yaml::Keys;
 use super::{Access, Framework, Kind, Level, Limit, Tool};
-
-/// Comparing takes the square of this, and no real list comes near it.
-const MOST_RULES: usize = 1_000;
 
 type Names = &'static [(&'static str, &'static [Kind])];
 
@@ -131,7 +129,7 @@ pub fn access(framework: Framework, keys: &Keys) -> Access {
         Framework::Claude | Framework::Copilot | Framework::Gemini => {
             let listed = items(value);
             let is_list = value.is_array() || !listed.is_empty();
-            if is_list && listed.len() <= MOST_RULES && !listed.iter().any(|name| name == "*") {
+            if is_list && !listed.iter().any(|name| name == "*") {
                 access.default = Level::Denied;
                 set_listed(&mut access, framework, value, Level::Allowed);
             }
@@ -141,7 +139,7 @@ pub fn access(framework: Framework, keys: &Keys) -> Access {
             .into_iter()
             .for_each(|rules| set_permissions(&mut access, rules)),
         Framework::Goose => {
-            if let Some(extensions) = value.as_array().filter(|list| list.len() <= MOST_RULES) {
+            if let Some(extensions) = value.as_array() {
                 access.default = Level::Denied;
                 extensions
                     .iter()
@@ -160,11 +158,11 @@ pub fn access(framework: Framework, keys: &Keys) -> Access {
             }
         }
     }
-    access
+    access.or_worst()
 }
 
 pub fn set_listed(access: &mut Access, framework: Framework, list: &Value, level: Level) {
-    for name in items(list).into_iter().take(MOST_RULES) {
+    for name in items(list) {
         let tools = tools(framework, &name);
         // `Agent(a, b)` cannot stand for one of its parts.
         let written = (!name.contains(',') || tools.len() == 1).then(|| (framework, name.into()));
@@ -263,7 +261,7 @@ fn set_permissions(access: &mut Access, rules: &Value) {
                 .collect(),
             None => vec![(name, "*", rule)],
         });
-    for (name, pattern, action) in flat.take(MOST_RULES) {
+    for (name, pattern, action) in flat {
         if name == "*" && pattern == "*" {
             *access = Access::new(level(action));
             continue;
@@ -292,7 +290,11 @@ fn set_extension(access: &mut Access, extension: &Value) {
         _ => vec![Tool::limited(Kind::Mcp(name.clone()), part)],
     };
     let tools: Vec<Tool> = match known(Framework::Goose, &name) {
-        _ if !available.is_empty() => available.iter().take(MOST_RULES).flat_map(part).collect(),
+        _ if !available.is_empty() => available
+            .iter()
+            .take(MOST_RULES + 1)
+            .flat_map(part)
+            .collect(),
         Some(kinds) => kinds.iter().cloned().map(Tool::from).collect(),
         None => vec![Kind::Mcp(name.clone()).into()],
     };

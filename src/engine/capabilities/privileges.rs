@@ -1,5 +1,7 @@
 //! The keys that bear on what an agent may do, and what a change of them adds.
 
+use std::collections::HashSet;
+
 use serde_json::Value;
 
 use super::dialects::{self, text};
@@ -141,7 +143,7 @@ pub(super) fn skill_gains(before: &Keys, after: &Keys) -> Vec<Gain> {
             keys.get(key)
                 .into_iter()
                 .for_each(|list| dialects::set_listed(&mut access, Framework::Claude, list, level));
-            access
+            access.or_worst()
         };
         gains.extend(access(after).beyond(&access(before)).map(|what| Gain {
             key: key.to_owned(),
@@ -159,7 +161,7 @@ fn delegation(before: &Keys, after: &Keys) -> Option<Gain> {
             .map(dialects::items)
             .filter(|names| !names.iter().any(|name| name == "*"))
     };
-    let old = listed(before)?;
+    let old: HashSet<String> = listed(before)?.into_iter().collect();
     let what = match listed(after) {
         Some(mut names) => {
             names.retain(|name| !old.contains(name));
@@ -189,7 +191,7 @@ pub(super) fn setting_gains(before: &Keys, after: &Keys) -> Vec<Gain> {
         };
         let name = plain(key);
         if let Some((_, label)) = GRANTS.iter().find(|(known, _)| *known == name) {
-            let had = named_items(old);
+            let had: HashSet<_> = named_items(old).into_iter().collect();
             named_items(new)
                 .iter()
                 .filter(|item| !had.contains(item))

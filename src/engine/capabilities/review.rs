@@ -1,5 +1,7 @@
 //! Finds the subagents and skills that a change lets do more.
 
+use std::collections::{HashMap, HashSet};
+
 use super::privileges::{setting_gains, skill_gains};
 use super::{Definition, Framework, Gain, Syntax, gains};
 use crate::engine::discovery::{FileKind, classify, is_foreign_folder};
@@ -18,7 +20,7 @@ pub struct Widening {
     pub gains: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Role {
     Subagent(Framework),
     Skill,
@@ -97,27 +99,25 @@ fn definitions(repo: &dyn Repo) -> Vec<(String, Role, String)> {
 
 pub fn widenings(base: &dyn Repo, head: &dyn Repo) -> Vec<Widening> {
     let id = |repo: &dyn Repo, file: &str| repo.tree().get(file).and_then(|entry| entry.id);
-    let earlier = definitions(base);
-    let gone: Vec<_> = earlier
-        .iter()
+    let mut gone = HashMap::new();
+    for (name, role, real) in definitions(base)
+        .into_iter()
         .filter(|(name, ..)| !head.exists(name))
-        .collect();
+    {
+        gone.extend(identities(base, &name, role).map(|identity| ((role, identity), real.clone())));
+    }
+    let mut seen = HashSet::new();
     let mut widenings: Vec<Widening> = Vec::new();
     for (name, role, real) in definitions(head) {
-        let is_moved = |(old, old_role, old_real): &&&(String, Role, String)| {
-            *old_role == role
-                && (identity(old, role) == identity(&name, role)
-                    || stated_name(base, old_real)
-                        .is_some_and(|old| Some(old) == stated_name(head, &real)))
-        };
         let old = match base.resolve(&name) {
             Resolved::Found(old) => Some(old),
-            _ => gone.iter().find(is_moved).map(|(.., old)| old.clone()),
+            _ => identities(head, &name, role)
+                .find_map(|identity| gone.get(&(role, identity)).cloned()),
         };
         let is_same = old
             .as_ref()
             .is_some_and(|old| id(base, old).is_some() && id(base, old) == id(head, &real));
-        if is_same || widenings.iter().any(|other| other.file == real) {
+        if is_same || !seen.insert((role, real.clone())) {
             continue;
         }
         let before = old.and_then(|old| base.text(&old).ok());
@@ -134,22 +134,20 @@ pub fn widenings(base: &dyn Repo, head: &dyn Repo) -> Vec<Widening> {
     widenings
 }
 
-/// What stays of a path when the definition moves to another folder.
-fn identity(file: &str, role: Role) -> &str {
-    match (role, path::file_name(file)) {
+/// What stays when a definition moves: its own part of the path, or else its `name` key.
+fn identities(repo: &dyn Repo, file: &str, role: Role) -> impl Iterator<Item = String> {
+    let own = match (role, path::file_name(file)) {
         (Role::SkillServers, _) | (_, "SKILL.md") => path::file_name(path::parent(file)),
         (_, name) => name,
-    }
-}
-
-/// The `name` key, which stays when a file is renamed.
-fn stated_name(repo: &dyn Repo, file: &str) -> Option<String> {
-    let text = repo.text(file).ok()?;
-    let line = text
-        .as_str()
-        .lines()
-        .find_map(|line| line.strip_prefix("name"))?;
-    Some(line.trim_matches([':', '=', ' ', '"', '\'']).to_owned())
+    };
+    let stated = repo.text(file).ok().and_then(|text| {
+        let line = text
+            .as_str()
+            .lines()
+            .find_map(|line| line.strip_prefix("name"))?;
+        Some(line.trim_matches([':', '=', ' ', '"', '\'']).to_owned())
+    });
+    [own.to_owned()].into_iter().chain(stated)
 }
 
 fn compare(file: &str, role: Role, before: Option<&str>, after: &str) -> Option<Widening> {
@@ -167,7 +165,7 @@ fn compare(file: &str, role: Role, before: Option<&str>, after: &str) -> Option<
         // A new subagent's tools are at most those of the agent that calls it.
         (Role::Subagent(_), None) => setting_gains(&Default::default(), &new),
         (Role::Skill, old) => {
-            let had = commands(before.unwrap_or_default());
+            let had: HashSet<&str> = commands(before.unwrap_or_default()).into_iter().collect();
             let added = commands(after)
                 .into_iter()
                 .filter(|command| !had.contains(command));
@@ -219,15 +217,8 @@ fn commands(content: &str) -> Vec<&str> {
     let inline = content
         .match_indices("!`")
         .filter(|(at, _)| starts_word(*at));
-    let inline = inline.filter_map(|(at, mark)| {
-        Some(
-            content[at + mark.len()..]
-                .lines()
-                .next()?
-                .split_once('`')?
-                .0,
-        )
-    });
+    let inline =
+        inline.filter_map(|(at, mark)| content[at + mark.len()..].split(['`', '\n']).next());
     let blocks = content
         .split("```!")
         .skip(1)

@@ -6,6 +6,8 @@ use crate::engine::text::{Span, line_number, span_of};
 
 pub type Keys = Map<String, Value>;
 
+/// Each is parsed by itself, so a huge broken file is only rejected.
+const MOST_LENIENT_KEYS: usize = 500;
 /// Keys that end a description whose examples run on without indentation.
 const AFTER_EXAMPLES: [&str; 16] = [
     "name",
@@ -105,7 +107,7 @@ pub fn mapping(content: &str, span: Span) -> Result<Mapping, Malformed> {
         Err(error) => error,
     };
     let first = entries.first().map_or(span.end, |entry| entry.span.start);
-    if !content[span.start..first].lines().all(is_filler) {
+    if entries.len() > MOST_LENIENT_KEYS || !content[span.start..first].lines().all(is_filler) {
         return Err(whole_error);
     }
     let mut mapping = Mapping::default();

@@ -103,6 +103,8 @@ pub struct SyncReport {
     pub native_dir: String,
     pub framework: Framework,
     pub agent_reports: Vec<AgentSyncReport>,
+    /// How many more agents could not be read.
+    pub passed_over: usize,
 }
 
 impl SyncReport {
@@ -252,6 +254,7 @@ pub fn classify_sync(
         canonical_dir: canonical_dir.to_owned(),
         native_dir: native_dir.to_owned(),
         framework,
+        passed_over: 0,
         agent_reports: slugs.into_iter().map(classify).collect(),
     }
 }

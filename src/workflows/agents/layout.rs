@@ -61,7 +61,8 @@ pub fn edit(
         .map(|(key, value)| write(key, value))
         .collect();
     match &definition.yaml {
-        _ if added.is_empty() => {}
+        // A new file gets front matter even with no key, or it would be no agent.
+        _ if added.is_empty() && !content.is_empty() => {}
         Some(yaml) if content[..yaml.end].ends_with('\n') || yaml.end == 0 => {
             replacements.push((yaml.end..yaml.end, added))
         }

@@ -147,12 +147,19 @@ impl Team<'_> {
             .map(record)
             .collect();
         let baseline: Vec<Record> = tool.baseline.agents.values().map(record).collect();
-        classifier::classify_sync(
-            [&canonical, &native, &baseline],
-            framework,
-            FOLDER,
-            &tool.folder,
-        )
+        SyncReport {
+            passed_over: self
+                .canonical
+                .unreadable
+                .union(&tool.copies.unreadable)
+                .count(),
+            ..classifier::classify_sync(
+                [&canonical, &native, &baseline],
+                framework,
+                FOLDER,
+                &tool.folder,
+            )
+        }
     }
 
     /// Whether the canonical agent, as this tool could have it, has the field as the tool's copy does.

@@ -177,3 +177,14 @@ fn moving_a_file_hides_no_gain() {
         ]
     );
 }
+
+#[test]
+fn a_list_too_long_to_compare_counts_as_every_tool() {
+    let repo = TestRepo::with(&[(CLAUDE, SCOUT)]);
+    let names: Vec<String> = (0..20_000).map(|number| format!("a{number}")).collect();
+    repo.write(
+        CLAUDE,
+        SCOUT.replace("Glob", &format!("Agent({})", names.join(", "))),
+    );
+    assert_has(&gains(&repo)[0], &["every tool"]);
+}

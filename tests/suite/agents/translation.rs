@@ -219,3 +219,17 @@ fn a_tools_own_key_stays_with_that_tool() {
     );
     assert_in_step(&repo);
 }
+
+#[test]
+fn an_agent_with_nothing_but_instructions_reaches_every_tool() {
+    let repo = TestRepo::with(&[(
+        ".codex/agents/scout.toml",
+        "developer_instructions = 'Look.'\n",
+    )]);
+    assert_has(
+        &agents(&repo, "init --from codex --to all", 0).stdout,
+        &["no description"],
+    );
+    assert_eq!(repo.read(OPENCODE), "---\n---\nLook.\n");
+    assert_in_step(&repo);
+}
