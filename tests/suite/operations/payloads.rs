@@ -28,7 +28,7 @@ fn every_real_sample_payload_parses() {
             }
         }
     }
-    println!("{samples} samples");
+    eprintln!("{samples} samples");
     assert!(failures.is_empty(), "{failures:#?}");
     let expected = SUBSCRIBED
         .iter()

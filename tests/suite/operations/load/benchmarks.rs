@@ -19,7 +19,7 @@ const WITHOUT_CONTEXT: usize = 500;
 #[test]
 #[ignore = "a benchmark"]
 fn all() {
-    println!("\n| Work | Measured | Target | |\n|---|---|---|---|");
+    eprintln!("\n| Work | Measured | Target | |\n|---|---|---|---|");
     super::intake::measure();
     pull_request_check();
     // Sweeps are judged by counts, so they need no real disk.
@@ -28,7 +28,7 @@ fn all() {
 }
 
 pub fn row(work: &str, measured: String, target: &str, is_met: bool) {
-    println!(
+    eprintln!(
         "| {work} | {measured} | {target} | {} |",
         if is_met { "met" } else { "MISSED" }
     );

@@ -52,12 +52,12 @@ fn the_server_finds_what_the_command_line_finds() {
     );
     let count = |folder: &PathBuf| git(folder, &["rev-list", "--count", &head]);
     let cached = scene.server.data_dir().join(cached);
-    println!("{}: {}", run["conclusion"], run["output"]["title"]);
-    println!(
+    eprintln!("{}: {}", run["conclusion"], run["output"]["title"]);
+    eprintln!(
         "{} annotations, the same as the command line's false claims",
         annotated.len()
     );
-    println!(
+    eprintln!(
         "{} of {} commits, in {} fetches",
         count(&cached),
         count(&clone),

@@ -42,7 +42,6 @@ pub enum Write {
 }
 
 impl Write {
-    pub const REFRESH: &[Self] = &[Self::Commit, Self::Branch, Self::Pull];
     pub const ANY: &[Self] = &[
         Self::CheckRun,
         Self::Comment,

@@ -98,7 +98,7 @@ fn nothing_is_lost_or_doubled() {
     let given_up = block_on(soak.store.failed_jobs(100)).unwrap();
     faults.extend(given_up.iter().map(|job| format!("gave up: {job:?}")));
     soak.report(&projects);
-    println!("{} faults", faults.len());
+    eprintln!("{} faults", faults.len());
     assert!(faults.is_empty(), "{faults:#?}");
 }
 
@@ -205,18 +205,18 @@ impl Soak {
                 .filter(|request| request.method == "POST" && request.path.ends_with(path))
                 .count()
         };
-        println!(
+        eprintln!(
             "\n{events} events over {REPOSITORIES} repositories, and {echoes} from the App's own writes"
         );
-        println!(
+        eprintln!(
             "{repeated} delivered twice, {missed} sent while both servers were down, {kills} kills"
         );
-        println!(
+        eprintln!(
             "{} requests, {} failed, {after_write} of them after a write",
             requests.len(),
             failed().count()
         );
-        println!(
+        eprintln!(
             "{} check runs, {} comments, {} reviews, {} refresh PRs",
             made("/check-runs"),
             made("/comments"),
@@ -227,7 +227,7 @@ impl Soak {
             .iter()
             .map(|project| project.newest_heads().len())
             .sum();
-        println!(
+        eprintln!(
             "{heads} newest heads examined after {} s",
             self.started.elapsed().as_secs()
         );
