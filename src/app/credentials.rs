@@ -9,6 +9,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::{Deserialize, Serialize};
 
 use super::settings::variable;
+use crate::engine::text::Text;
 use crate::github::PrivateKey;
 
 const FORMAT: u32 = 1;
@@ -80,9 +81,9 @@ impl Credentials {
                 bail!("ACS_PRIVATE_KEY_PATH holds a key, not a path; use ACS_PRIVATE_KEY for that")
             }
             (Some(path), None) => {
-                let pem = fs::read_to_string(&path)
+                let pem = fs::read(&path)
                     .with_context(|| format!("cannot read ACS_PRIVATE_KEY_PATH ({path})"))?;
-                Some(("ACS_PRIVATE_KEY_PATH", pem))
+                Some(("ACS_PRIVATE_KEY_PATH", Text::decode(pem).into_string()))
             }
             (None, pem) => pem.map(|pem| ("ACS_PRIVATE_KEY", pem)),
         };

@@ -30,7 +30,8 @@ pub fn jobs_for(Event { envelope, kind }: Event, app: u64) -> Vec<Job> {
         | (Kind::Installation, "created" | "unsuspend" | "new_permissions_accepted", _) => {
             vec![Job::SweepInstallation { installation }]
         }
-        (Kind::Installation, "deleted", _) => vec![Job::Uninstall { installation }],
+        // The event's name is not signed, and every other kind of deletion names a repository.
+        (Kind::Installation, "deleted", None) => vec![Job::Uninstall { installation }],
         // Choosing "all repositories" lists none of them.
         (Kind::InstallationRepositories(change), ..)
             if change.repositories_added.is_empty() && change.repositories_removed.is_empty() =>

@@ -33,7 +33,7 @@ pub struct PrivateKey(EncodingKey);
 impl PrivateKey {
     pub fn from_pem(pem: &str) -> std::result::Result<Self, String> {
         // Many secret stores can only hold one line.
-        let pem = pem.trim_start_matches('\u{feff}').replace("\\n", "\n");
+        let pem = pem.replace("\\n", "\n");
         let key = EncodingKey::from_rsa_pem(pem.trim().as_bytes());
         // A public key parses too, and only fails to sign.
         key.and_then(|key| octocrab::auth::create_jwt(1.into(), &key).map(|_| Self(key)))
@@ -245,6 +245,10 @@ impl AppClient {
         let path = format!("/app/hook/deliveries/{attempt}/attempts");
         let request = Request::write(Method::POST, &path, None);
         self.send(&request, 0).await.map(drop)
+    }
+
+    pub fn forget_tokens(&self, installation: u64) {
+        locked(&self.0.tokens).retain(|(owner, _), _| *owner != installation);
     }
 
     pub(super) fn forget_token(&self, installation: u64, scope: &Scope) {

@@ -126,6 +126,14 @@ impl Store {
             .map(drop)
     }
 
+    pub async fn unmark_uninstalled(&self, installation: u64) -> Result<()> {
+        let sql = "DELETE FROM acs_uninstalled WHERE installation_id = $1";
+        self.database
+            .write(sql, args![installation])
+            .await
+            .map(drop)
+    }
+
     /// The installations that were deleted in the last days.
     pub async fn uninstalled(&self) -> Result<Vec<u64>> {
         let sql = "SELECT installation_id FROM acs_uninstalled";

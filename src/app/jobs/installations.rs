@@ -45,6 +45,7 @@ pub async fn sweep_all(app: &App, delivery: &str) -> Result<()> {
 pub async fn sweep_one(app: &App, delivery: &str, installation: u64) -> Result<()> {
     let on_record = app.store.repository_ids().await?;
     let mut repositories = app.github.repositories(installation).await?;
+    app.store.unmark_uninstalled(installation).await?;
     let home = repositories
         .iter()
         .find(|repository| owner::holds_config(&repository.full_name));
@@ -100,6 +101,8 @@ pub async fn sweep_one(app: &App, delivery: &str, installation: u64) -> Result<(
 
 /// Deletes the records and this server's clones of an installation or of one repository.
 pub async fn forget(app: &App, installation: u64, repository: Option<u64>) -> Result<()> {
+    // A job that is still queued must find its access gone, and not bring the records back.
+    app.github.forget_tokens(installation);
     let clones = app.clones.clone();
     let removal = tokio::task::spawn_blocking(move || match repository {
         Some(repository) => clones.remove_repository(CloneId {

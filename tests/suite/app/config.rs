@@ -163,6 +163,11 @@ fn a_broken_config_is_reported_with_its_line(backend: Backend) {
     repo.open_pull("mend");
     scene.settle(CHECK);
     assert_eq!(check_on(&repo, &mended)["conclusion"], "success");
+
+    configure(&repo, "draft: true\nbase_branch: gone\n");
+    scene.sweep(&[]);
+    let record = block_on(scene.store.repository(repo.id)).unwrap().unwrap();
+    assert_has(&record.problem.unwrap(), &["line 2", "base_branch"]);
 }
 
 fn workflows_and_schedule_turn_things_off(backend: Backend) {

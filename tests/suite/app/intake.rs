@@ -202,6 +202,28 @@ fn a_bad_setting_stops_the_start_and_is_named() {
 }
 
 #[test]
+fn a_key_file_that_was_saved_on_windows_works() {
+    let github = GitHub::start();
+    let text = format!("\u{feff}{}", PRIVATE_KEY.replace('\n', "\r\n"));
+    let utf16 = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [text.into_bytes(), utf16] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        let mut server = Server::new(&github, Backend::Sqlite);
+        server.set(&[
+            ("ACS_PRIVATE_KEY", ""),
+            ("ACS_PRIVATE_KEY_PATH", file.path().to_str().unwrap()),
+        ]);
+        server.start();
+    }
+    let accepted = github
+        .requests()
+        .into_iter()
+        .filter(|sent| sent.path == "/app" && sent.status == 200);
+    assert_eq!(accepted.count(), 2);
+}
+
+#[test]
 fn an_outage_of_github_does_not_stop_the_start() {
     let github = GitHub::start();
     github.fail_times("*", "", Fault::Before(503), 1000);

@@ -5,6 +5,7 @@ use acs::delivery::refresh::{Claim, OpenPull, Proposal, Record, Step, next_step}
 use super::*;
 use crate::support::driver::{Backend, block_on};
 use crate::support::github::Fault;
+use crate::support::repo::git;
 
 crate::on_both_databases!(
     it_is_written_only_when_its_edits_change,
@@ -12,6 +13,7 @@ crate::on_both_databases!(
     a_persons_commit_is_never_overwritten,
     a_push_that_races_an_update_survives,
     update_branch_is_not_a_persons_work,
+    a_resolved_conflict_is_a_persons_work,
     a_refusal_outlives_the_database,
     a_stale_bot_refuses_nothing,
     reopening_undoes_a_refusal,
@@ -120,6 +122,41 @@ fn update_branch_is_not_a_persons_work(backend: Backend) {
         &["# The shop", "src/bill.py", "src/vat.py"],
     );
     assert_eq!(repo.commit(&branch)["parents"][0]["sha"], merge);
+}
+
+fn a_resolved_conflict_is_a_persons_work(backend: Backend) {
+    let mut scene = Scene::new(backend);
+    let (repo, pull, branch) = proposed(&mut scene);
+    let base = repo.quietly(|| {
+        repo.push(
+            "main",
+            &[("CLAUDE.md", &CONTEXT.replace("are built", "are made"))],
+        )
+    });
+    let resolved = CONTEXT.replace("are built in `src/invoice.py`", "come from `src/bill.py`");
+    let files = repo.quietly(|| repo.push("resolution", &[("CLAUDE.md", &resolved)]));
+    let (folder, tree) = (
+        repo.edit(|repository| repository.path.clone()),
+        format!("{files}^{{tree}}"),
+    );
+    let merge = git(
+        &folder,
+        &[
+            "commit-tree",
+            &tree,
+            "-p",
+            &repo.head(&branch),
+            "-p",
+            &base,
+            "-m",
+            "Merge branch 'main'",
+        ],
+    );
+    repo.quietly(|| repo.force_push(&branch, &merge));
+    repo.quietly(|| repo.push_changes("main", RENAME_TAX));
+    scene.sweep(&[Write::Comment]);
+    assert_has(&only_comment(&repo, pull), &["no longer update"]);
+    assert_eq!(repo.head(&branch), merge);
 }
 
 fn a_refusal_outlives_the_database(backend: Backend) {
