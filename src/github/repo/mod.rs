@@ -1,5 +1,8 @@
 //! Typed calls on one repository.
 
+mod conversations;
+mod git_data;
+
 use std::sync::Arc;
 
 use base64::Engine as _;
@@ -9,16 +12,16 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::SecretString;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::app::{AppClient, Scope, Token};
 use super::error::found;
 use super::limits::Limits;
 use super::transport::{Answer, Request, Transport};
-use super::types::{
-    CheckRun, Comment, Id, Issue, Pull, PullCommit, PullFile, Repository, Sha, TreeListing,
-};
+use super::types::{CheckRun, Id, Repository, TreeListing};
 use super::{ApiUrl, Error, Result};
+pub use conversations::NewPull;
+pub use git_data::TreeEntry;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
@@ -45,21 +48,6 @@ enum Access {
 pub struct RepoClient {
     access: Access,
     root: String,
-}
-
-pub struct NewPull<'a> {
-    pub title: &'a str,
-    pub body: &'a str,
-    pub head: &'a str,
-    pub base: &'a str,
-    pub draft: bool,
-}
-
-pub struct TreeEntry<'a> {
-    pub path: &'a str,
-    pub executable: bool,
-    /// `None` deletes the file.
-    pub content: Option<&'a [u8]>,
 }
 
 impl RepoClient {
@@ -264,124 +252,6 @@ impl RepoClient {
         Ok(self.send(&Request::get(&path)).await?.json::<Id>()?.id)
     }
 
-    pub async fn pull(&self, number: u64) -> Result<Option<Pull>> {
-        let answer = found(self.get(&format!("/pulls/{number}")).await)?;
-        answer.map(|answer| answer.json()).transpose()
-    }
-
-    pub async fn open_pulls(&self) -> Result<Vec<Pull>> {
-        self.all_pages(format!("{}/pulls?state=open&per_page=100", self.root), None)
-            .await
-    }
-
-    /// Shows each pull request with a higher number than `known`, a page at a time.
-    pub async fn pulls_after(
-        &self,
-        known: u64,
-        visit: &mut (dyn FnMut(Pull) + Send),
-    ) -> Result<()> {
-        let query = "state=all&sort=created&direction=desc&per_page=100";
-        let mut next = Some(format!("{}/pulls?{query}", self.root));
-        while let Some(path) = next {
-            let answer = self.send(&Request::get(&path)).await?;
-            let page: Vec<Pull> = answer.json()?;
-            let reached = page.is_sorted_by(|a, b| a.number > b.number)
-                && page.last().is_some_and(|pull| pull.number <= known);
-            page.into_iter()
-                .filter(|pull| pull.number > known)
-                .for_each(&mut *visit);
-            next = answer.next.filter(|_| !reached);
-        }
-        Ok(())
-    }
-
-    pub async fn pull_files(&self, number: u64) -> Result<Vec<PullFile>> {
-        self.list(&format!("/pulls/{number}/files")).await
-    }
-
-    pub async fn pull_commits(&self, number: u64) -> Result<Vec<PullCommit>> {
-        self.list(&format!("/pulls/{number}/commits")).await
-    }
-
-    /// Opens a pull request: an ordinary one where the plan has no drafts.
-    pub async fn create_pull(&self, pull: &NewPull<'_>) -> Result<Pull> {
-        let mut body = json!({
-            "title": pull.title, "body": pull.body, "head": pull.head, "base": pull.base,
-            "draft": pull.draft,
-        });
-        match self.write(Method::POST, "/pulls", &body).await {
-            Err(error) if pull.draft && error.says("draft") => {
-                body["draft"] = false.into();
-                self.write(Method::POST, "/pulls", &body).await?.json()
-            }
-            other => other?.json(),
-        }
-    }
-
-    pub async fn update_pull(&self, number: u64, fields: &Value) -> Result<()> {
-        self.write(Method::PATCH, &format!("/pulls/{number}"), fields)
-            .await
-            .map(drop)
-    }
-
-    pub async fn add_labels(&self, number: u64, labels: &[String]) -> Result<()> {
-        let path = format!("/issues/{number}/labels");
-        self.write(Method::POST, &path, &json!({"labels": labels}))
-            .await
-            .map(drop)
-    }
-
-    /// A name with a slash, as in `acme/docs`, is a team.
-    pub async fn request_reviewers(&self, number: u64, names: &[String]) -> Result<()> {
-        let names = names.iter().map(|name| name.trim_start_matches('@'));
-        let people: Vec<_> = names.clone().filter(|name| !name.contains('/')).collect();
-        let teams: Vec<_> = names
-            .filter_map(|name| Some(name.split_once('/')?.1))
-            .collect();
-        let path = format!("/pulls/{number}/requested_reviewers");
-        let body = json!({"reviewers": people, "team_reviewers": teams});
-        self.write(Method::POST, &path, &body).await.map(drop)
-    }
-
-    pub async fn issue(&self, number: u64) -> Result<Issue> {
-        self.get(&format!("/issues/{number}")).await?.json()
-    }
-
-    pub async fn comments(&self, issue: u64) -> Result<Vec<Comment>> {
-        self.list(&format!("/issues/{issue}/comments")).await
-    }
-
-    pub async fn create_comment(&self, issue: u64, body: &str) -> Result<()> {
-        let path = format!("/issues/{issue}/comments");
-        self.write(Method::POST, &path, &json!({"body": body}))
-            .await
-            .map(drop)
-    }
-
-    pub async fn update_comment(&self, id: u64, body: &str) -> Result<()> {
-        let path = format!("/issues/comments/{id}");
-        self.write(Method::PATCH, &path, &json!({"body": body}))
-            .await
-            .map(drop)
-    }
-
-    pub async fn react(&self, comment: u64, reaction: &str) -> Result<()> {
-        let path = format!("/issues/comments/{comment}/reactions");
-        self.write(Method::POST, &path, &json!({"content": reaction}))
-            .await
-            .map(drop)
-    }
-
-    pub async fn review_comments(&self, pull: u64) -> Result<Vec<Comment>> {
-        self.list(&format!("/pulls/{pull}/comments")).await
-    }
-
-    pub async fn create_review(&self, pull: u64, review: &Value) -> Result<()> {
-        self.write(Method::POST, &format!("/pulls/{pull}/reviews"), review)
-            .await
-            .map(drop)
-    }
-
     /// This App's runs of the named check on a commit, oldest first.
     pub async fn check_runs(&self, commit: &str, name: &str, app: u64) -> Result<Vec<CheckRun>> {
         let path = format!(
@@ -410,81 +280,6 @@ impl RepoClient {
 
     pub async fn update_check_run(&self, id: u64, fields: &Value) -> Result<()> {
         self.write(Method::PATCH, &format!("/check-runs/{id}"), fields)
-            .await
-            .map(drop)
-    }
-
-    /// Writes a tree that is the commit's own with these entries changed.
-    pub async fn create_tree(&self, commit: &str, entries: &[TreeEntry<'_>]) -> Result<String> {
-        let base: Value = self
-            .get(&format!("/git/commits/{}", segment(commit)))
-            .await?
-            .json()?;
-        // Without a base, the new tree would hold only our entries and so delete all else.
-        let base = base["tree"]["sha"]
-            .as_str()
-            .ok_or_else(|| Error::Unavailable {
-                request: format!("reading commit {commit}"),
-                cause: "the answer names no tree".to_owned(),
-            })?;
-        let mut tree = Vec::new();
-        for entry in entries {
-            let mode = if entry.executable { "100755" } else { "100644" };
-            let mut item = json!({"path": entry.path, "mode": mode, "type": "blob"});
-            match entry
-                .content
-                .map(|bytes| (bytes, std::str::from_utf8(bytes)))
-            {
-                None => item["sha"] = Value::Null,
-                Some((_, Ok(text))) if !text.is_empty() && !text.contains('\0') => {
-                    item["content"] = text.into();
-                }
-                Some((bytes, _)) => {
-                    let blob =
-                        json!({"content": BASE64_STANDARD.encode(bytes), "encoding": "base64"});
-                    item["sha"] = self.create_object("/git/blobs", &blob).await?.into();
-                }
-            }
-            tree.push(item);
-        }
-        self.create_object("/git/trees", &json!({"base_tree": base, "tree": tree}))
-            .await
-    }
-
-    /// GitHub signs the commit only because it names no author and no committer.
-    pub async fn create_commit(
-        &self,
-        message: &str,
-        tree: &str,
-        parents: &[&str],
-    ) -> Result<String> {
-        let commit = json!({"message": message, "tree": tree, "parents": parents});
-        self.create_object("/git/commits", &commit).await
-    }
-
-    async fn create_object(&self, path: &str, object: &Value) -> Result<String> {
-        Ok(self
-            .write(Method::POST, path, object)
-            .await?
-            .json::<Sha>()?
-            .sha)
-    }
-
-    pub async fn create_branch(&self, branch: &str, commit: &str) -> Result<()> {
-        let body = json!({"ref": format!("refs/heads/{branch}"), "sha": commit});
-        self.write(Method::POST, "/git/refs", &body).await.map(drop)
-    }
-
-    /// Moves a branch forward. There is no call that forces one, so no push can be lost.
-    pub async fn fast_forward(&self, branch: &str, commit: &str) -> Result<()> {
-        let path = format!("/git/refs/heads/{}", segments(branch));
-        let body = json!({"sha": commit, "force": false});
-        self.write(Method::PATCH, &path, &body).await.map(drop)
-    }
-
-    pub async fn delete_branch(&self, branch: &str) -> Result<()> {
-        let path = format!("{}/git/refs/heads/{}", self.root, segments(branch));
-        self.send(&Request::write(Method::DELETE, &path, None))
             .await
             .map(drop)
     }
