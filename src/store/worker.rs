@@ -23,6 +23,7 @@ pub struct Claim {
     pub failures: u32,
     /// Attempts whose server died.
     pub interruptions: u32,
+    subject: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -123,7 +124,7 @@ impl Worker {
     }
 
     async fn start_or_park(&self, tx: &mut Transaction, id: &str) -> Result<Option<Claim>> {
-        let sql = "SELECT installation_id, repository_id, urgency, turn, state
+        let sql = "SELECT installation_id, repository_id, urgency, turn, state, subject
                    FROM acs_jobs WHERE id = $1";
         let Some(job) = tx.query(sql, args![id]).await?.pop() else {
             tasks::remove(tx, id).await?;
@@ -147,7 +148,9 @@ impl Worker {
                      interruptions = interruptions + $3
                    WHERE id = $1 RETURNING delivery, payload, failures, interruptions";
         let values = args![id, self.context.name(), i64::from(interrupted)];
+        let subject = job.optional_text(5).map(str::to_owned);
         Ok(tx.query(sql, values).await?.pop().map(|job| Claim {
+            subject,
             id: id.to_owned(),
             delivery: job.text(0).to_owned(),
             payload: job.text(1).to_owned(),
@@ -224,6 +227,12 @@ impl Worker {
                 tasks::push(&mut tx, id, priority, Some(due)).await?;
             }
             Outcome::GiveUp { .. } => {}
+        }
+        if matches!(outcome, Outcome::Postpone { .. }) {
+            // Or every event during a long rate limit would leave a job of its own.
+            let sql = "UPDATE acs_jobs SET subject = $2
+                       WHERE id = $1 AND NOT EXISTS (SELECT 1 FROM acs_jobs WHERE subject = $2)";
+            tx.execute(sql, args![id, claim.subject.as_deref()]).await?;
         }
         self.unpark(&mut tx, job.integer(0)).await?;
         tx.commit().await?;

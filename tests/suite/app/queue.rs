@@ -164,6 +164,15 @@ fn waiting_jobs_absorb_their_like(backend: Backend) {
     assert!(accept("three"));
     finish(&worker, &started);
     assert_eq!(drain(&worker), ["push"]);
+
+    assert!(accept("four"));
+    let limited = Outcome::Postpone {
+        until: now() + 3600,
+        reason: "rate limit".to_owned(),
+    };
+    block_on(worker.finish(&claim(&worker).unwrap(), &limited)).unwrap();
+    assert!(accept("five"));
+    assert_eq!(block_on(queue.store.queued_jobs(5)).unwrap().len(), 1);
 }
 
 fn only_a_silent_worker_loses_its_job(backend: Backend) {
