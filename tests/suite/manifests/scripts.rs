@@ -224,3 +224,15 @@ fn a_script_that_moved_is_stale_until_the_text_names_its_folder() {
     )]);
     assert_eq!(verdicts(&repo), "unverifiable seed");
 }
+
+#[test]
+fn a_script_goes_with_the_folder_that_the_text_names() {
+    let text = "## Site (`web/`)\n\nBuild it with `npm run build`.\n";
+    let repo = repo(
+        text,
+        &[("web/package.json", r#"{"scripts": {"build": "vite"}}"#)],
+    );
+    assert_eq!(verdicts(&repo), "ok build");
+    repo.commit_removal("web/package.json");
+    assert_eq!(verdicts(&repo), "stale build");
+}

@@ -168,6 +168,7 @@ fn dependencies_answer_to_requirements_and_locks() {
                 "unverifiable 7.2, unverifiable v4",
             ),
             ("Vue 3", "unverifiable 3"),
+            ("## Moving to Zod (v0.4.0)", "unverifiable v0.4.0"),
         ],
     );
 }

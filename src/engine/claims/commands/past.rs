@@ -70,7 +70,27 @@ impl Call<'_, '_> {
         read.iter()
             .find_map(from_file)
             .or_else(|| place.folders.iter().find_map(from_deleted_file))
+            .or_else(|| self.vanished_folders().iter().find_map(from_deleted_file))
             .or_else(|| (!place.is_stated).then(|| self.removed_elsewhere(name, listing))?)
+    }
+
+    /// The folders that a `cd` or the text around the command names, and that are not in the tree.
+    fn vanished_folders(&self) -> Vec<String> {
+        let entered = [
+            self.invocation.cd.join("/"),
+            self.invocation.earlier_cd.join("/"),
+        ];
+        let named = self
+            .scope
+            .names_around(self.scope.document.span_of(self.program).start);
+        let names = entered
+            .iter()
+            .map(String::as_str)
+            .chain(named.into_iter().filter(|name| name.ends_with('/')));
+        let folders = names.filter_map(|name| path::join(&self.scope.file.home, name));
+        folders
+            .filter(|folder| !self.scope.survey.tree.is_folder(folder))
+            .collect()
     }
 
     /// For a command that names no folder: the newest step took the name from the last file that had it.

@@ -2,6 +2,7 @@
 
 use super::{Context, Judged};
 use crate::engine::claims::Verdict;
+use crate::engine::document::Zone;
 use crate::engine::facts::{Dependency, Ecosystem, Number, Package, Product, Range};
 use crate::engine::finding::Proof;
 use crate::engine::path;
@@ -98,10 +99,14 @@ fn judge_label(context: &Context, label: &str) -> Option<Judged> {
     {
         Some(evidence) => Verdict::Holds(evidence),
         None => context.unreadable(nearest.ecosystem).unwrap_or_else(|| {
-            let is_certain = match products.first() {
-                Some(product) => !product.is_everyday_word || mention.looks_like_version(),
-                None => is_surely_the_library(context, label, &declared[0].dependency.name),
-            };
+            // "Caching with DashMap (v0.4.0)" dates the section by the project's own release.
+            let dates_a_section =
+                mention.line.zone == Zone::Heading && mention.phrase.contains("(v");
+            let is_certain = !dates_a_section
+                && match products.first() {
+                    Some(product) => !product.is_everyday_word || mention.looks_like_version(),
+                    None => is_surely_the_library(context, label, &declared[0].dependency.name),
+                };
             refute(context, &declared, is_certain, &is_it)
         }),
     };

@@ -12,7 +12,7 @@ const NOT_TODAY_BEFORE: &str = "since|before|until|prior|after|from|as of|older|
     planned|plan|will|would|future|upcoming|next release|not|don't|never|no|avoid|unlike|instead|if|when|unless|because|\
     due to|e g|example|such as|like|verified|tested|observed|measured|reproduced|bug|broken|vs|ci|upstream|\
     之前|以前|升级|迁移|例如|不要|旧|以降|から";
-const NOT_TODAY_AFTER: &str = "was|were|had|added|introduced|removed|dropped|deprecated|changed|renamed|broke|breaks|fixed|\
+const NOT_TODAY_AFTER: &str = "against|was|were|had|added|introduced|removed|dropped|deprecated|changed|renamed|broke|breaks|fixed|\
     shipped|released|planned|will|would|not|isn't|doesn't|no longer|unsupported|migration|upgrade|vs|legacy|eol|earlier|older|\
     lower|below|ci|新增|引入|移除|废弃|起";
 const OTHER_COLUMNS: &str = "alternative|alternatives|considered|rejected|instead|avoid|before|old|previous|from|latest|since|added";
