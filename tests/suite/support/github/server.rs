@@ -7,7 +7,7 @@ use axum::response::Response;
 use axum::serve::ListenerExt;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jsonwebtoken::{Algorithm, DecodingKey, Validation};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::api::{self, Call, Reply};
 use super::world::{Caller, World};
@@ -145,7 +145,7 @@ fn authenticate(world: &World, headers: &HeaderMap) -> Option<Caller> {
     let key = DecodingKey::from_rsa_pem(include_bytes!("test-key.pub.pem")).unwrap();
     let token = jsonwebtoken::decode::<Value>(credential, &key, &Validation::new(Algorithm::RS256));
     let (claims, now) = (token.ok()?.claims, jiff::Timestamp::now().as_second());
-    let is_ours = claims["iss"] == APP_ID || claims["iss"] == APP_ID.to_string();
+    let is_ours = [json!(APP_ID), json!(APP_ID.to_string())].contains(&claims["iss"]);
     let is_timely = claims["iat"].as_i64()? <= now && claims["exp"].as_i64()? <= now + 600;
     (is_ours && is_timely && scheme.eq_ignore_ascii_case("bearer")).then_some(Caller::App)
 }
