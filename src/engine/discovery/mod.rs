@@ -53,9 +53,14 @@ impl ContextFile {
         Some(&region.source)
     }
 
-    /// Skills and subagents often describe other projects, so less can be proved of them.
+    /// Skills, subagents and the files that a tool ships to its users often describe other projects,
+    /// so less can be proved of them.
     pub fn may_describe_other_projects(&self) -> bool {
         matches!(self.kind, FileKind::Skill | FileKind::Subagent)
+            || self
+                .home
+                .split('/')
+                .any(|folder| matches!(folder, "assets" | "resources"))
     }
 }
 

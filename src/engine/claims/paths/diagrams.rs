@@ -181,7 +181,12 @@ impl<'a> Placed<'a> {
                 .eq_ignore_ascii_case(path::file_name(survey.repo.name()));
         placed.root_is_alias = is_alias || (is_title && alias.real >= named.real);
         let fit = if placed.root_is_alias { alias } else { named };
-        placed.is_picture = fit.is_picture() || (placed.is_picture && fit.folder == shared.folder);
+        // A root such as `your-app/` announces the layout of any project.
+        let is_generic = placed.root_is_alias
+            && !is_title
+            && (root.path == "project" || shape::is_stand_in(&root.path));
+        placed.is_picture =
+            !is_generic && (fit.is_picture() || (placed.is_picture && fit.folder == shared.folder));
         placed.folder = fit.folder;
         placed
     }
