@@ -203,8 +203,8 @@ pub fn line_comments(plan: &Plan) -> Vec<LineComment> {
 
 /// The line after the edits that the gate admitted for these findings. An empty one deletes it.
 fn mended_line(plan: &Plan, findings: &[&Finding]) -> Option<String> {
-    let original = &findings.first()?.source_line;
-    let mut line = original.clone();
+    let original = &*findings.first()?.source_line;
+    let mut line = original.to_owned();
     for finding in findings.iter().rev() {
         let own = plan
             .changes

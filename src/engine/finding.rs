@@ -1,6 +1,7 @@
 //! What a check says about one piece of one file.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 use sha2::{Digest, Sha256};
@@ -118,7 +119,7 @@ pub struct Finding {
     pub span: Span,
     /// The whole line, without its line end.
     #[serde(skip)]
-    pub source_line: String,
+    pub source_line: Arc<str>,
 }
 
 impl Finding {
@@ -150,7 +151,7 @@ impl Finding {
             fails_check: false,
             managed_by: None,
             span,
-            source_line: document.slice(&line.span).to_owned(),
+            source_line: document.shared_text(line),
         }
     }
 

@@ -6,7 +6,7 @@ use super::paths::links::{decoded, link_bases, local_file};
 use super::{Claim, Scope, Verdict, wording};
 use crate::engine::discovery::MAX_CONTEXT_BYTES;
 use crate::engine::document::{Document, Link};
-use crate::engine::finding::{Pattern, Proof};
+use crate::engine::finding::Pattern;
 use crate::engine::path;
 
 const CHECK: &str = "names a heading";
@@ -180,11 +180,7 @@ fn in_link(scope: &Scope, link: &Link, outlines: &mut Outlines) -> Option<Claim>
         let fix = outline
             .only_match(&name)
             .map(|title| format!("#{}", slug(title)));
-        Verdict::False {
-            proof: Proof::Absence,
-            evidence: format!("{file} has no heading for {anchor}"),
-            fix,
-        }
+        Verdict::absent(format!("{file} has no heading for {anchor}"), fix)
     };
     Some(Claim::new(
         scope.document.span_of(anchor),
@@ -290,9 +286,5 @@ fn by_title(scope: &Scope, outline: &Outline, title: &str) -> Verdict {
     if !is_title || is_label {
         return Verdict::Unverifiable(evidence);
     }
-    Verdict::False {
-        proof: Proof::Absence,
-        evidence,
-        fix: outline.only_match(title).map(str::to_owned),
-    }
+    Verdict::absent(evidence, outline.only_match(title).map(str::to_owned))
 }

@@ -40,6 +40,15 @@ pub enum Verdict {
 }
 
 impl Verdict {
+    /// False because nothing is there.
+    pub fn absent(evidence: String, fix: Option<String>) -> Self {
+        Self::False {
+            proof: Proof::Absence,
+            evidence,
+            fix,
+        }
+    }
+
     pub fn is_false(&self) -> bool {
         matches!(self, Self::False { .. })
     }

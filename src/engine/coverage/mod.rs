@@ -14,7 +14,6 @@ use super::audit::Audit;
 use super::discovery::{ContextFile, FileKind};
 use super::facts::Manifest;
 use super::finding::{Finding, Pattern, fingerprint};
-use super::lints::age;
 use super::path;
 use super::plan::Edit;
 use super::repo::Repo;
@@ -82,7 +81,7 @@ fn last_change(survey: &Survey, file: &ContextFile, mentions: &Mentions) -> Opti
     let repo = survey.repo;
     let head = usize::from(repo.commit(0)?.id.is_none());
     let content = repo.id_at(head, file.path())?;
-    let age = age::oldest(repo, head, &mut |age| {
+    let age = repo.oldest_where(head, &mut |age| {
         repo.id_at(age, file.path()) == Some(content)
     });
     // Only a possible edit is worth a deeper clone, and asking for the step calls for one.
@@ -137,7 +136,7 @@ fn evidence(survey: &Survey, base: &dyn Repo, area: &Area, has_edit: bool) -> St
         some.chain([area.path])
             .any(|file| repo.id_at(age, file).is_some())
     };
-    let added = survey.history.label(age::oldest(repo, 0, &mut is_there));
+    let added = survey.history.label(repo.oldest_where(0, &mut is_there));
     let size = match files.len() {
         0 => String::new(),
         number => format!("{}, ", count(number, "file")),

@@ -7,6 +7,7 @@ mod inline;
 pub mod shell;
 
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 pub use front_matter::{Field, FrontMatter};
 
@@ -42,6 +43,7 @@ pub struct Line {
     pub item: Option<usize>,
     /// The indexes of the lines of its paragraph, item text, table or code block.
     pub block: Range<usize>,
+    shared: OnceLock<Arc<str>>,
 }
 
 impl Line {
@@ -118,6 +120,7 @@ impl Document {
             heading: None,
             item: None,
             block: index..index + 1,
+            shared: OnceLock::new(),
         });
         let mut document = Self {
             path: path.to_owned(),
@@ -152,6 +155,11 @@ impl Document {
 
     pub fn line_text(&self, line: &Line) -> &str {
         &self.content()[line.span.clone()]
+    }
+
+    /// A line's text, copied once however many findings quote it.
+    pub fn shared_text(&self, line: &Line) -> Arc<str> {
+        Arc::clone(line.shared.get_or_init(|| self.line_text(line).into()))
     }
 
     pub fn line_at(&self, offset: usize) -> &Line {

@@ -1,6 +1,5 @@
 //! Advisory checks, one to a file. A lint cannot carry an edit.
 
-pub(super) mod age;
 mod catalogue;
 mod copies;
 mod divergence;

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::age;
 use super::subject::{MOST_FINDINGS, Subject, words};
 use crate::engine::document::Zone;
 use crate::engine::finding::Finding;
@@ -73,7 +72,7 @@ fn days_since_written(
     versions: &mut FxHashMap<ObjectId, Option<Text>>,
 ) -> Option<i64> {
     let repo = subject.survey.repo;
-    let age = age::oldest(repo, 0, &mut |age| {
+    let age = repo.oldest_where(0, &mut |age| {
         repo.id_at(age, subject.file.path()).is_some_and(|id| {
             let read = || repo.blob(id).ok().map(Text::decode);
             let text = versions.entry(id).or_insert_with(read);

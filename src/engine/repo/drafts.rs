@@ -25,7 +25,7 @@ impl<'a> Drafts<'a> {
     /// The age of the step that wrote `piece`, or of the oldest known state if that already has it.
     pub fn written(&mut self, piece: &str) -> usize {
         let repo = self.repo;
-        repo.oldest_where(&mut |age| {
+        repo.start_of_stretch(&mut |age| {
             let text = self.text(age);
             // "6 skills" is not in "16 skills".
             memchr::memmem::find_iter(text.as_bytes(), piece)

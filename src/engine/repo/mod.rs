@@ -188,27 +188,34 @@ impl dyn Repo + '_ {
         }
     }
 
-    /// The oldest age of a stretch, back from today, in which `holds` is true.
+    /// The greatest age up to which `holds` is true, given that it is true at `newest`.
+    ///
     /// It asks about a few ages only and compares no trees, so a short break may go unseen.
-    pub fn oldest_where(&self, holds: &mut dyn FnMut(usize) -> bool) -> usize {
-        let mut holds = |age| self.commit(age).is_some() && holds(age);
-        let (mut inside, mut outside) = (0, 1);
-        while holds(outside) {
-            (inside, outside) = (outside, outside * 2);
+    /// It reads the history that is on disk, and never asks for a deeper clone.
+    pub fn oldest_where(&self, newest: usize, holds: &mut dyn FnMut(usize) -> bool) -> usize {
+        let mut probe = |age| self.commit(age).is_some() && holds(age);
+        let (mut known, mut stride) = (newest, 1);
+        while probe(known + stride) {
+            known += stride;
+            stride *= 2;
         }
-        while outside - inside > 1 {
-            let middle = inside.midpoint(outside);
-            if holds(middle) {
-                inside = middle;
-            } else {
-                outside = middle;
+        while stride > 1 {
+            stride /= 2;
+            if probe(known + stride) {
+                known += stride;
             }
         }
-        if self.commit(outside).is_none() {
+        known
+    }
+
+    /// The same from today, for a proof: a clone that ends within the stretch is too shallow.
+    pub fn start_of_stretch(&self, holds: &mut dyn FnMut(usize) -> bool) -> usize {
+        let oldest = self.oldest_where(0, holds);
+        if self.commit(oldest + 1).is_none() {
             // Asking for the last step is how a shallow clone learns that it is too short.
-            self.changes(inside);
+            self.changes(oldest);
         }
-        inside
+        oldest
     }
 
     /// A file's text once the step of that age was done.

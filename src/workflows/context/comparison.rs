@@ -1,6 +1,6 @@
 //! Decides which false claims a change introduced, by checking the base's text against the base's tree.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::engine::claims::{self, Verdict};
 use crate::engine::discovery::{self, ContextFile};
@@ -38,22 +38,20 @@ pub(super) fn mark_introduced(
             }
         }
     }
+    let old_lines: BTreeSet<&str> = earlier
+        .iter()
+        .flat_map(|earlier| earlier.document.content().lines())
+        .collect();
     for finding in false_claims {
         let places = stated
             .get(&(finding.pattern, finding.claim.as_str()))
             .map_or(&[][..], Vec::as_slice);
         let held = places
             .iter()
-            .find(|(line, _)| *line == finding.source_line)
+            .find(|(line, _)| *line == &*finding.source_line)
             .or(places.first())
             .map(|&(_, held)| held);
-        let line_is_old = earlier.as_ref().is_some_and(|earlier| {
-            earlier
-                .document
-                .content()
-                .lines()
-                .any(|line| line == finding.source_line)
-        });
+        let line_is_old = old_lines.contains(&*finding.source_line);
         finding.introduced = finding.proof == Some(Proof::History) || held.unwrap_or(!line_is_old);
         // A dependency bump, or one more plugin, never turns a check red.
         let only_outdated = matches!(finding.pattern, Pattern::Version | Pattern::Count)

@@ -5,7 +5,7 @@ use super::loss::{self, Loss, Written};
 use super::{EXISTS, inventory, shape};
 use crate::engine::claims::{Claim, Scope, Verdict, wording};
 use crate::engine::document::diagram::{Diagram, Node};
-use crate::engine::finding::{Pattern, Proof};
+use crate::engine::finding::Pattern;
 use crate::engine::glob::has_wildcard;
 use crate::engine::path;
 
@@ -227,10 +227,8 @@ impl<'a> Placed<'a> {
         }
         let lookalike = shape::lookalike(name)
             .or((!is_checkable(self.scope, node)).then_some("it is a label or a pattern"));
-        let is_local = || {
-            lookup::is_supplied_locally(survey, &place.now)
-                .then_some("git ignores it, or it is supplied locally")
-        };
+        let is_local =
+            || lookup::is_supplied_locally(survey, &place.now).then_some(lookup::SUPPLIED_LOCALLY);
         if let Some(reason) = lookalike
             .or_else(is_local)
             .or_else(|| wording::denial(document, &node.name))
@@ -249,12 +247,7 @@ impl<'a> Placed<'a> {
             .filter(is_meant)
         {
             if loss::is_scratch(survey, &removal) {
-                return Some((
-                    claim(Verdict::NotAClaim(
-                        "it is a scratch folder that comes and goes",
-                    )),
-                    None,
-                ));
+                return Some((claim(Verdict::NotAClaim(loss::SCRATCH)), None));
             }
             let loss = Loss::of(survey, removal);
             let movable =
@@ -318,16 +311,10 @@ impl<'a> Placed<'a> {
             ),
             Some(NearMiss::Similar(real)) => (format!("{evidence}; {real} is similar"), None),
             None if node.parent.is_none() && node.has_children || !survey.repo.exists(parent) => {
-                return Verdict::Unverifiable(format!(
-                    "{evidence}, and nothing shows that it is meant to be there"
-                ));
+                return lookup::unproven(&evidence);
             }
             None => (evidence, None),
         };
-        Verdict::False {
-            proof: Proof::Absence,
-            evidence,
-            fix,
-        }
+        Verdict::absent(evidence, fix)
     }
 }

@@ -180,7 +180,7 @@ fn verify(scope: &Scope, target: &Target) -> Verdict {
         readings
             .iter()
             .any(|reading| lookup::is_supplied_locally(survey, &reading.path))
-            .then_some("git ignores it, or it is supplied locally")
+            .then_some(lookup::SUPPLIED_LOCALLY)
     };
     if let Some(reason) = shape::lookalike(&file).or_else(is_local) {
         return Verdict::NotAClaim(reason);
@@ -233,9 +233,5 @@ fn verify(scope: &Scope, target: &Target) -> Verdict {
         (Some(NearMiss::Similar(real)), _) => (format!("{evidence}; {real} is similar"), None),
         (None, None) => (evidence, None),
     };
-    Verdict::False {
-        proof: Proof::Absence,
-        evidence,
-        fix,
-    }
+    Verdict::absent(evidence, fix)
 }

@@ -6,6 +6,7 @@ use crate::engine::path;
 use crate::engine::repo::Resolved;
 use crate::engine::survey::Survey;
 
+pub const SUPPLIED_LOCALLY: &str = "git ignores it, or it is supplied locally";
 /// No larger folder is searched for a similar name.
 const MAX_SIBLINGS: usize = 2_000;
 
@@ -85,6 +86,12 @@ pub fn absence_evidence(survey: &Survey, place: &str) -> String {
         folder_label(real),
         path::below(real, place).unwrap_or(place)
     )
+}
+
+pub fn unproven(evidence: &str) -> Verdict {
+    Verdict::Unverifiable(format!(
+        "{evidence}, and nothing shows that it is meant to be there"
+    ))
 }
 
 pub enum NearMiss {

@@ -9,6 +9,7 @@ use crate::engine::repo::{ChangeKind, sorted_under};
 use crate::engine::survey::Survey;
 use crate::engine::text::Span;
 
+pub const SCRATCH: &str = "it is a scratch folder that comes and goes";
 /// A folder that was removed this often is a scratch area.
 const REMOVALS_OF_SCRATCH: usize = 3;
 /// How much text on each side of a name counts as its wording.

@@ -6,7 +6,6 @@ pub(super) mod links;
 mod lookup;
 mod loss;
 mod mentions;
-mod neighbours;
 mod shape;
 mod wildcards;
 mod written;
@@ -39,12 +38,7 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
     let mentions = mentions::mentions(scope, |offset| {
         taken.contains(&offset) || document.link_at(offset).is_some()
     });
-    let bases = stated_bases(scope);
-    let outcomes = mentions
-        .iter()
-        .map(|mention| written::judge(scope, mention, &bases))
-        .collect();
-    claims.extend(neighbours::settle(document, outcomes));
+    claims.extend(written::check(scope, &mentions, &stated_bases(scope)));
     claims
 }
 

@@ -67,11 +67,7 @@ fn dead_rule_glob(scope: &Scope, glob: &str, rule_attaches: bool) -> Verdict {
         if rule_attaches && survey.repo.exists(literal_folder(&place)) {
             Verdict::Unverifiable(format!("{evidence} yet, and the rule has other globs"))
         } else {
-            Verdict::False {
-                proof: Proof::Absence,
-                evidence,
-                fix: None,
-            }
+            Verdict::absent(evidence, None)
         }
     })
 }
@@ -106,11 +102,12 @@ pub fn in_text(scope: &Scope, span: &Span, bases: &[String]) -> Verdict {
 /// The folders before the first wildcard.
 fn literal_folder(glob: &str) -> &str {
     let head = glob.split(['*', '?', '[', '{']).next().unwrap_or_default();
-    path::parent(head)
-        .trim_start_matches(['.', '/'])
-        .is_empty()
-        .then_some("")
-        .unwrap_or(path::parent(head))
+    let folder = path::parent(head);
+    if folder.contains(|c| c != '.' && c != '/') {
+        folder
+    } else {
+        ""
+    }
 }
 
 /// Tools disagree on where a glob starts, so it is dead only if it matches nothing from anywhere.

@@ -297,8 +297,9 @@ fn removal(scope: &Scope, lost: &Lost) -> Verdict {
             .map(|text| text.into_string().into_bytes())
             .unwrap_or_default()
     };
-    let age = repo
-        .oldest_where(&mut |age| age < lost.written && !source::holds(&content(age), lost.name));
+    let age = repo.start_of_stretch(&mut |age| {
+        age < lost.written && !source::holds(&content(age), lost.name)
+    });
     let step = scope.survey.history.label(age);
     let fix = source::successor(&content(age + 1), &content(age), lost.name);
     let fate = fix.as_ref().map_or("removed from".to_owned(), |new| {

@@ -1,6 +1,6 @@
 //! A path that never existed is false when it stands among real ones.
 
-use super::written::{Footing, Outcome};
+use super::{Footing, Outcome};
 use crate::engine::claims::Claim;
 use crate::engine::document::Document;
 
@@ -8,7 +8,7 @@ use crate::engine::document::Document;
 const WINDOW: usize = 6;
 
 /// `outcomes` are in the order of the text.
-pub fn settle(document: &Document, outcomes: Vec<Outcome>) -> Vec<Claim> {
+pub(super) fn settle(document: &Document, outcomes: Vec<Outcome>) -> Vec<Claim> {
     // For each real or missing path: its line's index, and whether it is real.
     let votes: Vec<(usize, bool)> = outcomes
         .iter()

@@ -1,0 +1,143 @@
+//! A written path that history never had.
+
+use super::{Footing, Judge, Outcome};
+use crate::engine::claims::paths::lookup::{self, NearMiss, Reading};
+use crate::engine::claims::paths::mentions::Source;
+use crate::engine::claims::paths::{loss, shape};
+use crate::engine::claims::{Verdict, wording};
+use crate::engine::path;
+
+impl Judge<'_> {
+    pub(super) fn never_there(&self) -> Outcome {
+        let (survey, text) = (self.scope.survey, self.mention.text);
+        let Some(best) = self
+            .readings
+            .iter()
+            .rev()
+            .max_by_key(|reading| self.depth(reading))
+        else {
+            return self.settled(Verdict::NotAClaim("it lies outside the repository"));
+        };
+        if let Some(reason) = self.why_no_claim(best) {
+            return self.settled(Verdict::NotAClaim(reason));
+        }
+        let evidence = lookup::absence_evidence(survey, &best.path);
+        let unproven = lookup::unproven(&evidence);
+        if !self.must_be_there() {
+            return self.settled(unproven);
+        }
+        if let Some(verdict) = self.slip() {
+            return self.settled(verdict);
+        }
+        let Some(footing) = self.footing(best) else {
+            return self.settled(unproven);
+        };
+        let namesake = lookup::only_namesake(survey, &best.path);
+        let proven = match namesake {
+            Some(real) => Verdict::absent(
+                format!("{evidence}; the only {} is {real}", path::file_name(real)),
+                loss::respell(survey, text, &best.base, real),
+            ),
+            None => Verdict::absent(evidence, None),
+        };
+        let is_misplaced_file = namesake.is_some() && shape::has_file_extension(text);
+        if footing > Footing::Name && (is_misplaced_file || self.has_location_phrase()) {
+            return self.settled(proven);
+        }
+        Outcome::Missing {
+            claim: self.claim(unproven),
+            footing,
+            proven,
+        }
+    }
+
+    /// The leading folders of the text that exist.
+    fn real_start<'a>(&self, reading: &'a Reading) -> &'a str {
+        path::below(
+            &reading.base,
+            lookup::real_part(self.scope.survey, &reading.path),
+        )
+        .unwrap_or_default()
+    }
+
+    fn depth(&self, reading: &Reading) -> usize {
+        self.real_start(reading).split_terminator('/').count()
+    }
+
+    fn why_no_claim(&self, best: &Reading) -> Option<&'static str> {
+        let (text, source) = (self.mention.text, self.mention.source);
+        let (is_tied, has_extension) = (self.depth(best) > 0, shape::has_file_extension(text));
+        let is_path = match text.starts_with('/') {
+            true => has_extension || (is_tied && shape::is_clearly_path(text)),
+            false => {
+                shape::is_clearly_path(text)
+                    || (is_tied && matches!(source, Source::Code | Source::Operand(_)))
+            }
+        };
+        match source {
+            _ if !is_path => Some("it is a route, a package, a branch or plain words"),
+            Source::Sample => Some("it stands in sample code"),
+            Source::Prose if !is_tied && (self.is_one_word() || !has_extension) => {
+                Some("it is a name in prose, tied to no folder here")
+            }
+            _ if shape::is_stand_in(text.strip_prefix(self.real_start(best)).unwrap_or(text)) => {
+                Some("it is a made-up name")
+            }
+            _ => wording::excuse(self.scope.document, &self.mention.span),
+        }
+    }
+
+    /// A command may make its other arguments, and may run in a folder that is not known.
+    fn must_be_there(&self) -> bool {
+        match self.mention.source {
+            Source::Argument(_) => false,
+            Source::Operand(invocation) => !self.scope.working_folders(invocation).is_empty(),
+            _ => true,
+        }
+    }
+
+    /// The verdict on a near miss of a real path.
+    fn slip(&self) -> Option<Verdict> {
+        let (survey, text) = (self.scope.survey, self.mention.text);
+        let mut readings = self.readings.iter();
+        let (reading, miss) = readings
+            .find_map(|reading| Some((reading, lookup::near_miss(survey, &reading.path)?)))?;
+        let evidence = lookup::absence_evidence(survey, &reading.path);
+        // TypeScript imports name the `.js` that a `.ts` file compiles to.
+        let is_import = text.starts_with('.')
+            && text.contains("./")
+            && text.ends_with(".js")
+            && !matches!(self.mention.source, Source::Operand(_));
+        match miss {
+            NearMiss::Spelling(real) if is_import => Some(lookup::exists(&real)),
+            NearMiss::Spelling(real) if !self.is_one_word() || !shape::is_common_name(text) => {
+                Some(Verdict::absent(
+                    format!("{evidence}; it is spelt {real}"),
+                    loss::respell(survey, text, &reading.base, &real),
+                ))
+            }
+            NearMiss::Similar(real)
+                if !self.is_one_word() || !reading.base.is_empty() || text.ends_with('/') =>
+            {
+                Some(Verdict::absent(
+                    format!("{evidence}; {real} is similar"),
+                    None,
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    fn footing(&self, best: &Reading) -> Option<Footing> {
+        let text = self.mention.text;
+        match (self.mention.source, self.depth(best)) {
+            (Source::Code, 0) if self.is_one_word() && shape::has_file_extension(text) => {
+                Some(Footing::Name)
+            }
+            // Methods such as `tools/call` often start with the name of a folder.
+            (Source::Code, 1) if shape::is_clearly_path(text) => Some(Footing::Folder),
+            (Source::Code, 2..) | (Source::Operand(_), 1..) => Some(Footing::Deep),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Verifies the paths that stand in prose, inline code and commands.
+
+mod absent;
+mod neighbours;
+mod removed;
+
+use super::lookup::{self, Reading};
+use super::mentions::{Mention, Source};
+use super::{EXISTS, shape, wildcards};
+use crate::engine::claims::{Claim, Scope, Verdict, wording};
+use crate::engine::finding::Pattern;
+use crate::engine::path;
+
+const LOCATION_PHRASES: &str = "live in|lives in|live at|lives at|live under|lives under|located in|\
+    located at|located under|found in|found at|found under|defined in|under";
+
+/// How firmly a missing path is tied to this repository.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Footing {
+    /// Only a name: it takes real entries on both sides to tie it here.
+    Name,
+    /// It starts in a real folder.
+    Folder,
+    /// Two real folders deep, or run by a command.
+    Deep,
+}
+
+enum Outcome {
+    Settled(Claim),
+    /// Never there, as far as history goes. Its neighbours decide whether that proves anything.
+    Missing {
+        claim: Claim,
+        footing: Footing,
+        proven: Verdict,
+    },
+}
+
+struct Judge<'a> {
+    scope: &'a Scope<'a>,
+    mention: &'a Mention<'a>,
+    bases: Vec<String>,
+    readings: Vec<Reading>,
+    /// The path without its outer slashes and leading dots.
+    suffix: &'a str,
+}
+
+/// `stated_bases` are the folders that the file says all of its paths start from.
+pub fn check(scope: &Scope, mentions: &[Mention], stated_bases: &[String]) -> Vec<Claim> {
+    let outcomes = mentions
+        .iter()
+        .map(|mention| judge(scope, mention, stated_bases));
+    neighbours::settle(scope.document, outcomes.collect())
+}
+
+fn judge(scope: &Scope, mention: &Mention, stated_bases: &[String]) -> Outcome {
+    let text = mention.text;
+    let mut bases = match mention.source {
+        Source::Operand(invocation) | Source::Argument(invocation) => {
+            scope.working_folders(invocation)
+        }
+        _ => Vec::new(),
+    };
+    bases.extend(scope.own_folders());
+    let suffix = text
+        .trim_start_matches("../")
+        .trim_start_matches("./")
+        .trim_matches('/');
+    let mut judge = Judge {
+        scope,
+        mention,
+        readings: lookup::readings(&bases, text),
+        bases,
+        suffix,
+    };
+    let is_slash_command =
+        text.starts_with('/') && judge.is_one_word() && !shape::is_clearly_path(text);
+    if is_slash_command || suffix.is_empty() {
+        return judge.settled(Verdict::NotAClaim("it is a route or a command"));
+    }
+    if let Some(claim) = judge.found() {
+        return Outcome::Settled(claim);
+    }
+    if let Some(reason) = judge.lookalike() {
+        return judge.settled(Verdict::NotAClaim(reason));
+    }
+    judge.bases.extend(scope.named_folders(mention.span.start));
+    judge.bases.extend_from_slice(stated_bases);
+    judge.readings = lookup::readings(&judge.bases, text);
+    judge
+        .found()
+        .map_or_else(|| judge.not_found(), Outcome::Settled)
+}
+
+impl Judge<'_> {
+    fn claim(&self, verdict: Verdict) -> Claim {
+        Claim::new(self.mention.span.clone(), Pattern::Path, EXISTS, verdict)
+    }
+
+    fn settled(&self, verdict: Verdict) -> Outcome {
+        Outcome::Settled(self.claim(verdict))
+    }
+
+    fn found(&self) -> Option<Claim> {
+        let survey = self.scope.survey;
+        let (place, verdict) = self
+            .readings
+            .iter()
+            .find_map(|reading| Some((&reading.path, lookup::presence(survey, &reading.path)?)))?;
+        Some(
+            self.missing_member(place)
+                .or_else(|| self.empty_location(place))
+                .unwrap_or_else(|| self.claim(verdict)),
+        )
+    }
+
+    fn lookalike(&self) -> Option<&'static str> {
+        let text = self.mention.text;
+        let is_word = !text.contains('/')
+            && !shape::is_clearly_path(text)
+            && !matches!(self.mention.source, Source::Operand(_));
+        let is_dot_file = text.starts_with('.') && matches!(self.mention.source, Source::Code);
+        shape::lookalike(text).or(match self.mention.source {
+            Source::Product => Some("the command makes or removes it"),
+            Source::Operand(invocation) | Source::Argument(invocation) if invocation.elsewhere => {
+                Some("the command runs in another project")
+            }
+            _ if is_word && !is_dot_file => Some("it is a word with a dot in it"),
+            _ => None,
+        })
+    }
+
+    /// `file.py::test_name`, where the file has no such name.
+    fn missing_member(&self, file: &str) -> Option<Claim> {
+        let member = self
+            .mention
+            .member
+            .filter(|member| !shape::is_stand_in(member))?;
+        let span = self.scope.document.span_of(member);
+        let lacks_it = !self
+            .scope
+            .survey
+            .repo
+            .text(file)
+            .ok()?
+            .as_str()
+            .contains(member);
+        let verdict = Verdict::absent(format!("{file} has no {member}"), None);
+        (lacks_it && wording::excuse(self.scope.document, &span).is_none())
+            .then(|| Claim::new(span, Pattern::Path, "is in the file", verdict))
+    }
+
+    /// "The handlers live in `x/`", where `x/` holds only a marker.
+    fn empty_location(&self, folder: &str) -> Option<Claim> {
+        let survey = self.scope.survey;
+        let [only] = survey.tree.under(folder) else {
+            return None;
+        };
+        let is_empty = matches!(path::file_name(&only.path), ".gitkeep" | ".keep")
+            && !survey.gitignores.covers(&format!("{folder}/any"));
+        let is_claimed_full = is_empty
+            && self.has_location_phrase()
+            && wording::excuse(self.scope.document, &self.mention.span).is_none();
+        let verdict = Verdict::absent(format!("{folder}/ is empty"), None);
+        is_claimed_full.then(|| Claim {
+            check: "holds files",
+            ..self.claim(verdict)
+        })
+    }
+
+    fn has_location_phrase(&self) -> bool {
+        let (before, _) = wording::words_around(self.scope.document, &self.mention.span);
+        matches!(self.mention.source, Source::Code)
+            && before.without_last("the").ends_with(LOCATION_PHRASES)
+    }
+
+    fn not_found(&self) -> Outcome {
+        let (survey, text) = (self.scope.survey, self.mention.text);
+        if text.contains(['*', '?', '{']) {
+            return self.settled(wildcards::in_text(
+                self.scope,
+                &self.mention.span,
+                &self.bases,
+            ));
+        }
+        let namesake = if self.is_anchored() {
+            None
+        } else {
+            self.by_suffix()
+        };
+        let is_bare_name = self.is_one_word() && !text.ends_with('/') && !text.starts_with("./");
+        let removed = match namesake {
+            Some(_) if is_bare_name => None,
+            _ => self.removed_path(namesake.is_some()),
+        };
+        let is_local = |reading: &Reading| lookup::is_supplied_locally(survey, &reading.path);
+        match (removed, namesake) {
+            (None, Some(place)) => self.settled(lookup::exists(&place)),
+            _ if self.readings.iter().any(is_local) => {
+                self.settled(Verdict::NotAClaim(lookup::SUPPLIED_LOCALLY))
+            }
+            (Some(meant), _) => Outcome::Settled(self.lost(meant)),
+            (None, None) => self.never_there(),
+        }
+    }
+
+    fn is_one_word(&self) -> bool {
+        !self.suffix.contains('/')
+    }
+
+    /// Whether the text says where it starts.
+    fn is_anchored(&self) -> bool {
+        let text = self.mention.text;
+        text.starts_with('/') || (text.starts_with("../") && !self.readings.is_empty())
+    }
+
+    /// People shorten a path from the left, or start it with the repository's name.
+    fn by_suffix(&self) -> Option<String> {
+        let survey = self.scope.survey;
+        let places = survey.tree.ending_in(self.suffix);
+        let nearest = places
+            .iter()
+            .find(|place| path::below(&self.scope.file.home, place).is_some())
+            .or(places.first());
+        let own_name = path::file_name(survey.repo.name());
+        nearest.map(|place| (*place).to_owned()).or_else(|| {
+            path::below(own_name, self.suffix)
+                .filter(|rest| survey.repo.exists(rest))
+                .map(str::to_owned)
+        })
+    }
+}

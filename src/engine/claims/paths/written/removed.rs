@@ -1,0 +1,134 @@
+//! A written path that history once had.
+
+use std::cmp::Reverse;
+
+use super::Judge;
+use crate::engine::claims::paths::loss::{self, Loss, Written};
+use crate::engine::claims::paths::mentions::Source;
+use crate::engine::claims::paths::{inventory, lookup, shape};
+use crate::engine::claims::{Claim, Verdict, wording};
+use crate::engine::discovery::is_foreign_folder;
+use crate::engine::history::Removal;
+use crate::engine::path;
+
+/// GitHub shows an owner's copy of these in each repository that has none of its own.
+const OWNER_DEFAULTS: [&str; 3] = ["SECURITY.md", "CODE_OF_CONDUCT.md", "SUPPORT.md"];
+const MAX_NAMESAKES: usize = 4;
+const DISTINCTIVE_LENGTH: usize = 10;
+
+/// The removed path that the text meant.
+pub(super) struct Meant {
+    removal: Removal,
+    /// The folder that the text was written from.
+    base: String,
+    /// Whether the text suggests that folder, and is not just the end of the path.
+    is_exact: bool,
+}
+
+impl Judge<'_> {
+    /// `has_namesake` says that the text is also the end of a path which exists.
+    pub(super) fn removed_path(&self, has_namesake: bool) -> Option<Meant> {
+        let exact = self.readings.iter().find_map(|reading| {
+            let removal = self.scope.survey.history.removal(&reading.path)?;
+            Some(Meant {
+                removal,
+                base: reading.base.clone(),
+                is_exact: true,
+            })
+        });
+        let exact = exact.filter(|meant| self.means(meant, has_namesake));
+        exact.or_else(|| (!has_namesake).then(|| self.removed_by_suffix())?)
+    }
+
+    fn removed_by_suffix(&self) -> Option<Meant> {
+        let is_loose = matches!(self.mention.source, Source::Prose | Source::Sample)
+            || !shape::is_clearly_path(self.mention.text);
+        if self.is_anchored() || (self.is_one_word() && is_loose) {
+            return None;
+        }
+        let home = &self.scope.file.home;
+        // A bare name in a nested file is about that part of the repository.
+        let area = home.split('/').next().filter(|_| self.is_one_word());
+        let mut removals = self.scope.survey.history.removals_ending_in(self.suffix);
+        removals.retain(|removal| {
+            path::below(area.unwrap_or_default(), &removal.path).is_some()
+                && !removal.path.split('/').any(is_foreign_folder)
+        });
+        let nearness = |place: &str| {
+            place
+                .bytes()
+                .zip(home.bytes())
+                .take_while(|(a, b)| a == b)
+                .count()
+        };
+        removals.sort_by_key(|removal| Reverse(nearness(&removal.path)));
+        let mut candidates = removals.into_iter().take(MAX_NAMESAKES).map(|removal| {
+            let base = &removal.path[..removal.path.len() - self.suffix.len()];
+            Meant {
+                base: base.trim_end_matches('/').to_owned(),
+                removal,
+                is_exact: false,
+            }
+        });
+        candidates.find(|meant| self.means(meant, false))
+    }
+
+    /// The later the text was written, the plainer it must be that it meant this path.
+    fn means(&self, meant: &Meant, has_namesake: bool) -> bool {
+        let (scope, text, span) = (self.scope, self.mention.text, &self.mention.span);
+        if text.ends_with('/') && !meant.removal.was_folder {
+            return false;
+        }
+        let is_own = !scope.file.may_describe_other_projects();
+        let is_deliberate = is_own
+            && matches!(
+                self.mention.source,
+                Source::Code | Source::Operand(_) | Source::Prose
+            );
+        let is_specific = !self.is_one_word() || !shape::is_common_name(self.suffix);
+        // A short folder name such as `ui/` could be anywhere.
+        let is_placed = meant.is_exact
+            || !self.is_one_word()
+            || shape::has_file_extension(text)
+            || self.suffix.len() >= DISTINCTIVE_LENGTH;
+        let is_beyond_doubt = || is_placed && wording::doubt(scope.document, span).is_none();
+        match loss::when_written(scope, &meant.removal, span) {
+            Written::Before => is_specific || is_deliberate || (meant.is_exact && is_own),
+            Written::Reworded if has_namesake && self.is_one_word() => false,
+            Written::Reworded => {
+                (is_specific || (meant.is_exact && is_deliberate)) && is_beyond_doubt()
+            }
+            Written::Afterwards => {
+                let is_plain = shape::is_clearly_path(text) && !shape::is_stand_in(text);
+                !has_namesake && is_deliberate && is_specific && is_plain && is_beyond_doubt()
+            }
+        }
+    }
+
+    pub(super) fn lost(&self, meant: Meant) -> Claim {
+        let (survey, document) = (self.scope.survey, self.scope.document);
+        if let Some(reason) = self.why_it_may_be_gone(&meant.removal) {
+            return self.claim(Verdict::NotAClaim(reason));
+        }
+        let loss = Loss::of(survey, meant.removal);
+        let respell = |new: &str| loss::respell(survey, self.mention.text, &meant.base, new);
+        let mut claim = self.claim(loss.verdict(loss.successor.as_deref().and_then(respell)));
+        if loss.left_no_trace && meant.is_exact {
+            claim.removal = inventory::entry(document, &self.mention.span);
+        }
+        claim
+    }
+
+    fn why_it_may_be_gone(&self, removal: &Removal) -> Option<&'static str> {
+        let survey = self.scope.survey;
+        if let Some(reason) = wording::denial(self.scope.document, &self.mention.span) {
+            Some(reason)
+        } else if OWNER_DEFAULTS.contains(&self.mention.text) {
+            Some("the owner's .github repository may supply it")
+        } else if lookup::is_supplied_locally(survey, &removal.path) {
+            Some(lookup::SUPPLIED_LOCALLY)
+        } else {
+            loss::is_scratch(survey, removal).then_some(loss::SCRATCH)
+        }
+    }
+}
