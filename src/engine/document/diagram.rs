@@ -83,7 +83,8 @@ fn read(document: &Document, lines: Range<usize>, may_be_indented: bool) -> Opti
     let has_branches = texts
         .iter()
         .any(|text| branch(text).is_some_and(|(_, rest)| rest.contains(char::is_alphanumeric)));
-    if !has_branches && !(may_be_indented && is_indented_listing(&texts)) {
+    let is_diagram = has_branches || (may_be_indented && is_indented_listing(&texts));
+    if !is_diagram {
         return None;
     }
     let mut nodes: Vec<Node> = Vec::new();

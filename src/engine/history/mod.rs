@@ -13,10 +13,12 @@ pub use renames::Fate;
 
 use super::repo::{Change, Commit, Repo};
 
+type TextsByAgeAndPath = FxHashMap<(usize, String), Option<Arc<str>>>;
+
 pub struct History<'a> {
     repo: &'a dyn Repo,
     removals: Mutex<removals::Index>,
-    texts: Mutex<FxHashMap<(usize, String), Option<Arc<str>>>>,
+    texts: Mutex<TextsByAgeAndPath>,
     fates: Mutex<FxHashMap<String, Fate>>,
     arrivals: Mutex<FxHashMap<usize, Arc<arrivals::Arrivals>>>,
 }
