@@ -231,6 +231,15 @@ fn moving_skills_about_does_not_change_their_number() {
 }
 
 #[test]
+fn a_new_supporting_folder_is_not_counted_into_a_fix() {
+    let repo = grown("- `checks/`: 6 suites\n", "checks/s#/main.c", 6, 6);
+    repo.commit_files(&[("checks/fixtures/data.json", "{}")]);
+    assert_eq!(counts(&repo), ["ok: 6 suites"]);
+    repo.commit_files(&[("checks/more/run.c", "\n"), ("checks/most/run.c", "\n")]);
+    assert_eq!(counts(&repo), ["stale history: 6 suites"]);
+}
+
+#[test]
 fn one_stray_file_is_no_ground_for_an_edit() {
     let repo = grown("`jobs/` holds 6 files.\n", "jobs/j#.py", 7, 7);
     assert_eq!(counts(&repo), ["stale contradiction: 6 files"]);

@@ -17,9 +17,10 @@ const FILES: [Measure; 6] = [
     Measure::Members(Direct),
     Measure::Members(Any),
 ];
-const THINGS: [Measure; 5] = [
+const THINGS: [Measure; 6] = [
     Measure::Contents(Direct),
     Measure::Members(Direct),
+    Measure::MemberFolders,
     Measure::Folders,
     Measure::Children,
     Measure::Members(Any),

@@ -44,6 +44,8 @@ pub enum Measure {
     /// Distinct names, apart from tests, images and glue such as `index.ts`.
     Members(Depth),
     Folders,
+    /// Folders apart from `fixtures`, `shared` and their like.
+    MemberFolders,
     /// Files and folders together.
     Children,
     Skills(Depth),
@@ -65,6 +67,7 @@ impl Measure {
             Self::Files(_) | Self::Contents(_) => "files",
             Self::Members(_) => "files apart from supporting ones",
             Self::Folders => "folders",
+            Self::MemberFolders => "folders apart from supporting ones",
             Self::Children => "files and folders",
             Self::Skills(_) => "folders with a SKILL.md",
             Self::Definitions(_) | Self::DefinitionsIn(_) => "Markdown definitions",
@@ -84,6 +87,7 @@ impl Measure {
                 | Self::Contents(_)
                 | Self::Members(_)
                 | Self::Folders
+                | Self::MemberFolders
                 | Self::Children
                 | Self::Routes
         )
@@ -118,6 +122,11 @@ impl Measure {
                 visible
                     .filter_map(|file| Some(file.split_once('/')?.0))
                     .filter(|name| !name.starts_with("__")),
+            ),
+            Self::MemberFolders => distinct(
+                visible
+                    .filter_map(|file| Some(file.split_once('/')?.0))
+                    .filter(|name| !is_supporting_folder(name)),
             ),
             Self::Children => distinct(
                 contents
@@ -166,6 +175,13 @@ fn is_guide(file: &str) -> bool {
     let name = path::file_name(stem(file));
     name.eq_ignore_ascii_case("readme")
         || (!name.contains(char::is_lowercase) && is_among(GUIDES, &name.to_ascii_lowercase()))
+}
+
+fn is_supporting_folder(name: &str) -> bool {
+    name.starts_with('_')
+        || is_among(GLUE, name)
+        || is_among("support test tests", name)
+        || is_foreign_folder(name)
 }
 
 fn is_definition(file: &str) -> bool {

@@ -233,8 +233,10 @@ impl Judge<'_> {
         let entries = entries.as_ref()?;
         let then = listing.measure.apply(repo, &listing.place, entries)?;
         // Fewer folders that hold no fewer files were only regrouped.
-        let is_regrouped = matches!(listing.measure, Measure::Folders | Measure::Children)
-            && listing.fit < Fit::Sure
+        let is_regrouped = matches!(
+            listing.measure,
+            Measure::Folders | Measure::MemberFolders | Measure::Children
+        ) && listing.fit < Fit::Sure
             && listing.today < then
             && repo.tree().under(&listing.place).len() >= entries.len();
         (!is_regrouped).then_some(then)
