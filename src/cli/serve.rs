@@ -1,6 +1,7 @@
 use std::process::ExitCode;
 
 use crate::app::{self, Settings};
+use crate::web;
 
 /// Run the GitHub App
 #[derive(clap::Args)]
@@ -25,6 +26,9 @@ pub struct Args {}
 
 pub fn run(_args: Args) -> anyhow::Result<ExitCode> {
     let settings = Settings::from_environment()?;
+    // A mistyped variable should stop the start, not a job weeks later.
+    web::WebFetcher::for_server()?;
+    web::Model::from_environment()?;
     app::start_logging()?;
     let runtime = tokio::runtime::Runtime::new()?;
     let served = runtime.block_on(app::serve(settings));

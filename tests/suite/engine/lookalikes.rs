@@ -117,3 +117,10 @@ fn a_style_that_lints_dislike_is_never_rewritten() {
     assert_eq!(repo.acs(&["fix"]).code, 0);
     assert_eq!(repo.read("CLAUDE.md"), text);
 }
+
+#[test]
+fn a_bare_file_name_is_no_slip_for_a_similar_neighbour() {
+    let repo = project("Be brief.\n", &["docs/agents.md"]);
+    repo.commit_files(&[("docs/CLAUDE.md", "Some tools read `AGENT.md`.\n")]);
+    assert_eq!(repo.false_claims(), NONE);
+}

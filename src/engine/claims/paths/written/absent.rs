@@ -116,14 +116,9 @@ impl Judge<'_> {
                     loss::respell(survey, text, &reading.base, &real),
                 ))
             }
-            NearMiss::Similar(real)
-                if !self.is_one_word() || !reading.base.is_empty() || text.ends_with('/') =>
-            {
-                Some(Verdict::absent(
-                    format!("{evidence}; {real} is similar"),
-                    None,
-                ))
-            }
+            NearMiss::Similar(real) if !self.is_one_word() || text.ends_with('/') => Some(
+                Verdict::absent(format!("{evidence}; {real} is similar"), None),
+            ),
             _ => None,
         }
     }
