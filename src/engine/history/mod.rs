@@ -11,14 +11,12 @@ use rustc_hash::FxHashMap;
 pub use removals::Removal;
 pub use renames::Fate;
 
-use super::repo::{Change, Commit, Repo};
-
-type TextsByAgeAndPath = FxHashMap<(usize, String), Option<Arc<str>>>;
+use super::repo::{Change, Commit, ObjectId, Repo};
 
 pub struct History<'a> {
     repo: &'a dyn Repo,
     removals: Mutex<removals::Index>,
-    texts: Mutex<TextsByAgeAndPath>,
+    texts: Mutex<FxHashMap<ObjectId, Arc<str>>>,
     fates: Mutex<FxHashMap<String, Fate>>,
     arrivals: Mutex<FxHashMap<usize, Arc<arrivals::Arrivals>>>,
 }
@@ -72,16 +70,14 @@ impl<'a> History<'a> {
 
     /// A context file's text once the step of that age was done. Many claims ask for the same one.
     pub fn text_at(&self, age: usize, path: &str) -> Option<Arc<str>> {
+        let id = self.repo.id_at(age, path)?;
         let mut texts = self.texts.lock().unwrap_or_else(PoisonError::into_inner);
-        let read = || {
-            self.repo
-                .text_at(age, path)
-                .map(|text| text.as_str().into())
-        };
-        texts
-            .entry((age, path.to_owned()))
-            .or_insert_with(read)
-            .clone()
+        if let Some(text) = texts.get(&id) {
+            return Some(Arc::clone(text));
+        }
+        let text: Arc<str> = self.repo.text_at(age, path)?.as_str().into();
+        texts.insert(id, Arc::clone(&text));
+        Some(text)
     }
 
     /// How evidence names the step of this age.

@@ -140,13 +140,13 @@ pub fn when_written(scope: &Scope, removal: &Removal, span: &Span) -> Written {
     let end = content.floor_char_boundary(line.end.min(span.end + NEARBY_BYTES));
     let in_file = |file: &str| {
         let earlier = scope.survey.history.text_at(removal.age + 1, file)?;
-        earlier.contains(document.slice(span)).then(|| {
-            if earlier.contains(document.slice(&(start..end)).trim()) {
-                Written::Before
-            } else {
-                Written::Reworded
-            }
-        })
+        let has =
+            |piece: &str| memchr::memmem::find(earlier.as_bytes(), piece.as_bytes()).is_some();
+        if has(document.slice(&(start..end)).trim()) {
+            Some(Written::Before)
+        } else {
+            has(document.slice(span)).then_some(Written::Reworded)
+        }
     };
     // Projects often move their instructions to the other of these files, or down into a package.
     let in_folder = |folder: &str| {
