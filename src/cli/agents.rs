@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use jiff::Timestamp;
 
-use super::loads::Format;
-use super::{output, repository_path};
+use super::output::{self, Format};
+use super::repository_path;
 use crate::config::Config;
 use crate::delivery::{patch, work_tree};
 use crate::engine::capabilities::Framework;

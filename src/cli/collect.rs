@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 
-use super::{output, repository_path};
+use super::output::{self, Format};
+use super::repository_path;
 use crate::delivery::work_tree;
 use crate::engine::repo::Repo;
 use crate::engine::text::Text;
@@ -51,12 +52,6 @@ pub struct Args {
     /// How to print the result
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -4,7 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 
-use super::{output, repository_path};
+use super::output::{self, Format};
+use super::repository_path;
 use crate::git::Git;
 use crate::report::escape::plain;
 use crate::run;
@@ -23,17 +24,9 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Text,
-    Json,
-}
-
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let parsed = args
-        .place
-        .rsplit_once(':')
-        .and_then(|(file, line)| Some((file, line.parse().ok()?)));
+    // `acs check` prints a column too, and people paste that.
+    let parsed = numbered(&args.place).map(|place| numbered(place.0).unwrap_or(place));
     let (file, line) = parsed
         .with_context(|| format!("`{}` is not FILE:LINE, such as CLAUDE.md:12", args.place))?;
     let git = Git::open(Path::new("."))?;
@@ -47,6 +40,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         Format::Json => output::print_json(&explanation)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn numbered(place: &str) -> Option<(&str, usize)> {
+    let (rest, number) = place.rsplit_once(':')?;
+    Some((rest, number.parse().ok()?))
 }
 
 fn text(explanation: &Explanation) -> Result<String, std::fmt::Error> {

@@ -5,8 +5,7 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 use jiff::tz::TimeZone;
 
-use super::loads::Format;
-use super::output;
+use super::output::{self, Format};
 use super::place::{Place, current_folder};
 use crate::config::Config;
 use crate::delivery::work_tree;

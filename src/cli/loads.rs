@@ -3,7 +3,8 @@ use std::process::ExitCode;
 
 use clap::builder::PossibleValuesParser;
 
-use super::{output, repository_path};
+use super::output::{self, Format};
+use super::repository_path;
 use crate::engine::loads::{self, vendors::VENDORS};
 use crate::engine::repo::Repo;
 use crate::git::Git;
@@ -27,13 +28,6 @@ pub struct Args {
     rev: Option<String>,
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-}
-
-/// For the commands that print a report as text or as JSON.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {

@@ -8,6 +8,13 @@ use serde::Serialize;
 use crate::engine::plan::Plan;
 use crate::report::{escape, wording};
 
+/// For the commands that print a report as text or as JSON.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
 /// Colour is kept only on a terminal that wants it. A reader that has gone away is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
     let mut stdout = anstream::stdout().lock();

@@ -5,8 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, bail};
 
-use super::loads::Format;
-use super::output;
+use super::output::{self, Format};
 use super::place::{Place, current_folder};
 use super::prompt::Terminal;
 use crate::config::Config;
