@@ -238,6 +238,7 @@ impl<'a> Report<'a> {
         let held = self.plan.changes.held.iter();
         let waiting = held.filter(|held| held.reason == Hold::OverBudget).count();
         let apply = match mode {
+            Mode::DryRun if waiting > 0 => "Run `acs sync` to open a pull request with {}.",
             Mode::DryRun => "Run `acs fix` to apply {}, or `acs sync` to open a pull request.",
             Mode::AppDryRun => {
                 "Apply {}: comment `/acs fix` on a pull request, or `/acs sync` to open one."

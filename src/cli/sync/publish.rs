@@ -84,6 +84,14 @@ fn commit_message(root: &Path, plan: &Plan, config: &Config) -> anyhow::Result<S
     Ok(message)
 }
 
+/// A mirror on disk is laid out as its site is: `…/OWNER/NAME.git`.
+fn mirrored_name(url: &str) -> Option<String> {
+    let mut folders = url.trim_end_matches('/').strip_suffix(".git")?.rsplit('/');
+    let (name, owner) = (folders.next()?, folders.next()?);
+    let is_name = |part: &str| part.starts_with(char::is_alphanumeric);
+    (is_name(owner) && is_name(name)).then(|| format!("{owner}/{name}"))
+}
+
 impl Remote {
     fn from_environment(git: &Git) -> anyhow::Result<Self> {
         let variable = |name| {
@@ -100,6 +108,7 @@ impl Remote {
         let name = Some(git.name().to_owned())
             .filter(|name| name.contains('/'))
             .or_else(|| variable("GITHUB_REPOSITORY"))
+            .or_else(|| mirrored_name(&git.origin_url()?))
             .context(
                 "the remote origin names no GitHub repository; set GITHUB_REPOSITORY to OWNER/NAME",
             )?;

@@ -299,3 +299,16 @@ fn says_that_unpushed_commits_come_along() {
         "the commits of HEAD that origin/main lacks",
     );
 }
+
+#[test]
+fn a_mirror_on_disk_names_the_repository_by_its_folders() {
+    let hosted = Hosted::new(drifted());
+    let mirror = hosted.local.path().with_file_name("acme").join("shop.git");
+    let mirror = mirror.to_str().unwrap();
+    hosted.local.git(&["remote", "set-url", "origin", mirror]);
+    let rewrite = format!("url.{}.insteadOf", hosted.remote.clone_url());
+    hosted.local.git(&["config", &rewrite, mirror]);
+    let run = hosted.sync();
+    assert_eq!(run.code, 0, "{run:#?}");
+    assert_eq!(hosted.remote.pull(1)["title"], TITLE);
+}
