@@ -58,6 +58,17 @@ pub(super) fn walk(repository: &Repository, root: &Path, head: &Tree) -> Tree {
             });
         }
     }
+    // A submodule that was never fetched may lack even its folder. Only the index tells that from a removal.
+    let is_unfetched = |entry: &&Entry| {
+        entry.kind == EntryKind::Submodule
+            && root.join(&entry.path).symlink_metadata().is_err()
+            && repository.index().is_ok_and(|index| {
+                index
+                    .iter()
+                    .any(|staged| staged.path == entry.path.as_bytes())
+            })
+    };
+    entries.extend(head.entries().iter().filter(is_unfetched).cloned());
     Tree::new(entries)
 }
 
@@ -65,7 +76,7 @@ pub(super) fn walk(repository: &Repository, root: &Path, head: &Tree) -> Tree {
 pub(super) fn ask_git(root: &Path) -> Result<Tree, GitError> {
     let mut entries = Vec::new();
     for (is_left_out, entry) in index_entries(root)? {
-        if is_left_out {
+        if is_left_out || entry.kind == EntryKind::Submodule {
             entries.push(entry);
         } else if let Some(kind) = kind_on_disk(root, &entry.path) {
             entries.push(Entry {

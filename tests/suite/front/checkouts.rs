@@ -199,3 +199,14 @@ fn another_users_folder_says_how_to_trust_it_and_that_works() {
         "should be src/basket.py",
     );
 }
+
+#[test]
+fn a_submodule_without_its_folder_is_unknown_and_not_absent() {
+    let repo = TestRepo::with(&[("CLAUDE.md", "Read [its notes](lib/scale/README.md).\n")]);
+    let entry = format!("160000,{},lib/scale", "1".repeat(40));
+    repo.git(&["update-index", "--add", "--cacheinfo", &entry]);
+    repo.git(&["commit", "-qm", "Add a submodule"]);
+    assert_eq!(repo.acs(&["check"]).code, 0);
+    repo.git(&["rm", "-q", "--cached", "lib/scale"]);
+    assert_eq!(repo.acs(&["check"]).code, 1);
+}
