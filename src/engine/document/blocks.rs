@@ -6,6 +6,9 @@
 use super::{Document, Fence, MAX_LINE_BYTES, Zone};
 use crate::engine::text::Span;
 
+const ESCAPED_BACKTICK: &str = r"\`";
+const ESCAPED_FENCE: &str = r"\`\`\`";
+
 /// Marks those lines, and returns the text with them blanked out and every offset kept.
 pub(super) fn set_aside(document: &mut Document) -> String {
     let mut prose = document.content().as_bytes().to_vec();
@@ -66,6 +69,14 @@ pub(super) fn set_aside(document: &mut Document) -> String {
         }
         let text = document.slice(&span).trim();
         let start = document.span_of(text).start.max(span.start);
+        // A line with every backtick escaped came out of a shell or a template, and still means code.
+        if text.contains(ESCAPED_BACKTICK)
+            && text.matches(ESCAPED_BACKTICK).count() == text.matches('`').count()
+        {
+            for (offset, _) in text.match_indices(ESCAPED_BACKTICK) {
+                blank(start + offset..start + offset + 1);
+            }
+        }
         if document.in_comment(start)
             && (text.is_empty() || document.in_comment(start + text.len() - 1))
         {
@@ -103,6 +114,12 @@ impl<'a> Marker<'a> {
     fn read(line: &'a str) -> Option<Self> {
         let line = line.trim_start_matches([' ', '\t', '>']);
         let line = line.strip_prefix("- ").unwrap_or(line);
+        if let Some(info) = line.strip_prefix(ESCAPED_FENCE) {
+            return (!info.contains('`')).then(|| Self {
+                run: ESCAPED_FENCE,
+                info: info.trim(),
+            });
+        }
         let mark = line
             .chars()
             .next()

@@ -32,7 +32,8 @@ impl FrontMatter {
         for line in lines {
             let span = span_of(content, line);
             let text = line.trim_end();
-            if matches!(text, "---" | "...") {
+            // Tools close it at the three hyphens, whatever follows them.
+            if matches!(text, "---" | "...") || (text.starts_with("---") && !fields.is_empty()) {
                 // Two rules with prose between them are not front matter.
                 let yaml = span_of(content, opener).end..span.start;
                 return (!fields.is_empty() || !has_stray_text).then_some(Self {

@@ -61,7 +61,7 @@ pub fn invocations(document: &Document) -> Vec<Invocation<'_>> {
     found
 }
 
-fn read_block<'a>(
+pub fn read_block<'a>(
     document: &'a Document,
     span: &Span,
     in_fence: bool,

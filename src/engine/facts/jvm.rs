@@ -90,6 +90,7 @@ pub(super) fn gradle(facts: &Facts, package: &mut Package) -> Option<()> {
         }
     }
     for line in scan::code_lines(&text) {
+        let line = line.strip_prefix("plugins {").map_or(line, str::trim_start);
         let strings: Vec<&str> = scan::quoted(line).collect();
         match strings[..] {
             [_, version] if line.starts_with("kotlin(") => package.pin(Tool::Kotlin, Some(version)),

@@ -63,7 +63,11 @@ impl Manifest {
     pub fn folder(&self) -> &str {
         let parent = path::parent(&self.path);
         match self.ecosystem {
-            Ecosystem::ClaudePlugin | Ecosystem::ClaudeMarketplace => path::parent(parent),
+            Ecosystem::ClaudePlugin | Ecosystem::ClaudeMarketplace
+                if parent.ends_with(".claude-plugin") =>
+            {
+                path::parent(parent)
+            }
             _ => parent,
         }
     }
@@ -76,6 +80,7 @@ impl Manifest {
 
 fn recognise(file: &str) -> Option<(Ecosystem, Reader)> {
     let in_plugin = || path::file_name(path::parent(file)) == ".claude-plugin";
+    let tops_plugin = || path::parent(path::parent(file)) == "plugins" || !file.contains('/');
     Some(match path::file_name(file) {
         "package.json" => (Ecosystem::JavaScript, javascript::package_json),
         "deno.json" | "deno.jsonc" => (Ecosystem::JavaScript, javascript::deno_json),
@@ -90,7 +95,7 @@ fn recognise(file: &str) -> Option<(Ecosystem, Reader)> {
         "composer.json" => (Ecosystem::Php, php::composer_json),
         "Package.swift" => (Ecosystem::Swift, swift::package_swift),
         "mix.exs" => (Ecosystem::Elixir, elixir::mix_exs),
-        "plugin.json" if in_plugin() => (Ecosystem::ClaudePlugin, claude::plugin),
+        "plugin.json" if in_plugin() || tops_plugin() => (Ecosystem::ClaudePlugin, claude::plugin),
         "marketplace.json" if in_plugin() => (Ecosystem::ClaudeMarketplace, claude::marketplace),
         name if name.ends_with(".gemspec") => (Ecosystem::Ruby, ruby::gemspec),
         name if name.ends_with(".csproj") || name.ends_with(".fsproj") => {

@@ -35,7 +35,7 @@ const TABLE: [(Ecosystem, &str); 10] = [
     ),
     (
         Ecosystem::Rust,
-        "Tokio|tokio=tokio;Axum|axum=axum;Actix|Actix Web=actix-web;Serde|serde=serde;Clap|clap=clap;Diesel;SQLx|sqlx=sqlx;\
+        "Tokio|tokio=tokio;Axum|axum=axum;Actix|Actix Web|actix-web=actix-web;Serde|serde=serde;Clap|clap=clap;Diesel;SQLx|sqlx=sqlx;\
          SeaORM=sea-orm;Tauri;Bevy;Ratatui|ratatui=ratatui;Leptos;Tonic;PyO3;Rayon;reqwest;Polars",
     ),
     (

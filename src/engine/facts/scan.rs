@@ -23,11 +23,13 @@ pub(super) fn code_lines(text: &str) -> impl Iterator<Item = &str> {
         .filter(|line| !line.is_empty() && !line.starts_with('#') && !line.starts_with("//"))
 }
 
-/// What follows `key` on each line where it stands as a whole word, past `=`, `:` or `(`.
+/// What follows `key` wherever it stands as a whole word, past `=`, `:` or `(`.
 pub(super) fn values<'t>(text: &'t str, key: &'t str) -> impl Iterator<Item = &'t str> {
     let is_word = |c: char| c.is_alphanumeric() || c == '_';
-    code_lines(text).filter_map(move |line| {
-        let (before, after) = line.split_once(key)?;
+    let places = code_lines(text)
+        .flat_map(move |line| line.match_indices(key).map(move |(at, _)| (line, at)));
+    places.filter_map(move |(line, at)| {
+        let (before, after) = (&line[..at], &line[at + key.len()..]);
         (!before.ends_with(is_word) && !after.starts_with(is_word))
             .then(|| after.trim_start_matches([' ', '\t', '=', ':', '(']))
     })

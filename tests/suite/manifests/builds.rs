@@ -328,3 +328,50 @@ fn a_script_that_is_run_must_be_executable() {
     repo.commit("Make it executable");
     assert_eq!(verdicts(&repo), "ok ./bin/ship.sh");
 }
+
+#[test]
+fn a_build_file_that_brings_in_nothing_lists_all_its_tasks() {
+    let rakefile = "task :bake do\nend\n";
+    expect(
+        &[("Rakefile", rakefile)],
+        &[("`rake bake`, `rake db:seed`", "ok bake, stale db:seed")],
+    );
+    expect(
+        &[("Rakefile", &format!("require 'oven/tasks'\n{rakefile}"))],
+        &[("`rake preheat`", "unverifiable preheat")],
+    );
+    let package =
+        r#"let package = Package(name: "Shop", targets: [.executableTarget(name: "Till")])"#;
+    expect(
+        &[("Package.swift", package)],
+        &[(
+            "`swift run Till`, `swift run Scale`",
+            "ok Till, stale Scale",
+        )],
+    );
+    expect(
+        &[(
+            "Package.swift",
+            &format!("{package}\npackage.dependencies = [.package(path: \"../tools\")]"),
+        )],
+        &[("`swift run Scale`", "unverifiable Scale")],
+    );
+    expect(
+        &[("mix.exs", "def project do\n  [app: :shop]\nend\n")],
+        &[(
+            "`mix precommit`, `mix dialyzer`",
+            "stale precommit, unverifiable dialyzer",
+        )],
+    );
+}
+
+#[test]
+fn cargo_selects_a_dependency_without_a_lock_file() {
+    expect(
+        &[(
+            "Cargo.toml",
+            "[package]\nname = \"shop\"\n[dependencies]\ntokio = \"1\"\n",
+        )],
+        &[("`cargo doc -p tokio`, `cargo doc -p till`", "stale till")],
+    );
+}

@@ -33,7 +33,7 @@ fn built_in_commands_are_not_scripts() {
                 "`npm test` and `pnpm lint` and `yarn db:seed`",
                 "stale test, stale lint, stale db:seed",
             ),
-            ("`pnpm wrangler deploy`", "unverifiable wrangler"),
+            ("`pnpm wrangler deploy`", "stale wrangler"),
             ("`npm run docs --if-present`, `bun run tools/seed.ts`", ""),
         ],
     );
@@ -235,4 +235,48 @@ fn a_script_goes_with_the_folder_that_the_text_names() {
     assert_eq!(verdicts(&repo), "ok build");
     repo.commit_removal("web/package.json");
     assert_eq!(verdicts(&repo), "stale build");
+}
+
+#[test]
+fn a_bare_word_is_a_script_when_no_dependency_could_bring_it() {
+    let manifest = r#"{"scripts": {"build": "tsc", "test": "x"}, "devDependencies": {"@storybook/react": "8.0.0"}}"#;
+    expect(
+        &[("package.json", manifest)],
+        &[
+            (
+                "`pnpm biuld`, `yarn deploy-site`",
+                "stale biuld, stale deploy-site",
+            ),
+            (
+                "`pnpm build-storybook`, `pnpm jest`, `pnpm wrangler deploy`, `pnpm t`",
+                "unverifiable build-storybook, unverifiable jest, unverifiable wrangler",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn commands_are_read_without_proper_backticks() {
+    expect(
+        WORKSPACE,
+        &[
+            (
+                "Always run npm run audit-all before pushing.",
+                "stale audit-all",
+            ),
+            ("Start with pnpm run build.", "ok build"),
+            (
+                "Run:\n\n    npm run build\n    npm run gone",
+                "ok build, stale gone",
+            ),
+            (r"Run \`npm run gone\` first.", "stale gone"),
+            ("\\`\\`\\`sh\npnpm lint\n\\`\\`\\`", "stale lint"),
+            ("Prefer npm run scripts, and use npm run to list them.", ""),
+            (
+                "See npm run test:* and npm run <name>, or npm run dev -w web.",
+                "",
+            ),
+            ("Never use npm run gone.", ""),
+        ],
+    );
 }

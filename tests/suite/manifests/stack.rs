@@ -66,3 +66,18 @@ fn a_removed_dependency_is_named_with_its_commit_and_never_fixed() {
         "{evidence}"
     );
 }
+
+#[test]
+fn after_uses_a_product_may_be_code_or_in_lower_case() {
+    expect(
+        &[("package.json", MANIFEST)],
+        &[
+            (
+                "It uses `fastify`, and we use lodash for lists.",
+                "ok fastify, stale lodash",
+            ),
+            ("Built with Bootstrap.", "stale Bootstrap"),
+            ("The shop uses express delivery. The parser uses next.", ""),
+        ],
+    );
+}

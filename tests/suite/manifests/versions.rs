@@ -248,3 +248,33 @@ fn files_that_disagree_are_advised_of_it() {
     diverging.retain(|finding| finding["pattern"] == "divergence");
     assert_eq!(diverging.len(), 2, "{diverging:#?}");
 }
+
+#[test]
+fn short_forms_of_labels_and_manifests() {
+    expect(
+        &[
+            (".nvmrc", "24\n"),
+            (
+                "package.json",
+                r#"{"version": "2.1.0", "dependencies": {"react": "^19.0.0"}}"#,
+            ),
+            (
+                "plugins/till/plugin.json",
+                r#"{"name": "till", "version": "3.0.0"}"#,
+            ),
+            (
+                "api/build.gradle.kts",
+                "plugins { id(\"org.springframework.boot\") version \"3.3.0\" }\n",
+            ),
+        ],
+        &[
+            (
+                "Use `node@22` and `react@18`.",
+                "wrong 22 -> 24, wrong 18 -> 19",
+            ),
+            ("This is version 2.0.0.", "wrong 2.0.0 -> 2.1.0"),
+            ("- till (v1.0.4)", "wrong v1.0.4 -> v3.0.0"),
+            ("Spring Boot 2.7", "wrong 2.7 -> 3.3"),
+        ],
+    );
+}

@@ -86,21 +86,33 @@ fn is_dependency(call: &Call, name: &str, place: &Place) -> bool {
             .map(|manifest| path::file_name(manifest.folder()))
             .any(|folder| folder == name)
     };
-    let locks = place
+    let lock = place
         .folders
         .iter()
-        .flat_map(|folder| call.facts.upwards(folder, "Cargo.lock"));
-    !is_own_folder()
-        && locks
-            .take(1)
-            .filter_map(|file| call.facts.text(&file))
-            .any(|text| {
-                let (_, entry) = text
-                    .split_once(&format!("name = \"{name}\""))
-                    .unwrap_or_default();
-                entry
-                    .lines()
-                    .nth(2)
-                    .is_some_and(|line| line.starts_with("source"))
-            })
+        .flat_map(|folder| call.facts.upwards(folder, "Cargo.lock"))
+        .next();
+    let is_locked = |file: String| {
+        call.facts.text(&file).is_some_and(|text| {
+            let (_, entry) = text
+                .split_once(&format!("name = \"{name}\""))
+                .unwrap_or_default();
+            entry
+                .lines()
+                .nth(2)
+                .is_some_and(|line| line.starts_with("source"))
+        })
+    };
+    // A library often commits no lock file.
+    let is_required = || {
+        let manifests = call.facts.manifests_of(Ecosystem::Rust);
+        let packages: Vec<_> = manifests
+            .filter_map(|manifest| call.facts.read(manifest))
+            .collect();
+        let mut dependencies = packages.iter().flat_map(|package| &package.dependencies);
+        dependencies.any(|dependency| dependency.name == name)
+            && packages
+                .iter()
+                .all(|package| package.name.as_deref() != Some(name))
+    };
+    !is_own_folder() && lock.map_or_else(is_required, is_locked)
 }

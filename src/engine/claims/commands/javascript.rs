@@ -14,13 +14,17 @@ const SHARED_COMMANDS: &str = "add audit bin cache config create dedupe dlx exec
 const PNPM_COMMANDS: &str = "access adduser approve-builds bugs c cat-file cat-index ci clean completion deploy \
     deprecate dist-tag docs doctor env fetch find-hash get home ignored-builds import install-test it la licenses ll \
     ln m multi owner patch-remove peers ping pkg pm prefix profile prune rb recursive repo root runtime sbom search \
-    self-update server set setup stage star store team token un unpublish with workspace workspaces";
+    self-update server set setup stage star store t team token tst un unpublish with workspace workspaces";
 const YARN_COMMANDS: &str = "autoclean check constraints env explain generate-lock-entry global import licenses npm \
     owner plugin policies search set stage tag team unplug upgrade-interactive versions workspace workspaces";
 const BUN_COMMANDS: &str = "a build c ci completions feedback pm repl test";
 /// Words that people name scripts with and that no well-known program is called.
 const SCRIPT_WORDS: &str = "all build check ci clean compile coverage dev docs e2e fix fmt format generate integration \
     lint preview prod start test tests type typecheck types unit validate verify watch";
+/// More such words. A program may bear one, but then so does its package.
+const TASK_WORDS: &str = "bench bundle codegen deploy migrate release reset seed serve setup";
+/// Two shorter names differ in one letter by chance, as `jest` and `test` do.
+const SHORTEST_SLIP: usize = 5;
 /// Programs that are not named after the package that installs them.
 const PROGRAMS: [(&str, &str); 6] = [
     ("tsc", "typescript"),
@@ -80,7 +84,12 @@ pub(super) fn manager<'a>(call: &mut Call<'_, 'a>) -> Option<&'a str> {
             return Some(name);
         }
     }
-    let is_sure = (is_run || reads_as_script(name)) && arguments.is_certain(name);
+    let is_no_program = || {
+        call.definer(name, &SCRIPTS, &place).is_none()
+            && (is_slip(call, name, &place) || nothing_could_install(call, name))
+    };
+    let is_sure =
+        (is_run || reads_as_script(name) || is_no_program()) && arguments.is_certain(name);
     if call.look_up(name, &SCRIPTS, &place, Lack::proves_if(is_sure))
         && let Some((claim, file)) = call
             .definer(name, &SCRIPTS, &place)
@@ -106,6 +115,39 @@ fn is_built_in(manager: &str, command: &str) -> bool {
 
 fn reads_as_script(name: &str) -> bool {
     name.contains(':') || name.split('-').all(|part| is_among(part, SCRIPT_WORDS))
+}
+
+/// Whether the name is one slip of the keyboard away from a real script.
+fn is_slip(call: &Call, name: &str, place: &Place) -> bool {
+    let mut listings = place.folders.iter().filter_map(|folder| {
+        let file = call.facts.listing_file(&SCRIPTS, folder)?;
+        call.facts.names(&SCRIPTS, &file, 0)
+    });
+    name.len() >= SHORTEST_SLIP
+        && listings.any(|names| {
+            let mut scripts = names.entries.iter();
+            scripts.any(|script| strsim::osa_distance(name, &script.name) == 1)
+        })
+}
+
+/// True if there are no dependencies, or the name reads as a task and none shares a word with it.
+fn nothing_could_install(call: &Call, name: &str) -> bool {
+    let words: Vec<&str> = name.split('-').collect();
+    let is_task = words
+        .iter()
+        .any(|word| is_among(word, SCRIPT_WORDS) || is_among(word, TASK_WORDS));
+    let is_unrelated = |package: &str| {
+        let mut own = package.split(['@', '/', '-']);
+        is_task && !own.any(|word| words.contains(&word))
+    };
+    let mut manifests = call.facts.manifests_of(Ecosystem::JavaScript);
+    manifests.all(|manifest| {
+        call.facts.read(manifest).is_some_and(|package| {
+            let mut dependencies = package.dependencies.iter();
+            !package.binaries.iter().any(|own| own == name)
+                && dependencies.all(|dependency| is_unrelated(&dependency.name))
+        })
+    })
 }
 
 /// The folders of the selected packages. `None` if one of them does not exist.

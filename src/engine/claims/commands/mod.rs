@@ -10,6 +10,7 @@ mod past;
 mod programs;
 mod python;
 mod runners;
+mod unmarked;
 
 use arguments::Arguments;
 
@@ -31,7 +32,8 @@ const ABOUT_ANOTHER_PROJECT: &str = "your project|your app|your own|their|user's
 pub(super) fn check(scope: &Scope) -> Vec<Claim> {
     let mut claims = Vec::new();
     let mut walk = Walk::default();
-    for invocation in &scope.invocations {
+    let unmarked = unmarked::invocations(scope.document);
+    for invocation in scope.invocations.iter().chain(&unmarked) {
         walk.follow(scope, invocation);
         let mut words = &invocation.words[..invocation.words.len().min(MAX_WORDS)];
         for _ in 0..MAX_WRAPPERS {

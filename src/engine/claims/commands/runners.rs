@@ -15,6 +15,39 @@ const MIX_COMMANDS: &str = "app archive clean cmd compile deps do escript eval f
 const RAILS_COMMANDS: &str = "about app assets c console credentials d db dbconsole destroy g generate log new notes r \
     routes runner s server spec stats t test tmp zeitwerk build install release";
 
+/// Dependencies add tasks to Mix, but not under these everyday names.
+const MIX_ALIASES: &str = "setup precommit lint ci quality";
+/// The ways in which a Rakefile gets tasks that it does not spell out.
+const RAKE_EXTENSIONS: [&str; 10] = [
+    "require",
+    "load",
+    "import",
+    "eval",
+    "environment",
+    "::",
+    "{",
+    "rule",
+    "file",
+    "directory",
+];
+
+/// Whether there is a build file, and neither it nor what it includes holds any of these.
+fn never_says(call: &Call, listing: &Listing, place: &Place, signs: &[&str]) -> bool {
+    let files = place
+        .folders
+        .iter()
+        .filter_map(|folder| call.facts.listing_file(listing, folder));
+    let sources: Vec<String> = files
+        .filter_map(|file| call.facts.names(listing, &file, 0))
+        .flat_map(|names| names.sources.clone())
+        .collect();
+    !sources.is_empty()
+        && sources.iter().all(|source| {
+            let text = call.facts.text(source);
+            text.is_some_and(|text| !signs.iter().any(|sign| text.contains(sign)))
+        })
+}
+
 /// Checks the first name, and further ones for as long as they hold: the rest may be a description.
 fn look_up_each(call: &mut Call, arguments: &Arguments, listing: &Listing, place: &Place) {
     let names: Vec<&str> = arguments
@@ -136,8 +169,14 @@ pub(super) fn rake(call: &mut Call) {
     let name = word.split(['[', '\\']).next().unwrap_or(word);
     let place = call.place(arguments.value("-C"));
     let namespace = name.split(':').next().unwrap_or(name);
-    if call.definer(name, &RAKE, &place).is_some() || !is_among(namespace, RAILS_COMMANDS) {
-        call.look_up(name, &RAKE, &place, Lack::NeedsHistory);
+    let is_sure = path::file_name(call.program) == "rake"
+        && arguments.is_certain(word)
+        && never_says(call, &RAKE, &place, &RAKE_EXTENSIONS);
+    if is_sure
+        || call.definer(name, &RAKE, &place).is_some()
+        || !is_among(namespace, RAILS_COMMANDS)
+    {
+        call.look_up(name, &RAKE, &place, Lack::proves_if(is_sure));
     }
 }
 
@@ -181,15 +220,19 @@ pub(super) fn mix(call: &mut Call) {
                 .any(|dependency| dependency.name == prefix)
     };
     if call.definer(name, &MIX, &place).is_some() || !is_foreign() {
-        call.look_up(name, &MIX, &place, Lack::NeedsHistory);
+        let is_sure =
+            is_among(name, MIX_ALIASES) && never_says(call, &MIX, &place, &[name, "Code."]);
+        call.look_up(name, &MIX, &place, Lack::proves_if(is_sure));
     }
 }
 
 pub(super) fn swift(call: &mut Call) {
     let arguments = call.parse("-c --configuration --package-path");
     if let Some(name) = arguments.after("run") {
-        // A dependency's program can be run too.
         let place = call.place(arguments.value("--package-path"));
-        call.look_up(name, &SWIFT_PROGRAMS, &place, Lack::NeedsHistory);
+        // A dependency's program can be run too.
+        let is_sure = arguments.is_certain(name)
+            && never_says(call, &SWIFT_PROGRAMS, &place, &[".package(", "\\(", name]);
+        call.look_up(name, &SWIFT_PROGRAMS, &place, Lack::proves_if(is_sure));
     }
 }

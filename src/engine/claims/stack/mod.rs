@@ -84,9 +84,45 @@ fn products_on<'d>(document: &'d Document, line: &Line) -> Vec<(&'d str, &'stati
         {
             found.push((name, products));
         }
+        if longest.is_none() || document.in_code_span(start) {
+            found.extend(loosely_named(document, line, words[index]));
+        }
         index += longest.map_or(1, |(count, ..)| count);
     }
     found
+}
+
+/// Right after "uses", a product is known as code, in lower case, or by an everyday word with a capital.
+fn loosely_named<'d>(
+    document: &Document,
+    line: &Line,
+    word: &'d str,
+) -> Option<(&'d str, &'static [Product])> {
+    let span = document.span_of(word);
+    let before = document
+        .slice(&(line.span.start..span.start))
+        .trim_end_matches('`');
+    let verbs = [
+        "uses ",
+        "Uses ",
+        "we use ",
+        "We use ",
+        "built with ",
+        "Built with ",
+    ];
+    if !verbs.iter().any(|verb| before.ends_with(verb)) {
+        return None;
+    }
+    let products = Product::named(word);
+    let after = document
+        .slice(&(span.end..line.span.end))
+        .trim_start_matches('`');
+    let stands_alone = after.is_empty()
+        || [".", ",", ";", " for ", " and ", " with ", " as "]
+            .iter()
+            .any(|end| after.starts_with(end));
+    let is_meant = |product: &Product| !product.is_everyday_word || product.spelling == word;
+    (stands_alone && products.iter().any(is_meant)).then_some((word, products))
 }
 
 /// `None` for a product that is merely talked about.

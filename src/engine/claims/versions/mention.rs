@@ -56,7 +56,13 @@ pub(super) struct Mention<'d> {
 impl Mention<'_> {
     /// Whether its form alone marks it as a version.
     pub fn looks_like_version(&self) -> bool {
-        self.number.0.len() > 1 || !self.prefix.is_empty() || self.says("version")
+        self.number.0.len() > 1
+            || !self.prefix.is_empty()
+            || self.says("version")
+            || self
+                .phrase
+                .trim_end_matches(|c: char| c.is_ascii_digit())
+                .ends_with('@')
     }
 
     pub fn says(&self, filler: &str) -> bool {

@@ -87,8 +87,9 @@ pub(super) fn judge_unnamed(context: &Context) -> Option<Judged> {
         .last()
         .map(|label| label.to_lowercase())
         .unwrap_or_default();
-    let is_project =
-        ["project", "package", "plugin", "crate", "library", "app"].contains(&label.as_str());
+    let is_project = ["project", "package", "plugin", "crate", "library", "app"]
+        .contains(&label.as_str())
+        || (label == "this" && mention.fillers == ["version", "is"] && parts == 3);
     let is_unlabelled = ["", "the"].contains(&label.as_str())
         && mention
             .fillers
