@@ -270,3 +270,34 @@ fn a_change_that_outdates_a_count_introduces_it_without_failing() {
     assert_eq!(finding["introduced"], true);
     assert_eq!(finding["fails_check"], false);
 }
+
+#[test]
+fn plain_statements_of_small_numbers_are_read() {
+    let skills = "skills/s#/SKILL.md";
+    for text in [
+        "We ship 2 skills.\n",
+        "Includes 2 skills.\n",
+        "2 skills are defined in `skills/`.\n",
+    ] {
+        assert_eq!(
+            counts(&grown(text, skills, 2, 4)),
+            ["wrong history: 2 skills -> 4 skills"],
+            "{text}"
+        );
+    }
+    for text in ["Combine 2 skills.\n", "Includes 2 review skills.\n"] {
+        assert_eq!(counts(&grown(text, skills, 2, 4)), [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_list_item_counts_within_the_plugin_that_opens_it() {
+    let repo = TestRepo::empty();
+    fill(&repo, "plugins/till/skills/s#/SKILL.md", 0..5);
+    fill(&repo, "plugins/stock/skills/s#/SKILL.md", 0..3);
+    repo.commit_files(&[
+        ("plugins/till/.claude-plugin/plugin.json", "{}"),
+        ("CLAUDE.md", "- **till** (sales): 3 skills\n"),
+    ]);
+    assert_eq!(counts(&repo), ["wrong contradiction: 3 skills -> 5 skills"]);
+}

@@ -155,3 +155,13 @@ fn a_file_that_cannot_be_read_may_hold_the_name() {
         ["unverifiable: add_tax"]
     );
 }
+
+#[test]
+fn a_type_of_one_word_is_a_name_too() {
+    let repo = TestRepo::with(&[
+        ("CLAUDE.md", "An `Invoice` is sent with `Enter`.\n"),
+        ("a.py", "class Invoice:\n    pass\n"),
+    ]);
+    repo.commit_files(&[("a.py", "rate = 2\n")]);
+    assert_eq!(symbols(&repo), ["stale history: Invoice"]);
+}

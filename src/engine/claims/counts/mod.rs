@@ -81,7 +81,16 @@ impl Judge<'_> {
             ));
         };
         let (noun, tie) = (&mention.noun, subject.tie);
-        if tie == Tie::Loose && mention.number < TELLING {
+        // Skills and their like are declared one by one, so a small number of them is no accident.
+        let may_be_small = !tie.is_near()
+            || (tie == Tie::Listed
+                && matches!(
+                    noun.kind,
+                    Kind::Agents | Kind::Commands | Kind::Plugins | Kind::Skills
+                )
+                && noun.modifiers.iter().all(|word| nouns::is_neutral(word))
+                && is_unqualified(mention));
+        if mention.number < TELLING && !may_be_small {
             return claim(Verdict::NotAClaim(
                 "nothing ties this small number to a folder",
             ));
@@ -96,10 +105,10 @@ impl Judge<'_> {
             })
             .collect();
         let is_whole =
-            tie != Tie::Loose && is_alone && narrowing.is_empty() && is_unqualified(mention);
+            !tie.is_near() && is_alone && narrowing.is_empty() && is_unqualified(mention);
         let verdict = match self.verdict(mention, &listings, is_whole) {
             Verdict::Unverifiable(_)
-                if noun.kind == Kind::Other || (tie == Tie::Loose && listings.is_empty()) =>
+                if noun.kind == Kind::Other || (tie.is_near() && listings.is_empty()) =>
             {
                 return claim(Verdict::NotAClaim(
                     "no listing is known to hold what it counts",
@@ -139,7 +148,7 @@ impl Judge<'_> {
         let Some((place, mut listings)) = searches.find(|(_, found)| !found.is_empty()) else {
             return (&subject.places[0], Vec::new());
         };
-        if subject.tie == Tie::Loose {
+        if subject.tie.is_near() {
             listings.extend(searches.next_back().into_iter().flat_map(|(_, own)| own));
         }
         (place, listings)
@@ -291,6 +300,14 @@ fn agree<'a>(mut listings: impl Iterator<Item = &'a Listing>) -> bool {
 fn is_unqualified(mention: &Mention) -> bool {
     let after = mention.after.trim_start_matches([' ', '*']);
     !after.starts_with(|c: char| c.is_ascii_alphabetic())
+        || [
+            "are in ",
+            "are defined in ",
+            "are kept in ",
+            "are stored in ",
+        ]
+        .iter()
+        .any(|link| after.starts_with(link))
         || words(after)
             .next()
             .is_some_and(|word| is_among(HARMLESS_SEQUELS, word))

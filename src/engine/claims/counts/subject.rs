@@ -8,7 +8,8 @@ use crate::engine::document::Zone;
 use crate::engine::path;
 use crate::engine::text::span_of;
 
-const HOLDING: &str = "has have holds contains includes ships provides bundles defines offers are";
+const HOLDING: &str = "has have holds contains includes ships provides bundles defines offers are \
+    contain include ship provide bundle define offer maintain";
 const WHOLES: &str = "repo repository project monorepo workspace codebase marketplace";
 const PARTS: &str = "plugin package crate";
 const FILLERS: &str =
@@ -27,8 +28,16 @@ pub enum Tie {
     Named,
     /// The line says what the project holds: "This repository has 9 skills".
     Stated,
+    /// The place is only near, but the line tells what there is: "Includes 9 skills".
+    Listed,
     /// The place is only near.
     Loose,
+}
+
+impl Tie {
+    pub fn is_near(self) -> bool {
+        matches!(self, Self::Listed | Self::Loose)
+    }
 }
 
 pub struct Subject {
@@ -79,7 +88,8 @@ pub fn find(scope: &Scope, mention: &Mention) -> Option<Subject> {
                 .split('|')
                 .find(|cell| !cell.trim().is_empty())
         })
-        .flatten();
+        .flatten()
+        .or_else(|| item_title(mention.before).filter(|_| line.item.is_some()));
     let owners = holder.into_iter().chain(
         telling
             .next()
@@ -119,6 +129,12 @@ pub fn find(scope: &Scope, mention: &Mention) -> Option<Subject> {
     places.push(scope.file.home.clone());
     let tie = if is_about(WHOLES) || is_about(PARTS) || is_about("there we") {
         Tie::Stated
+    } else if before
+        .iter()
+        .find(|word| !is_among(FILLERS, word))
+        .is_none_or(|verb| verb != "are" && is_among(HOLDING, verb))
+    {
+        Tie::Listed
     } else {
         Tie::Loose
     };
@@ -133,8 +149,12 @@ fn path_after<'a>(mention: &Mention<'a>) -> Option<&'a str> {
         .words_before()
         .first()
         .is_none_or(|word| is_among(HOLDING, word) || is_among(FILLERS, word));
-    let is_linked =
-        words(gap).all(|word| is_among("in under at inside live located are the", word));
+    let is_linked = words(gap).all(|word| {
+        is_among(
+            "in under at inside live located are defined kept stored the",
+            word,
+        )
+    });
     let is_apart = gap.contains([',', ';', '.', '+'])
         || !(gap.contains(['(', '|']) || words(gap).next().is_some());
     (is_opening && is_linked && !is_apart).then_some(word)
@@ -159,6 +179,17 @@ fn path_before<'a>(scope: &Scope, mention: &Mention<'a>) -> Option<&'a str> {
                 || word == "directory"
         });
     (is_row || is_entry || is_direct).then_some(word)
+}
+
+/// The name that opens "- **till** (v2): 4 agents".
+fn item_title(before: &str) -> Option<&str> {
+    let title = words(before).next()?;
+    let rest = &before[span_of(before, title).end..];
+    (rest
+        .trim_start_matches(['*', '`', ' '])
+        .starts_with([':', '(', '-', '–', '—'])
+        && !rest.contains(". "))
+    .then_some(title)
 }
 
 /// The one package or plugin whose folder has this name.

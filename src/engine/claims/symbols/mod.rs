@@ -94,7 +94,10 @@ fn identifier(code: &str) -> Option<&str> {
             .bytes()
             .all(|byte| source::is_name_part(byte) || b".:#".contains(&byte))
         && !name.starts_with(|c: char| c.is_ascii_digit());
-    (is_identifier && (is_compound || callee.is_some())).then_some(name)
+    let is_type = name == code
+        && name.starts_with(|c: char| c.is_ascii_uppercase())
+        && name.contains(|c: char| c.is_ascii_lowercase());
+    (is_identifier && (is_compound || is_type || callee.is_some())).then_some(name)
 }
 
 fn excuse(document: &Document, name: &str) -> Option<&'static str> {
