@@ -7,6 +7,7 @@ mod fluff;
 mod length;
 mod manifest_copy;
 mod marketing;
+mod recipes;
 mod repetition;
 mod sections;
 mod sources;
@@ -41,6 +42,7 @@ pub fn run(audit: &Audit) -> Vec<Finding> {
         findings.extend(found.filter(|found| subject.file.managed_by(found.span.start).is_none()));
     }
     let mut differences = divergence::check(audit);
+    differences.extend(recipes::check(audit, &differences));
     differences.extend(copies::check(&subjects, &differences));
     findings.append(&mut differences);
     findings

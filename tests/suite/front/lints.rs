@@ -403,3 +403,23 @@ fn advice_survives_any_mixture_of_its_triggers() {
         assert!(!acs::report::terminal::render(&plan, true).is_empty());
     }
 }
+
+#[test]
+fn the_same_job_with_another_command_diverges() {
+    let repo = TestRepo::with(&[
+        (
+            "CLAUDE.md",
+            "Build with `make all`.\n\nTest: `npm test`\n\nRun `make up`.\n",
+        ),
+        (
+            "AGENTS.md",
+            "Build with `just pack`.\n\nTest: `npm run test`\n\nRun `make down`.\n",
+        ),
+    ]);
+    let findings = with_pattern(&repo, &[], "divergence");
+    let found: Vec<_> = findings
+        .iter()
+        .map(|own| ["file", "claim", "proposed_fix"].map(|field| text(own, field)))
+        .collect();
+    assert_eq!(found, [["AGENTS.md", "just pack", "make all"]]);
+}
