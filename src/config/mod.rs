@@ -3,6 +3,7 @@
 mod agents;
 mod collect;
 mod knowledge;
+mod list;
 mod parse;
 mod patch;
 
@@ -27,10 +28,12 @@ pub const CONFIG_PATH: &str = ".github/acs.yml";
 #[schemars(title = "acs.yml")]
 pub struct Config {
     /// More files to check, as globs from the repository's root.
+    #[serde(deserialize_with = "list::one_or_many")]
     pub files: Vec<parse::GlobText>,
     /// The file that others are compared with, and that new packages are added to.
     pub canonical: Option<String>,
     /// Findings to leave out.
+    #[serde(deserialize_with = "list::one_or_many")]
     pub ignore: Vec<Ignore>,
     /// With `false`, a pull request that breaks a claim gets a neutral check, not a failing one.
     pub enforce: bool,
@@ -47,8 +50,10 @@ pub struct Config {
     /// Add a `Signed-off-by` line to commits, for the Developer Certificate of Origin.
     pub sign_off: bool,
     /// Labels for new refresh pull requests.
+    #[serde(deserialize_with = "list::one_or_many")]
     pub labels: Vec<String>,
     /// Logins, or teams as `org/team`, to ask for a review.
+    #[serde(deserialize_with = "list::one_or_many")]
     pub reviewers: Vec<String>,
     /// Open refresh pull requests as drafts.
     pub draft: bool,
@@ -76,10 +81,13 @@ pub enum Workflow {
 #[serde(default, deny_unknown_fields)]
 pub struct Ignore {
     /// Globs for the context files.
+    #[serde(deserialize_with = "list::one_or_many")]
     pub files: Vec<parse::GlobText>,
     /// Such as `path`, `version`, `lint` or `lint:length`.
+    #[serde(deserialize_with = "list::one_or_many")]
     pub patterns: Vec<parse::PatternName>,
     /// The exact text of claims.
+    #[serde(deserialize_with = "list::one_or_many")]
     pub claims: Vec<String>,
 }
 
@@ -148,7 +156,15 @@ impl Config {
             patterns: ignore.patterns.iter().map(|name| name.0.clone()).collect(),
             claims: ignore.claims.clone(),
         };
-        self.ignore.iter().map(rule).collect()
+        // An entry whose values are commented out must not silence everything.
+        let says_something = |ignore: &&Ignore| {
+            !(ignore.files.is_empty() && ignore.patterns.is_empty() && ignore.claims.is_empty())
+        };
+        self.ignore
+            .iter()
+            .filter(says_something)
+            .map(rule)
+            .collect()
     }
 
     /// The files that `files` selects.

@@ -138,7 +138,21 @@ fn describe(source: &Source, error: &serde_saphyr::Error) -> ConfigError {
             .map_or(1, |location| location.line().max(1) as usize),
         cause: named("unknown field ", "key")
             .or_else(|| named("unknown variant ", "value"))
-            .unwrap_or_else(|| message.to_owned()),
+            .unwrap_or_else(|| in_plain_words(message).to_owned()),
+    }
+}
+
+/// The parser speaks of its own events and options, which a person cannot act on.
+fn in_plain_words(message: &str) -> &str {
+    match message {
+        "expected sequence start" => "a list is expected here, such as `[a, b]`",
+        "expected mapping start" => "keys are expected here, as `key: value`",
+        "invalid boolean" => "`true` or `false` is expected here",
+        "alias references unknown anchor" => "a value that starts with `*` needs quotes",
+        _ => message
+            .split(", set DuplicateKeyPolicy")
+            .next()
+            .unwrap_or(message),
     }
 }
 

@@ -70,6 +70,13 @@ impl IgnoreComments {
                 .map(str::to_owned)
                 .collect();
             match reach {
+                // Alone on its line, it can only mean the next one.
+                "" | ":" if line.zone == Zone::Comment => {
+                    covered.push((
+                        index..next_line(document, index).end.max(index + 1),
+                        patterns,
+                    ));
+                }
                 "" | ":" | "-line" => covered.push((index..index + 1, patterns)),
                 "-next-line" => covered.push((next_line(document, index), patterns)),
                 "-file" => covered.push((0..usize::MAX, patterns)),

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Error;
-use crate::config::Config;
+use crate::config::{CONFIG_PATH, Config};
+use crate::engine::loads;
 use crate::engine::plan::Plan;
 use crate::engine::repo::Repo;
 use crate::git::{Git, View};
@@ -69,6 +70,11 @@ pub fn check(git: &Git, target: &Target, request: &Request) -> Result<Plan, Erro
         ..options(&view, &config, request)
     };
     let mut plan = context::check(&view, &options)?;
+    let misnamed = CONFIG_PATH.replace(".yml", ".yaml");
+    if view.tree().contains(&misnamed) {
+        plan.notes
+            .push(format!("{misnamed} is not read; name it {CONFIG_PATH}"));
+    }
     if target.base.is_some() && !config.enforce {
         plan.findings
             .iter_mut()
@@ -112,7 +118,7 @@ fn options<'a>(repo: &dyn Repo, config: &Config, request: &Request) -> Options<'
         .filter(|file| request.files.is_empty() && repo.tree().get(file).is_some());
     Options {
         files: request.files.clone(),
-        extra_files: config.extra_files(repo),
+        extra_files: [config.extra_files(repo), loads::configured_files(repo)].concat(),
         canonical: request.canonical.clone().or(configured),
         ignores: config.ignore_rules(),
         refused: request.refused.clone(),

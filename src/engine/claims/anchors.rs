@@ -22,9 +22,10 @@ pub(super) fn check(scope: &Scope) -> Vec<Claim> {
         .filter_map(|link| in_link(scope, link, &mut outlines))
         .collect();
     claims.extend(named_sections(scope.document).into_iter().map(|title| {
-        let verdict = outlines
-            .of(scope, scope.file.path())
-            .map(|outline| by_title(scope, outline, title));
+        let verdict = in_named_file(scope, title, &mut outlines).or_else(|| {
+            let outline = outlines.of(scope, scope.file.path())?;
+            Some(by_title(scope, outline, title))
+        });
         Claim::new(
             scope.document.span_of(title),
             Pattern::Anchor,
@@ -42,6 +43,8 @@ struct Outline {
     keys: BTreeSet<String>,
     /// The same of the start of each line, since a bold or plain label often serves as a heading.
     labels: BTreeSet<String>,
+    /// The same of the whole text, once it is asked for.
+    letters: Option<String>,
 }
 
 impl Outline {
@@ -73,6 +76,7 @@ impl Outline {
                 .map(|line| key(&line[..line.floor_char_boundary(MAX_TITLE_BYTES)]))
                 .collect(),
             titles,
+            letters: None,
         }
     }
 
@@ -99,7 +103,7 @@ impl Outline {
 struct Outlines(BTreeMap<String, Option<Outline>>);
 
 impl Outlines {
-    fn of(&mut self, scope: &Scope, file: &str) -> Option<&Outline> {
+    fn of(&mut self, scope: &Scope, file: &str) -> Option<&mut Outline> {
         let read = || match file == scope.file.path() {
             true => Some(Outline::of(scope.document)),
             false => {
@@ -112,7 +116,7 @@ impl Outlines {
                 Some(Outline::of(&Document::parse(file, text)))
             }
         };
-        self.0.entry(file.to_owned()).or_insert_with(read).as_ref()
+        self.0.entry(file.to_owned()).or_insert_with(read).as_mut()
     }
 }
 
@@ -227,6 +231,53 @@ fn named_sections(document: &Document) -> Vec<&str> {
         .filter(|title| title.starts_with(char::is_alphanumeric) && !title.contains(['[', ',']))
         .filter(is_in_prose)
         .collect()
+}
+
+/// "See the X section of `docs/a.md`" is false only if that file does not even hold the words.
+fn in_named_file(scope: &Scope, title: &str, outlines: &mut Outlines) -> Option<Verdict> {
+    let document = scope.document;
+    let span = document.span_of(title);
+    let after = document
+        .slice(&(span.end..document.line_at(span.start).span.end))
+        .trim_start_matches(['"', '”', '*', '`', ' ']);
+    let named = ["section of ", "section in "]
+        .iter()
+        .find_map(|link| after.strip_prefix(link))?;
+    let offset = document.span_of(named).start;
+    let written = match document.link_at(offset) {
+        Some(link) => document.slice(&link.target),
+        None => named
+            .trim_start_matches(['`', '@'])
+            .split(['`', ' ', ',', ')'])
+            .next()?
+            .trim_end_matches('.'),
+    };
+    // Which of several files of one name is meant cannot be told.
+    let [file] = scope
+        .survey
+        .tree
+        .ending_in(written.trim_start_matches("./"))[..]
+    else {
+        return None;
+    };
+    if path::extension(file) != Some("md") || !title.starts_with(char::is_uppercase) {
+        return None;
+    }
+    let (outline, wanted) = (outlines.of(scope, file)?, key(title));
+    if let Some(heading) = outline
+        .titles
+        .iter()
+        .find(|heading| key(heading).contains(&wanted))
+    {
+        return Some(Verdict::Holds(format!("{file} has the heading {heading}")));
+    }
+    if outline.letters.is_none() {
+        outline.letters = Some(key(scope.survey.repo.text(file).ok()?.as_str()));
+    }
+    let is_mentioned = outline.letters.as_ref()?.contains(&wanted);
+    let fix = outline.only_match(title).map(str::to_owned);
+    (!is_mentioned && !wording::is_example(document, &span))
+        .then(|| Verdict::absent(format!("{file} has no section {title}"), fix))
 }
 
 fn by_title(scope: &Scope, outline: &Outline, title: &str) -> Verdict {

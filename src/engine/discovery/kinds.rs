@@ -39,7 +39,7 @@ const INSTRUCTION_NAMES: [&str; 12] = [
 ];
 
 /// A tool's folder, the start of the path inside it, the file's ending, and what that file is.
-const TOOL_FOLDERS: [(&str, &str, &str, FileKind); 23] = [
+const TOOL_FOLDERS: [(&str, &str, &str, FileKind); 24] = [
     (".claude", "rules/", ".md", FileKind::Rule),
     (".cursor", "rules/", ".mdc", FileKind::Rule),
     (
@@ -67,6 +67,7 @@ const TOOL_FOLDERS: [(&str, &str, &str, FileKind); 23] = [
     (".github", "agents/", ".md", FileKind::Subagent),
     (".cursor", "agents/", ".md", FileKind::Subagent),
     (".gemini", "agents/", ".md", FileKind::Subagent),
+    (".codex", "agents/", ".toml", FileKind::Subagent),
     (".opencode", "agent", ".md", FileKind::Subagent),
 ];
 

@@ -6,6 +6,7 @@ use crate::engine::capabilities::yaml::{self, Malformed};
 use crate::engine::discovery::home;
 use crate::engine::document::Document;
 use crate::engine::path;
+use crate::engine::repo::Repo;
 use crate::engine::text::Span;
 
 pub(super) struct Fault {
@@ -61,7 +62,11 @@ pub(super) fn is_documentation(name: &str, document: &Document) -> bool {
             .all(|key| field(document, key).is_none())
 }
 
-pub(super) fn why_subagent_is_skipped(name: &str, document: &Document) -> Option<Fault> {
+pub(super) fn why_subagent_is_skipped(
+    repo: &dyn Repo,
+    name: &str,
+    document: &Document,
+) -> Option<Fault> {
     let value = |key| {
         field(document, key)
             .map(|field| field.scalar(document.content()))
@@ -103,6 +108,7 @@ pub(super) fn why_subagent_is_skipped(name: &str, document: &Document) -> Option
                 })
             })
         }),
+        ".codex" if is_declared_role(repo, name) => None,
         ".codex" => match document.content().parse::<toml::Table>() {
             Ok(keys) => ["name", "description", "developer_instructions"]
                 .iter()
@@ -115,6 +121,13 @@ pub(super) fn why_subagent_is_skipped(name: &str, document: &Document) -> Option
         },
         _ => None,
     }
+}
+
+/// Codex's settings may name and describe a role, and keep only its options in the file.
+fn is_declared_role(repo: &dyn Repo, name: &str) -> bool {
+    let settings =
+        path::join(home(name), ".codex/config.toml").and_then(|file| repo.text(&file).ok());
+    settings.is_some_and(|text| text.as_str().contains(split(name).1))
 }
 
 /// One Gemini file may list several remote agents.

@@ -14,6 +14,7 @@ use crate::engine::discovery::{ContextFile, FileKind, classify, home};
 use crate::engine::document::Document;
 use crate::engine::finding::{Finding, Pattern};
 use crate::engine::path;
+use crate::engine::repo::Repo;
 use crate::engine::text::{Span, count};
 
 /// A hidden file with this share of its lines in the loaded ones is a copy, and little is lost.
@@ -54,7 +55,7 @@ pub fn lints(audit: &Audit) -> Vec<Finding> {
         audit
             .files
             .iter()
-            .filter_map(|checked| definition_lint(checked.file)),
+            .filter_map(|checked| definition_lint(shelf.repo, checked.file)),
     );
     let mut seen = FxHashSet::default();
     findings.retain(|finding| {
@@ -207,7 +208,7 @@ fn import_lint(tool: &Tool, step: &Step) -> Option<Finding> {
     ))
 }
 
-fn definition_lint(file: &ContextFile) -> Option<Finding> {
+fn definition_lint(repo: &dyn Repo, file: &ContextFile) -> Option<Finding> {
     let document = &file.document;
     // Behind a link, the file's own path may be one that no tool looks at.
     file.names()
@@ -221,7 +222,7 @@ fn definition_lint(file: &ContextFile) -> Option<Finding> {
                 FileKind::Skill => definitions::why_skill_is_skipped(name, document)
                     .map(|fault| skipped("skipped-skill", fault)),
                 FileKind::Subagent if !definitions::is_documentation(name, document) => {
-                    definitions::why_subagent_is_skipped(name, document)
+                    definitions::why_subagent_is_skipped(repo, name, document)
                         .map(|fault| skipped("skipped-subagent", fault))
                         .or_else(|| {
                             let Fault { span, cause } =

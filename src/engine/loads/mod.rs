@@ -10,6 +10,7 @@ mod walk;
 use serde::Serialize;
 
 pub use lints::lints;
+pub use settings::configured_files;
 
 use super::document::{Document, Zone};
 use super::path;
@@ -127,7 +128,7 @@ fn add_definition(shelf: &Shelf, name: &str, kind: &'static str, loads: &mut Too
     let fault = match kind {
         "skill" => definitions::why_skill_is_skipped(name, document),
         _ if definitions::is_documentation(name, document) => return,
-        _ => definitions::why_subagent_is_skipped(name, document),
+        _ => definitions::why_subagent_is_skipped(shelf.repo, name, document),
     };
     let file = measured(name, document, document.content());
     match fault {

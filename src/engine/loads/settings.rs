@@ -2,8 +2,9 @@
 
 use serde_json::Value;
 
-use super::vendors::{Setting, Vendor};
+use super::vendors::{Setting, VENDORS, Vendor};
 use crate::engine::capabilities::yaml;
+use crate::engine::discovery::{classify, is_foreign_folder};
 use crate::engine::glob::Glob;
 use crate::engine::path;
 use crate::engine::repo::Repo;
@@ -75,6 +76,33 @@ impl Tool {
             ),
         }
     }
+}
+
+/// The Markdown files that a tool loads only because the repository's settings name them.
+pub fn configured_files(repo: &dyn Repo) -> Vec<String> {
+    let (tree, mut files) = (repo.tree(), Vec::new());
+    let is_configured = |vendor: &&Vendor| {
+        vendor
+            .settings
+            .is_some_and(|settings| tree.contains(settings.file))
+    };
+    for vendor in VENDORS.iter().filter(is_configured) {
+        let tool = Tool::new(repo, vendor);
+        let names = tool.files.iter().flatten();
+        files.extend(
+            names
+                .flat_map(|name| tree.ending_in(name))
+                .map(str::to_owned),
+        );
+        files.extend(tool.extra.iter().filter_map(|file| path::join("", file)));
+    }
+    files.retain(|file| {
+        path::extension(file) == Some("md")
+            && tree.contains(file)
+            && classify(file).is_none()
+            && !file.split('/').any(is_foreign_folder)
+    });
+    files
 }
 
 fn parse(file: &str, content: &str) -> Result<Value, String> {

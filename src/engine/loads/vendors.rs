@@ -133,7 +133,7 @@ const WINDSURF_RULES: Rules = Rules {
     ..RULES
 };
 
-pub static VENDORS: [Vendor; 11] = [
+pub static VENDORS: [Vendor; 12] = [
     Vendor {
         id: "claude",
         name: "Claude Code",
@@ -282,6 +282,13 @@ pub static VENDORS: [Vendor; 11] = [
             activation: Activation::UnlessListed("paths"),
             ..RULES
         }],
+        ..NOTHING
+    },
+    Vendor {
+        id: "junie",
+        name: "Junie",
+        root_files: &[&[".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md"]],
+        caveat: Some("its maker names these files, but their order is from a secondary source"),
         ..NOTHING
     },
     Vendor {

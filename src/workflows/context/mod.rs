@@ -37,7 +37,7 @@ pub struct Options<'a> {
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{file} is not a file in this repository")]
+    #[error("{file} is not a file in this repository, or git ignores it")]
     NoSuchFile { file: String },
     #[error("{file} has {lines} lines, so there is no line {line}")]
     NoSuchLine {

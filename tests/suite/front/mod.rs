@@ -6,6 +6,7 @@ mod coverage;
 mod fix;
 mod formats;
 mod lints;
+mod spellings;
 mod sync;
 mod terminal;
 

@@ -316,3 +316,18 @@ fn a_linked_file_is_judged_where_a_tool_finds_it() {
     assert_eq!(run.json()["files"][0]["path"], ".agents/commands/ship.md");
     assert!(!run.stdout.contains("lint:skipped-skill"), "{}", run.stdout);
 }
+
+#[test]
+fn a_codex_subagent_needs_its_keys_unless_the_settings_declare_it() {
+    let agent = (
+        ".codex/agents/census.toml",
+        "developer_instructions = \"Count.\"\n",
+    );
+    assert_one(
+        &[agent],
+        "skipped-subagent .codex/agents/census.toml:1",
+        "no `name`",
+    );
+    let settings = "[agents.census]\nconfig_file = \"agents/census.toml\"\n";
+    assert_eq!(lints(&[agent, (".codex/config.toml", settings)]), [""; 0]);
+}

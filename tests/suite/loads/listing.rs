@@ -259,3 +259,11 @@ fn a_path_outside_the_repository_is_an_error() {
     assert_eq!(run.code, 2);
     assert!(run.stderr.contains("outside the repository"), "{run:#?}");
 }
+
+#[test]
+fn junie_takes_the_first_of_its_files() {
+    let repo = TestRepo::with(&[("AGENTS.md", "New.\n"), (".junie/guidelines.md", "Old.\n")]);
+    let junie = tool(&repo, "junie", ".");
+    assert_eq!(files(&junie, "loaded"), ["AGENTS.md always"]);
+    assert_eq!(files(&junie, "skipped"), [".junie/guidelines.md hidden"]);
+}
