@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 
 use super::job::Job;
 use super::{App, routing};
-use crate::github::events::Event;
+use crate::github::events::{Event, Kind};
 use crate::store::random_id;
 
 /// GitHub sends nothing larger.
@@ -83,7 +83,14 @@ async fn take(app: &App, delivery: &str, headers: &HeaderMap, body: Body) -> Rec
         return Receipt::Malformed("X-GitHub-Event is missing".to_owned());
     };
     let jobs = match Event::parse(name, &payload(&body)) {
-        Ok(Some(event)) => routing::jobs_for(event, app.app_id),
+        Ok(Some(event)) => {
+            // A token keeps the access that it was made with.
+            if let (Kind::Installation, Some(changed)) = (&event.kind, &event.envelope.installation)
+            {
+                app.github.forget_tokens(changed.id);
+            }
+            routing::jobs_for(event, app.app_id)
+        }
         Ok(None) => Vec::new(),
         Err(error) => return Receipt::Malformed(format!("not a valid payload: {error}")),
     };

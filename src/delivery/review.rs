@@ -32,7 +32,10 @@ impl Outlet {
         if comments.is_empty() {
             return Ok(Vec::new());
         }
-        let files = self.client.pull_files(pull).await?;
+        let files = match self.client.pull_files(pull).await {
+            Err(error) if error.is_denial() => Vec::new(),
+            other => other?,
+        };
         let in_diff: HashMap<&str, HashSet<usize>> = files
             .iter()
             .filter(|file| comments.iter().any(|comment| comment.path == file.filename))
@@ -50,7 +53,10 @@ impl Outlet {
         });
         unplaced.extend(placed.drain(placed.len().min(MOST_COMMENTS)..));
         if !placed.is_empty() {
-            let posted = self.client.review_comments(pull).await?;
+            let posted = match self.client.review_comments(pull).await {
+                Err(error) if error.is_denial() => return Ok(comments.iter().collect()),
+                other => other?,
+            };
             placed.retain(|comment| {
                 let marker = marker("line", &comment.key);
                 !posted
@@ -78,7 +84,7 @@ impl Outlet {
         let review = json!({"commit_id": commit, "event": "COMMENT", "body": REVIEW_BODY, "comments": lines});
         match self.client.create_review(pull, &review).await {
             // One line that GitHub places differently sinks the review, and it does not say which.
-            Err(error) if error.status() == Some(422) => unplaced.extend(placed),
+            Err(error) if error.is_denial() => unplaced.extend(placed),
             other => other?,
         }
         Ok(unplaced)

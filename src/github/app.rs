@@ -44,14 +44,29 @@ impl PrivateKey {
 #[derive(Debug, Clone, Deserialize)]
 pub struct Identity {
     pub id: u64,
-    pub slug: String,
+    slug: Option<String>,
+    name: Option<String>,
     pub html_url: Option<String>,
 }
 
 impl Identity {
     /// The login under which the App's comments, commits and pull requests appear.
     pub fn login(&self) -> String {
-        format!("{}[bot]", self.slug)
+        // GitHub's schema does not promise the slug, but the App's address ends in it.
+        let of_address = || {
+            Some(
+                self.html_url
+                    .as_ref()?
+                    .rsplit_once("/apps/")?
+                    .1
+                    .rsplit('/')
+                    .next()?
+                    .to_owned(),
+            )
+        };
+        let of_name = || Some(self.name.as_ref()?.to_lowercase().replace(' ', "-"));
+        let slug = self.slug.clone().or_else(of_address).or_else(of_name);
+        format!("{}[bot]", slug.unwrap_or_default())
     }
 }
 
@@ -340,7 +355,7 @@ impl AppClient {
             method: Method::POST,
             path: &format!("/app/installations/{installation}/access_tokens"),
             body: Some(&body),
-            write: false,
+            write: None,
         };
         let minted: Minted = match self.send(&request, installation).await {
             Err(Error::Refused {

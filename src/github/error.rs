@@ -38,6 +38,11 @@ impl Error {
         matches!(self, Self::Unavailable { .. } | Self::RateLimited { .. })
     }
 
+    /// Whether GitHub turns down this one request for good, while others may still work.
+    pub fn is_denial(&self) -> bool {
+        matches!(self.status(), Some(403..=405 | 410 | 422 | 501)) && !self.says("suspended")
+    }
+
     /// Whether this is a refusal whose message has these lower-case words.
     pub fn says(&self, words: &str) -> bool {
         matches!(self, Self::Refused { message, .. } if message.to_lowercase().contains(words))
@@ -68,5 +73,13 @@ pub(super) fn found<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if matches!(error.status(), Some(404 | 410)) => Ok(None),
         other => other.map(Some),
+    }
+}
+
+/// Like `found`, for an endpoint that we can do without and that a server may not have.
+pub(super) fn served<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.status(), Some(405 | 501)) => Ok(None),
+        other => found(other),
     }
 }

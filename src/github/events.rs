@@ -3,7 +3,7 @@
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::types::{Id, User};
+use super::types::{Id, User, or_default};
 
 /// The events that the App must subscribe to. Those about installations always arrive.
 pub const SUBSCRIBED: &[&str] = &[
@@ -28,7 +28,7 @@ pub struct Push {
     #[serde(rename = "ref")]
     pub reference: String,
     pub after: Option<String>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub deleted: bool,
 }
 
@@ -84,7 +84,7 @@ pub struct Check {
     pub external_id: Option<String>,
     pub app: Option<Id>,
     /// Empty for a pull request from a fork.
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub pull_requests: Vec<PullName>,
 }
 
@@ -108,9 +108,9 @@ pub struct MergeGroupCommits {
 
 #[derive(Debug, Deserialize)]
 pub struct InstallationRepositories {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub repositories_added: Vec<RepositoryName>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub repositories_removed: Vec<RepositoryName>,
 }
 
@@ -142,7 +142,7 @@ pub enum Kind {
 /// The fields that all events share.
 #[derive(Debug, Deserialize)]
 pub struct Envelope {
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub action: String,
     pub installation: Option<Id>,
     pub repository: Option<RepositoryName>,

@@ -8,10 +8,24 @@ use http::{HeaderMap, StatusCode};
 
 use super::{Error, Result};
 
-/// Writes that may follow each other without a pause. With 60 a minute on top, this stays within
-/// GitHub's 80 in any minute.
-const BURST: u32 = 15;
 const LONGEST_PAUSE: i64 = 2 * 60 * 60;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Pace {
+    Prompt,
+    Background,
+}
+
+impl Pace {
+    /// Writes that may follow each other without a pause. With 60 a minute on top, this stays within
+    /// GitHub's 80 in any minute. Background work leaves the last few to those that a person awaits.
+    fn burst(self) -> u32 {
+        match self {
+            Self::Prompt => 19,
+            Self::Background => 13,
+        }
+    }
+}
 
 pub struct Limits {
     write_interval: Duration,
@@ -43,10 +57,12 @@ impl Limits {
     }
 
     /// Waits for a write's turn, and refuses any request during a pause.
-    pub async fn admit(&self, write: bool) -> Result<()> {
+    pub async fn admit(&self, write: Option<Pace>) -> Result<()> {
         self.refuse_if_paused()?;
-        if write && !self.write_interval.is_zero() {
-            tokio::time::sleep(self.wait_for_write()).await;
+        if let Some(pace) = write
+            && !self.write_interval.is_zero()
+        {
+            tokio::time::sleep(self.wait_for_write(pace)).await;
             self.refuse_if_paused()?;
         }
         Ok(())
@@ -59,14 +75,14 @@ impl Limits {
         }
     }
 
-    fn wait_for_write(&self) -> Duration {
+    fn wait_for_write(&self, pace: Pace) -> Duration {
         let mut end = self
             .writes_end
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         let now = Instant::now();
         *end = now.max(*end) + self.write_interval;
-        (*end - now).saturating_sub(self.write_interval * BURST)
+        (*end - now).saturating_sub(self.write_interval * pace.burst())
     }
 
     /// Learns from an answer, and fails if the answer is a rate limit.

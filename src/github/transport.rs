@@ -1,66 +1,26 @@
 //! Sends requests through octocrab, with our own policy for retries, limits and paging.
 
 use std::fmt;
-use std::str::FromStr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use http::header::{ACCEPT, AUTHORIZATION, LINK, USER_AGENT};
-use http::{HeaderMap, HeaderValue, Method};
+use http::header::{ACCEPT, AUTHORIZATION, LINK, LOCATION};
+use http::{HeaderMap, HeaderValue, Method, StatusCode};
 use http_body_util::BodyExt;
 use octocrab::Octocrab;
-use octocrab::service::middleware::retry::RetryConfig;
 use secrecy::{ExposeSecret, SecretString};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use url::Url;
 
 use super::error::message;
-use super::limits::Limits;
-use super::{Error, Result};
+use super::limits::{Limits, Pace};
+use super::{ApiUrl, Error, Result, connection};
 
+const API_VERSION: &str = "2022-11-28";
+const MOST_REDIRECTS: usize = 5;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// Pauses before a harmless request is sent again. Anything else is retried by its job.
 const QUICK_RETRIES: [Duration; 2] = [Duration::from_millis(100), Duration::from_millis(500)];
-
-/// The root of a REST API: github.com's, an Enterprise Server's or a ghe.com one.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct ApiUrl(Url);
-
-impl FromStr for ApiUrl {
-    type Err = String;
-
-    fn from_str(text: &str) -> std::result::Result<Self, String> {
-        let url = Url::parse(text.trim()).map_err(|error| error.to_string())?;
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err("it must start with https:// or http://".to_owned());
-        }
-        if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
-            return Err("it must hold no credentials and no query".to_owned());
-        }
-        Ok(Self(url))
-    }
-}
-
-impl fmt::Display for ApiUrl {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.as_str().trim_end_matches('/'))
-    }
-}
-
-impl ApiUrl {
-    pub const GITHUB_COM: &str = "https://api.github.com";
-
-    /// The site that people use, without a final slash.
-    pub fn web_url(&self) -> String {
-        let origin = self.0.origin().ascii_serialization();
-        if self.0.path() == "/" {
-            origin.replacen("://api.", "://", 1)
-        } else {
-            origin
-        }
-    }
-}
 
 /// Requests sent since the start, by their result.
 #[derive(Debug, Default)]
@@ -76,7 +36,7 @@ pub struct Request<'a> {
     pub path: &'a str,
     pub body: Option<&'a Value>,
     /// Changes something that people see, so it is paced and never simply sent again.
-    pub write: bool,
+    pub write: Option<Pace>,
 }
 
 impl<'a> Request<'a> {
@@ -85,7 +45,7 @@ impl<'a> Request<'a> {
             method: Method::GET,
             path,
             body: None,
-            write: false,
+            write: None,
         }
     }
 
@@ -94,7 +54,7 @@ impl<'a> Request<'a> {
             method,
             path,
             body,
-            write: true,
+            write: Some(Pace::Prompt),
         }
     }
 
@@ -137,15 +97,8 @@ pub struct Transport {
 
 impl Transport {
     pub fn new(api: &ApiUrl, read_only: bool) -> Result<Self> {
-        let agent = concat!("agent-context-sync/", env!("CARGO_PKG_VERSION"));
-        let client = Octocrab::builder()
-            // The default sends a failed POST again at once, which doubles comments.
-            .add_retry_config(RetryConfig::None)
-            .set_connect_timeout(Some(Duration::from_secs(10)))
-            .add_header(USER_AGENT, agent.to_owned())
-            .base_uri(api.to_string())
-            .and_then(|builder| builder.build())
-            .map_err(|error| Request::get("/").unavailable(error))?;
+        let client = connection::open(api)
+            .map_err(|error| Request::get("/").unavailable(root_cause(&*error)))?;
         Ok(Self {
             client,
             read_only,
@@ -159,10 +112,10 @@ impl Transport {
         token: Option<&SecretString>,
         limits: &Limits,
     ) -> Result<Answer> {
-        if request.write && self.read_only {
+        if request.write.is_some() && self.read_only {
             return Err(Error::Observing(request.name()));
         }
-        let mut pauses = QUICK_RETRIES.iter().filter(|_| !request.write);
+        let mut pauses = QUICK_RETRIES.iter().filter(|_| request.write.is_none());
         loop {
             limits.admit(request.write).await?;
             let result = tokio::time::timeout(REQUEST_TIMEOUT, self.once(request, token, limits))
@@ -182,16 +135,17 @@ impl Transport {
         }
     }
 
-    async fn once(
+    async fn exchange(
         &self,
         request: &Request<'_>,
+        path: &str,
         token: Option<&SecretString>,
-        limits: &Limits,
-    ) -> Result<Answer> {
+    ) -> Result<(http::response::Parts, Vec<u8>)> {
         let mut builder = http::Request::builder()
             .method(request.method.clone())
-            .uri(request.path)
-            .header(ACCEPT, "application/vnd.github+json");
+            .uri(path)
+            .header(ACCEPT, "application/vnd.github+json")
+            .header("x-github-api-version", API_VERSION);
         if let Some(token) = token {
             let mut value = HeaderValue::from_str(&format!("Bearer {}", token.expose_secret()))
                 .map_err(|_| Error::NoAccess("the token is not valid in a header".to_owned()))?;
@@ -202,8 +156,27 @@ impl Transport {
         let built = self.client.build_request(builder, request.body);
         let response = self.client.execute(built.map_err(failed)?).await;
         let (head, body) = response.map_err(failed)?.into_parts();
-        let body = Vec::from(body.collect().await.map_err(failed)?.to_bytes());
+        Ok((
+            head,
+            body.collect().await.map_err(failed)?.to_bytes().into(),
+        ))
+    }
 
+    async fn once(
+        &self,
+        request: &Request<'_>,
+        token: Option<&SecretString>,
+        limits: &Limits,
+    ) -> Result<Answer> {
+        let (mut head, mut body) = self.exchange(request, request.path, token).await?;
+        for _ in 0..MOST_REDIRECTS {
+            let is_redirected = head.status.is_redirection() && request.method == Method::GET;
+            let location = head.headers.get(LOCATION).filter(|_| is_redirected);
+            let Some(path) = location.and_then(|target| local_path(target.to_str().ok()?)) else {
+                break;
+            };
+            (head, body) = self.exchange(request, &path, token).await?;
+        }
         let status = head.status;
         let mut message = match status.is_success() {
             true => String::new(),
@@ -218,13 +191,13 @@ impl Transport {
             });
         }
         // A redirected write means that the repository was renamed while the job ran.
-        if !status.is_client_error() {
+        if !status.is_client_error() && status != StatusCode::NOT_IMPLEMENTED {
             let code = status.as_u16();
             return Err(request.unavailable(format_args!("GitHub answered {code}: {message}")));
         }
         let needed = head.headers.get("x-accepted-github-permissions");
         if let Some(needed) = needed.and_then(|value| value.to_str().ok())
-            && status == http::StatusCode::FORBIDDEN
+            && status == StatusCode::FORBIDDEN
         {
             message = format!("{message} (it needs the permission {needed})");
         }
@@ -243,13 +216,17 @@ fn root_cause(mut error: &dyn std::error::Error) -> String {
     error.to_string()
 }
 
-/// Only the path and query are kept, so that a token never goes to another host.
 fn next_page(headers: &HeaderMap) -> Option<String> {
     let links = headers.get(LINK)?.to_str().ok()?;
     let target = links.split('<').find_map(|link| {
         let (target, parameters) = link.split_once('>')?;
         parameters.contains("rel=\"next\"").then_some(target)
     })?;
+    local_path(target)
+}
+
+/// Only the path and query are kept, so that a token never goes to another host.
+fn local_path(target: &str) -> Option<String> {
     let target: http::Uri = target.parse().ok()?;
     Some(target.path_and_query()?.to_string())
 }

@@ -1,11 +1,21 @@
 //! The few fields that we read of GitHub's objects. Whatever can be absent is optional.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+
+/// Reads `null` like a missing field.
+pub(super) fn or_default<'de, D, T>(field: D) -> Result<T, D::Error>
+where
+    D: Deserializer<'de>,
+    T: Default + Deserialize<'de>,
+{
+    Option::deserialize(field).map(Option::unwrap_or_default)
+}
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct User {
     pub id: Option<u64>,
+    #[serde(deserialize_with = "or_default")]
     pub login: String,
     #[serde(rename = "type")]
     pub kind: Option<String>,
@@ -31,11 +41,11 @@ pub struct Repository {
     pub html_url: Option<String>,
     /// Treated as private when GitHub does not say.
     pub private: Option<bool>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub fork: bool,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub archived: bool,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub disabled: bool,
 }
 
@@ -134,7 +144,7 @@ pub struct PullCommit {
     pub sha: String,
     pub author: Option<User>,
     pub committer: Option<User>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub parents: Vec<Sha>,
 }
 
@@ -179,7 +189,7 @@ impl CheckRun {
 #[derive(Debug, Clone, Deserialize)]
 pub struct TreeListing {
     pub tree: Vec<TreePath>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "or_default")]
     pub truncated: bool,
 }
 

@@ -9,7 +9,7 @@ use crate::config::{CONFIG_PATH, Config, ConfigError, Workflow};
 use crate::delivery::check::{Annotation, Check, Conclusion, Level, Subject};
 use crate::delivery::{self, findings};
 use crate::engine::plan::Plan;
-use crate::github::types::Pull;
+use crate::github::{self, types::Pull};
 use crate::report::escape;
 use crate::run::{self, Request};
 
@@ -98,7 +98,9 @@ pub async fn pull(visit: &Visit, number: u64, rerun: Option<&str>) -> Result<()>
             // The check goes last, so that a finished one means that everything is there.
             match comment(visit, &pull, &comparison.plan).await {
                 Err(delivery::Error::GitHub(error))
-                    if matches!(error.status(), Some(403 | 404 | 410 | 422)) =>
+                    if error.is_denial()
+                        || (visit.is_last_attempt()
+                            && matches!(error, github::Error::Unavailable { .. })) =>
                 {
                     tracing::warn!(%error, "cannot comment");
                     let cause = escape::markdown(&error.to_string());
@@ -233,7 +235,7 @@ pub(super) async fn compare_pull(visit: &Visit, pull: &Pull) -> Result<Configure
             .merge_base(&base.commit, &pull.head.sha)
             .await
         {
-            Err(error @ crate::github::Error::RateLimited { .. }) => Err(error.into()),
+            Err(error @ github::Error::RateLimited { .. }) => Err(error.into()),
             // A comparison of very many commits times out; git can still find the answer.
             found => Ok((base, found.ok().flatten())),
         }

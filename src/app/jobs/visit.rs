@@ -119,6 +119,10 @@ impl Visit {
         Ok(())
     }
 
+    pub fn is_last_attempt(&self) -> bool {
+        self.claim.failures + 1 >= self.app.settings.job_attempts
+    }
+
     pub fn target(&self) -> Target {
         Target {
             installation: self.outlet.installation,

@@ -11,8 +11,9 @@ use super::{FetchError, History, Source};
 
 /// Tips tell the server what we have. libgit2 offers 20 commits in its first round.
 const KEPT_TIPS: usize = 12;
-/// How far a ref may have moved past the wanted commit when the server serves only refs.
-const REF_SLACK: u32 = 50;
+/// How far to look behind a ref for the wanted commit when the server serves only refs. A pull
+/// request's merge base lies as far back as its branch is long.
+const REF_SLACKS: [u32; 3] = [0, 50, 1000];
 
 pub fn parse_id(sha: &str) -> Result<Oid, FetchError> {
     match sha.len() {
@@ -58,9 +59,11 @@ impl Fetch<'_> {
             Err(FetchError::Missing(_)) if fallback_ref.is_some() => {}
             Err(error) => return Err(error),
         }
-        self.download(fallback_ref, self.depth)?;
-        if present(self.path, self.commit, self.depth).is_none() {
-            self.download(fallback_ref, self.depth.saturating_add(REF_SLACK))?;
+        for slack in REF_SLACKS {
+            self.download(fallback_ref, self.depth.saturating_add(slack))?;
+            if present(self.path, self.commit, self.depth).is_some() {
+                break;
+            }
         }
         self.arrived()
     }

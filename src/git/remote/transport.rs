@@ -9,10 +9,11 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use std::time::{Duration, Instant};
 
 use git2::transport::{Service, SmartSubtransport, SmartSubtransportStream, Transport};
-use reqwest::blocking::{Client, RequestBuilder, Response};
+use reqwest::blocking::{Client, ClientBuilder, RequestBuilder, Response};
 use reqwest::redirect::Policy;
 use secrecy::ExposeSecret;
 use std::sync::atomic::{AtomicU64, Ordering};
+use url::{Host, Url};
 
 use super::{FetchError, Limits, Source};
 
@@ -20,7 +21,7 @@ const SCHEME: &str = "acs";
 const PLACEHOLDER_URL: &str = "acs://origin/";
 const ADVERTISEMENT: &str = "/info/refs?service=git-upload-pack";
 
-static CLIENT: LazyLock<Result<Client, FetchError>> = LazyLock::new(|| {
+static REGISTERED: LazyLock<Result<(), FetchError>> = LazyLock::new(|| {
     // SAFETY: registration must not race with the creation of a transport. The only transports
     // are made in `Budget::connect`, after this initialiser has finished.
     unsafe {
@@ -30,20 +31,42 @@ static CLIENT: LazyLock<Result<Client, FetchError>> = LazyLock::new(|| {
             Transport::smart(remote, true, Http(exchange))
         })?;
     }
+    Ok(())
+});
+
+static CLIENT: LazyLock<Result<Client, FetchError>> = LazyLock::new(|| build(Client::builder()));
+/// A proxy cannot reach this machine's own address.
+static LOOPBACK_CLIENT: LazyLock<Result<Client, FetchError>> =
+    LazyLock::new(|| build(Client::builder().no_proxy()));
+
+fn client_for(url: &str) -> Result<Client, FetchError> {
+    REGISTERED.clone()?;
+    let is_loopback = Url::parse(url).is_ok_and(|url| match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    });
+    match is_loopback {
+        true => LOOPBACK_CLIENT.clone(),
+        false => CLIENT.clone(),
+    }
+}
+
+fn build(client: ClientBuilder) -> Result<Client, FetchError> {
     let same_origin = Policy::custom(|attempt| match attempt.previous() {
         hops @ [first, ..] if hops.len() < 5 && first.origin() == attempt.url().origin() => {
             attempt.follow()
         }
         _ => attempt.stop(),
     });
-    Client::builder()
+    client
         // Some git hosts speak the smart protocol only to agents that start with "git/".
         .user_agent(concat!("git/2.0 (acs ", env!("CARGO_PKG_VERSION"), ")"))
         .connect_timeout(Duration::from_secs(20))
         .redirect(same_origin)
         .build()
         .map_err(describe)
-});
+}
 
 thread_local! {
     /// libgit2 gives a transport's factory no argument of ours, but calls it on the connecting thread.
@@ -73,7 +96,7 @@ impl Budget {
         source: &Source,
     ) -> Result<Connection<'r>, FetchError> {
         let exchange = Arc::new(Exchange {
-            client: CLIENT.clone()?,
+            client: client_for(&source.url)?,
             source: source.clone(),
             budget: self.clone(),
             moved_to: OnceLock::new(),

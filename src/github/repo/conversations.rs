@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 
 use super::RepoClient;
 use crate::github::Result;
-use crate::github::error::found;
+use crate::github::error::{found, served};
 use crate::github::transport::Request;
-use crate::github::types::{Comment, Issue, Pull, PullCommit, PullFile};
+use crate::github::types::{Comment, Issue, Pull, PullCommit, PullFile, User};
 
 pub struct NewPull<'a> {
     pub title: &'a str,
@@ -99,6 +99,11 @@ impl RepoClient {
 
     pub async fn issue(&self, number: u64) -> Result<Issue> {
         self.get(&format!("/issues/{number}")).await?.json()
+    }
+
+    /// `None` if GitHub does not say.
+    pub async fn closed_by(&self, number: u64) -> Result<Option<User>> {
+        Ok(served(self.issue(number).await)?.and_then(|issue| issue.closed_by))
     }
 
     pub async fn comments(&self, issue: u64) -> Result<Vec<Comment>> {

@@ -15,8 +15,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::app::{AppClient, Scope, Token};
-use super::error::found;
-use super::limits::Limits;
+use super::error::{found, served};
+use super::limits::{Limits, Pace};
 use super::transport::{Answer, Request, Transport};
 use super::types::{CheckRun, Id, Repository, TreeListing};
 use super::{ApiUrl, Error, Result};
@@ -48,6 +48,7 @@ enum Access {
 pub struct RepoClient {
     access: Access,
     root: String,
+    pace: Pace,
 }
 
 impl RepoClient {
@@ -55,6 +56,7 @@ impl RepoClient {
         Self {
             access: Access::App(app, installation, scope),
             root: format!("/repos/{}", segments(full_name)),
+            pace: Pace::Prompt,
         }
     }
 
@@ -64,7 +66,13 @@ impl RepoClient {
         Ok(Self {
             access: Access::Token(transport, Arc::new(Limits::new(0)), token),
             root: format!("/repos/{}", segments(full_name)),
+            pace: Pace::Prompt,
         })
+    }
+
+    /// Lets the writes that a person waits for go ahead of this client's.
+    pub fn give_way(&mut self) {
+        self.pace = Pace::Background;
     }
 
     /// The password for git over HTTP.
@@ -112,7 +120,11 @@ impl RepoClient {
 
     async fn write(&self, method: Method, path: &str, body: &Value) -> Result<Answer> {
         let path = format!("{}{path}", self.root);
-        self.send(&Request::write(method, &path, Some(body))).await
+        let request = Request {
+            write: Some(self.pace),
+            ..Request::write(method, &path, Some(body))
+        };
+        self.send(&request).await
     }
 
     /// Follows every page of a list, which some endpoints wrap in a field.
@@ -166,7 +178,7 @@ impl RepoClient {
     /// Whether branch protection or a ruleset keeps direct commits off this branch.
     pub async fn is_protected(&self, branch: &str) -> Result<bool> {
         let branch = segments(branch);
-        let details = found(self.get(&format!("/branches/{branch}")).await)?;
+        let details = served(self.get(&format!("/branches/{branch}")).await)?;
         let details: Option<Value> = details.map(|answer| answer.json()).transpose()?;
         if details.is_some_and(|details| details["protected"] == true) {
             return Ok(true);
@@ -206,8 +218,8 @@ impl RepoClient {
             return Ok(None);
         }
         let other = Self {
-            access: self.access.clone(),
             root: format!("/repos/{}", segments(full_name)),
+            ..self.clone()
         };
         let details = found(other.details().await)?;
         Ok(details
@@ -260,7 +272,7 @@ impl RepoClient {
             segment(commit),
             segment(name),
         );
-        let runs = found(self.all_pages::<CheckRun>(path, Some("check_runs")).await)?;
+        let runs = served(self.all_pages::<CheckRun>(path, Some("check_runs")).await)?;
         let mut runs = runs.unwrap_or_default();
         runs.retain(|run| {
             run.app.as_ref().is_none_or(|owner| owner.id == app)

@@ -6,6 +6,7 @@ mod durability;
 mod intake;
 mod lifecycle;
 mod manners;
+mod other_servers;
 mod pull_requests;
 mod queue;
 mod safety;

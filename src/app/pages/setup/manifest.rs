@@ -2,9 +2,9 @@
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use url::{Host, Url};
+use url::Url;
 
-use crate::github::ApiUrl;
+use crate::github::{ApiUrl, is_loopback};
 
 const MANIFEST: &str = include_str!("../../../../app-manifest.yml");
 pub const LONGEST_NAME: usize = 34;
@@ -77,8 +77,7 @@ impl Choices {
                 && url.fragment().is_none()
         });
         let url = url.ok_or("The public address must look like https://acs.example.com.")?;
-        let github_is_here = Url::parse(&api.web_url()).is_ok_and(|github| is_loopback(&github));
-        if is_loopback(&url) && !github_is_here {
+        if is_loopback(&url) && !api.is_loopback() {
             return Err(
                 "GitHub cannot deliver webhooks to this machine's own address. \
                         Give the address of a proxy or a tunnel that leads here."
@@ -90,14 +89,5 @@ impl Choices {
             .strip_suffix("/webhook")
             .unwrap_or(address)
             .to_owned())
-    }
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.is_loopback() || address.is_unspecified(),
-        None => false,
     }
 }

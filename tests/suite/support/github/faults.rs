@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::GitHub;
 use super::api::Reply;
@@ -20,8 +20,26 @@ pub enum Fault {
     PrimaryLimit(i64),
     /// 429 with `retry-after`, for this installation, for this many seconds.
     SecondaryLimit(i64),
+    /// Answers with `null` in every field of these names.
+    Nulls(&'static [&'static str]),
     HoldBefore(Arc<Gate>),
     HoldAfter(Arc<Gate>),
+}
+
+/// Sets every field of these names to `null`, at any depth.
+pub fn nullify(value: &mut Value, names: &[&str]) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| nullify(item, names)),
+        Value::Object(fields) => {
+            for (name, field) in fields {
+                match names.contains(&name.as_str()) {
+                    true => *field = Value::Null,
+                    false => nullify(field, names),
+                }
+            }
+        }
+        _ => {}
+    }
 }
 
 #[derive(Debug, Default)]

@@ -22,7 +22,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use serde_json::json;
 use tempfile::TempDir;
 
-pub use faults::{Fault, Random};
+pub use faults::{Fault, Random, nullify};
 pub use git::Change;
 pub use hooks::{Event, signature};
 pub use person::Repo;

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 
 use super::api::{self, Call, Reply};
 use super::world::{Caller, World};
-use super::{APP_ID, BOT, Fault, Request, Shared, git_http};
+use super::{APP_ID, BOT, Fault, Request, Shared, git_http, nullify};
 
 pub fn start(listener: std::net::TcpListener, world: Shared) -> tokio::runtime::Runtime {
     let mut runtime = tokio::runtime::Builder::new_multi_thread();
@@ -97,6 +97,12 @@ async fn answer(world: Shared, call: Call) -> Reply {
     };
     match fault {
         Some(Fault::After(status)) => reply = Reply::error(status, "Injected fault"),
+        Some(Fault::Nulls(names)) => {
+            if let Ok(mut body) = serde_json::from_slice(&reply.body) {
+                nullify(&mut body, names);
+                reply.body = body.to_string().into_bytes();
+            }
+        }
         Some(Fault::HoldAfter(gate)) => gate.pass().await,
         _ => {}
     }
