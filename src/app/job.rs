@@ -10,10 +10,20 @@ use crate::store::{NewJob, Urgency};
 #[serde(tag = "job", rename_all = "kebab-case")]
 pub enum Job {
     Sweep,
-    SweepInstallation { installation: u64 },
-    Uninstall { installation: u64 },
+    SweepInstallation {
+        installation: u64,
+        /// Events were withheld, so a repository may have changed although no branch has moved.
+        #[serde(default)]
+        afresh: bool,
+    },
+    Uninstall {
+        installation: u64,
+    },
     Redeliver,
-    Repository { target: Target, task: Task },
+    Repository {
+        target: Target,
+        task: Task,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -83,7 +93,7 @@ impl Job {
     pub fn installation(&self) -> u64 {
         match self {
             Self::Sweep | Self::Redeliver => 0,
-            Self::SweepInstallation { installation } | Self::Uninstall { installation } => {
+            Self::SweepInstallation { installation, .. } | Self::Uninstall { installation } => {
                 *installation
             }
             Self::Repository { target, .. } => target.installation,
@@ -104,7 +114,9 @@ impl Job {
         let none = String::new();
         match self {
             Self::Sweep => ("sweep", Normal, none),
-            Self::SweepInstallation { .. } => ("sweep-installation", Normal, none),
+            Self::SweepInstallation { afresh, .. } => {
+                ("sweep-installation", Normal, afresh.to_string())
+            }
             Self::Uninstall { .. } => ("uninstall", Normal, none),
             Self::Redeliver => ("redeliver", Normal, none),
             Self::Repository { task, .. } => match task {

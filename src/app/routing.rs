@@ -25,18 +25,23 @@ pub fn jobs_for(Event { envelope, kind }: Event, app: u64) -> Vec<Job> {
         },
         task,
     };
+    let sweep = |afresh| {
+        vec![Job::SweepInstallation {
+            installation,
+            afresh,
+        }]
+    };
     match (&kind, action, &envelope.repository) {
         (Kind::Schedule, "sweep", _)
-        | (Kind::Installation, "created" | "unsuspend" | "new_permissions_accepted", _) => {
-            vec![Job::SweepInstallation { installation }]
-        }
+        | (Kind::Installation, "created" | "new_permissions_accepted", _) => sweep(false),
+        (Kind::Installation, "unsuspend", _) => sweep(true),
         // The event's name is not signed, and every other kind of deletion names a repository.
         (Kind::Installation, "deleted", None) => vec![Job::Uninstall { installation }],
         // Choosing "all repositories" lists none of them.
         (Kind::InstallationRepositories(change), ..)
             if change.repositories_added.is_empty() && change.repositories_removed.is_empty() =>
         {
-            vec![Job::SweepInstallation { installation }]
+            sweep(false)
         }
         (Kind::InstallationRepositories(change), ..) => {
             let added = change.repositories_added.iter();
@@ -78,7 +83,7 @@ fn tasks_for(kind: Kind, envelope: &Envelope, repository: &RepositoryName, app: 
             let number = event.pull_request.number;
             matters.then_some(Task::CheckPull { number })
         }
-        (Kind::IssueComment(event), "created") => return commands(event),
+        (Kind::IssueComment(event), "created") => return commands(event, envelope),
         (Kind::CheckRun(event), "rerequested") if is_ours(&event.check_run) => {
             Some(rerun(event.check_run))
         }
@@ -111,8 +116,9 @@ fn tasks_for(kind: Kind, envelope: &Envelope, repository: &RepositoryName, app: 
     task.into_iter().collect()
 }
 
-fn commands(IssueComment { issue, comment }: IssueComment) -> Vec<Task> {
-    let Some(author) = comment.user.filter(|user| !user.is_bot()) else {
+fn commands(IssueComment { issue, comment }: IssueComment, envelope: &Envelope) -> Vec<Task> {
+    let author = comment.user.as_ref().or(envelope.sender.as_ref());
+    let Some(author) = author.filter(|user| !user.is_bot()) else {
         return Vec::new();
     };
     let commands = command::parse(comment.body.as_deref().unwrap_or_default());

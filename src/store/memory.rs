@@ -1,12 +1,44 @@
 //! Small named values that belong to a repository, an installation or the App.
 
-use serde::Serialize;
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
 use super::database::{Database, args};
 use super::{Result, Store, now};
 
 const HOUR: i64 = 60 * 60;
+
+/// What an installation's sweeps may do only so often in an hour. Each takes about five writes,
+/// so by default the two together leave a fifth of GitHub's 500 an hour to checks and replies.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Cap {
+    Openings,
+    /// Updating or closing a pull request.
+    Changes,
+}
+
+impl Cap {
+    fn size(self, openings_per_hour: u32) -> i64 {
+        i64::from(openings_per_hour) * if self == Self::Openings { 1 } else { 3 }
+    }
+
+    /// The caps share a table, in which changes count down from -1.
+    fn slot(self, index: i64) -> i64 {
+        if self == Self::Openings {
+            index
+        } else {
+            -1 - index
+        }
+    }
+
+    fn of_slot(slot: i64) -> Self {
+        if slot < 0 {
+            Self::Changes
+        } else {
+            Self::Openings
+        }
+    }
+}
 
 /// Values are JSON. Put a version in the name when a value's shape may change: one that no longer
 /// parses reads as absent.
@@ -60,33 +92,38 @@ impl Memory {
         self.database.write(sql, values).await.map(drop)
     }
 
-    /// The slots of the installation's new pull requests in the last hour, each with its time.
-    async fn openings(&self) -> Result<Vec<(i64, i64)>> {
+    /// The cap's slots that the installation took in the last hour, each with its time.
+    async fn taken(&self, cap: Cap) -> Result<Vec<(i64, i64)>> {
         let sql = "SELECT slot, taken_at FROM acs_openings
                    WHERE installation_id = $1 AND taken_at > $2 ORDER BY taken_at";
         let rows = self
             .database
             .read(sql, args![self.installation, now() - HOUR])
             .await?;
-        Ok(rows
-            .iter()
-            .map(|row| (row.integer(0), row.integer(1)))
+        let slots = rows.iter().map(|row| (row.integer(0), row.integer(1)));
+        Ok(slots
+            .filter(|(slot, _)| Cap::of_slot(*slot) == cap)
             .collect())
     }
 
-    /// If the installation has had all its new pull requests for now, when the next one may open.
-    pub async fn next_opening(&self, per_hour: u32) -> Result<Option<i64>> {
-        let taken = self.openings().await?;
-        let oldest = taken.first().filter(|_| taken.len() >= per_hour as usize);
-        Ok(oldest.map(|(_, time)| time + HOUR))
+    /// If the installation has reached the cap, when there is room again.
+    pub async fn next_room(&self, cap: Cap, per_hour: u32) -> Result<Option<i64>> {
+        let taken = self.taken(cap).await?;
+        let is_full = taken.len() as i64 >= cap.size(per_hour);
+        Ok(taken
+            .first()
+            .filter(|_| is_full)
+            .map(|(_, time)| time + HOUR))
     }
 
-    /// Takes one of the installation's new pull requests of this hour. If none is left, returns
-    /// the time at which one comes free.
-    pub async fn reserve_opening(&self, per_hour: u32) -> Result<Option<i64>> {
-        let taken = self.openings().await?;
+    /// Takes a slot under the cap. If none is left, returns the time at which one comes free.
+    pub async fn reserve(&self, cap: Cap, per_hour: u32) -> Result<Option<i64>> {
+        let taken = self.taken(cap).await?;
         let is_free = |slot: &i64| taken.iter().all(|(other, _)| other != slot);
-        for slot in (0..i64::from(per_hour)).filter(is_free) {
+        for slot in (0..cap.size(per_hour))
+            .map(|index| cap.slot(index))
+            .filter(is_free)
+        {
             let sql =
                 "INSERT INTO acs_openings (installation_id, slot, taken_at) VALUES ($1, $2, $3)
                        ON CONFLICT (installation_id, slot)
@@ -96,6 +133,8 @@ impl Memory {
                 return Ok(None);
             }
         }
-        Ok(Some(self.next_opening(per_hour).await?.unwrap_or_else(now)))
+        Ok(Some(
+            self.next_room(cap, per_hour).await?.unwrap_or_else(now),
+        ))
     }
 }

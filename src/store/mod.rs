@@ -15,7 +15,7 @@ use tokio::sync::{Notify, mpsc};
 
 use database::{Database, args};
 pub use jobs::{JobRow, JobState, NewJob, QueueCounts, Urgency};
-pub use memory::Memory;
+pub use memory::{Cap, Memory};
 pub use records::{
     DriftPoint, FindingRecord, Observation, PullRequestLink, RepositoryRecord, RunRecord,
 };

@@ -23,7 +23,7 @@ pub enum Failure {
 
 impl Failure {
     pub fn capped(until: i64) -> Self {
-        let reason = "waiting for room under the cap on new pull requests".to_owned();
+        let reason = "waiting for room under the hourly cap on pull requests".to_owned();
         Self::Postpone { until, reason }
     }
 

@@ -26,6 +26,7 @@ pub async fn sweep_all(app: &App, delivery: &str) -> Result<()> {
         .map(|active| {
             Job::SweepInstallation {
                 installation: active.id,
+                afresh: false,
             }
             .queued()
         })
@@ -42,7 +43,7 @@ pub async fn sweep_all(app: &App, delivery: &str) -> Result<()> {
     Ok(())
 }
 
-pub async fn sweep_one(app: &App, delivery: &str, installation: u64) -> Result<()> {
+pub async fn sweep_one(app: &App, delivery: &str, installation: u64, afresh: bool) -> Result<()> {
     let on_record = app.store.repository_ids().await?;
     let mut repositories = app.github.repositories(installation).await?;
     app.store.unmark_uninstalled(installation).await?;
@@ -82,7 +83,7 @@ pub async fn sweep_one(app: &App, delivery: &str, installation: u64) -> Result<(
             id,
             name,
             Task::Sweep {
-                listed: Some(Box::new(listed)),
+                listed: (!afresh).then(|| Box::new(listed)),
             },
         )
     };

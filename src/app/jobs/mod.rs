@@ -20,14 +20,16 @@ use crate::store::Claim;
 pub use checkout::Revision;
 pub use failure::{Failure, Result};
 pub use installations::forget;
+pub use sweep::note_capped;
 pub use visit::{OwnerLayer, Visit};
 
 pub async fn run(app: &Arc<App>, claim: &Claim, job: &Job) -> Result<()> {
     match job {
         Job::Sweep => installations::sweep_all(app, &claim.delivery).await,
-        Job::SweepInstallation { installation } => {
-            installations::sweep_one(app, &claim.delivery, *installation).await
-        }
+        Job::SweepInstallation {
+            installation,
+            afresh,
+        } => installations::sweep_one(app, &claim.delivery, *installation, *afresh).await,
         Job::Uninstall { installation } => {
             app.store.mark_uninstalled(*installation).await?;
             forget(app, *installation, None).await
@@ -49,10 +51,14 @@ async fn in_repository(app: &Arc<App>, claim: &Claim, target: &Target, task: &Ta
     {
         return Ok(());
     }
-    if matches!(task, Task::Sweep { .. } | Task::Tick { .. }) {
+    let is_sweep = matches!(task, Task::Sweep { .. } | Task::Tick { .. });
+    if is_sweep {
         sweep::wait_for_room(app, target, &claim.id).await?;
     }
-    let visit = Visit::begin(app, claim, target).await?;
+    let mut visit = Visit::begin(app, claim, target).await?;
+    if is_sweep {
+        visit.outlet.client.give_way();
+    }
     let result = match task {
         Task::CheckDefaultBranch => checks::branch(&visit, None).await,
         Task::CheckPull { number } => checks::pull(&visit, *number, None).await,

@@ -18,7 +18,7 @@ use crate::delivery::digest;
 use crate::delivery::refresh::Record;
 use crate::engine::plan::Plan;
 use crate::github::types::{Pull, Repository};
-use crate::store::now;
+use crate::store::{Cap, now};
 
 const LAST_SWEEP: &str = "sweep/1";
 const CAPPED_JOB: &str = "capped/1";
@@ -69,15 +69,22 @@ pub async fn is_unchanged(app: &App, target: &Target, listed: &Listed) -> Result
     Ok(true)
 }
 
-/// Puts a job that the cap has stopped before off again, at no cost, while there is still no room.
+/// Remembers which cap stopped this job, for `wait_for_room`.
+pub async fn note_capped(visit: &Visit, cap: Cap) -> Result<()> {
+    Ok(visit
+        .outlet
+        .memory()
+        .set(CAPPED_JOB, &(&visit.claim.id, cap))
+        .await?)
+}
+
+/// Puts a job that a cap has stopped before off again, at no cost, while there is still no room.
 pub async fn wait_for_room(app: &App, target: &Target, job: &str) -> Result<()> {
     let memory = app.store.repository_memory(target.installation, target.id);
-    if memory
-        .get::<String>(CAPPED_JOB)
-        .await?
-        .is_some_and(|capped| capped == job)
+    if let Some((capped, cap)) = memory.get::<(String, Cap)>(CAPPED_JOB).await?
+        && capped == job
         && let Some(until) = memory
-            .next_opening(app.settings.pull_requests_per_hour)
+            .next_room(cap, app.settings.pull_requests_per_hour)
             .await?
     {
         return Err(Failure::capped(until));
@@ -173,13 +180,6 @@ async fn run_workflows(visit: &Visit, start: &Start, tick: Option<i64>) -> Resul
             }
             again_at = [again_at, context.again_at()].into_iter().flatten().min();
         }
-    }
-    if let Some(Failure::Postpone { .. }) = first_failure {
-        visit
-            .outlet
-            .memory()
-            .set(CAPPED_JOB, &visit.claim.id)
-            .await?;
     }
     first_failure.map_or(Ok(again_at), Err)
 }

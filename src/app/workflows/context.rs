@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{offer_patch, record_pull};
 use crate::app::job::Request;
-use crate::app::jobs::{Failure, OwnerLayer, Result, Revision, Visit};
+use crate::app::jobs::{Failure, OwnerLayer, Result, Revision, Visit, note_capped};
 use crate::config::{Config, ConfigError, Workflow};
 use crate::delivery::patch;
 use crate::delivery::refresh::{Destination, Proposal, Refreshed};
@@ -210,7 +210,10 @@ impl Context<'_> {
             Refreshed::Observed => {
                 return Ok("The App only observes, so nothing was written.".to_owned());
             }
-            Refreshed::Capped { until } => return Err(Failure::capped(*until)),
+            Refreshed::Capped { cap, until } => {
+                note_capped(visit, *cap).await?;
+                return Err(Failure::capped(*until));
+            }
             Refreshed::Refused(reason) => {
                 visit.record_problem(format!(
                     "cannot write the {} pull request: {reason}",

@@ -1,6 +1,7 @@
 //! What people have done with our pull requests: turned them down, or made them their own.
 
 use std::collections::{BTreeSet, HashSet};
+use std::iter::successors;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,7 @@ use crate::github;
 use crate::github::types::{Pull, PullCommit, is_login};
 
 const MERGE_TEST_PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
+const MOST_LISTED_COMMITS: usize = 250;
 const LEDGER: &str = "refresh-ledger/1";
 /// The committer of whatever GitHub commits on somebody's behalf.
 const GITHUB_ITSELF: &str = "web-flow";
@@ -78,7 +80,7 @@ impl Outlet {
                 Some(pull) if pull.is_merged() => merged.push(*number),
                 Some(pull) if !pull.is_open() => {
                     let (record, _) = Record::split(pull.body.as_deref());
-                    let closer = self.client.issue(*number).await?.closed_by;
+                    let closer = self.client.closed_by(*number).await?;
                     if closer.map_or(!record.withdrawn, |closer| !closer.is_bot()) {
                         refused.extend(record.edits);
                     }
@@ -91,7 +93,7 @@ impl Outlet {
         Ok(refused)
     }
 
-    /// Whether anything on the branch, since our last commit, is somebody's own work.
+    /// Whether anything on the branch, since our last refresh of it, is somebody's own work.
     pub(super) async fn has_work_of_others(
         &self,
         pull: u64,
@@ -102,29 +104,34 @@ impl Outlet {
             return Ok(false);
         }
         let commits = self.client.pull_commits(pull).await?;
+        let is_whole = commits.len() < MOST_LISTED_COMMITS;
         let listed = |sha: &str| commits.iter().find(|commit| commit.sha == sha);
-        if listed(tip).is_none() && commits.len() < 250 {
+        if listed(tip).is_none() && is_whole {
             return Err(github::Error::Unavailable {
                 request: format!("listing the commits of pull request {pull}"),
                 cause: "the newest one is not there yet".to_owned(),
             }
             .into());
         }
-        let mut next = listed(tip);
-        while let Some(commit) = next {
-            if known_as_ours.contains(&&*commit.sha) || self.is_our_commit(commit) {
+        let first_parents = successors(listed(tip), |commit| listed(&commit.parents.first()?.sha));
+        let mut ends_with_ours = false;
+        for commit in Vec::from_iter(first_parents.take(commits.len())) {
+            if known_as_ours.contains(&&*commit.sha) {
                 return Ok(false);
             }
-            // "Update branch" merges the base, whose commits are not the pull request's.
-            let [ours, theirs] = &commit.parents[..] else {
-                break;
-            };
-            if listed(&theirs.sha).is_some() || self.merge_adds_lines(pull, commit).await? {
-                break;
+            // One of ours does not end the search: `/acs fix` commits on top of a person's.
+            ends_with_ours = self.is_our_commit(commit);
+            if ends_with_ours {
+                continue;
             }
-            next = listed(&ours.sha);
+            // "Update branch" merges the base, whose commits are not the pull request's.
+            let merges_base =
+                matches!(&commit.parents[..], [_, theirs] if listed(&theirs.sha).is_none());
+            if !merges_base || self.merge_changes_lines(pull, commit).await? {
+                return Ok(true);
+            }
         }
-        Ok(true)
+        Ok(!(ends_with_ours && is_whole))
     }
 
     /// An amended commit keeps its author, so the committer must be ours too.
@@ -134,26 +141,38 @@ impl Outlet {
             && (is_login(committer, &self.login) || is_login(committer, GITHUB_ITSELF))
     }
 
-    /// A conflict that a person resolved leaves lines that neither parent has.
-    async fn merge_adds_lines(&self, pull: u64, merge: &PullCommit) -> Result<bool> {
+    /// A person's hand in a merge leaves a line that neither parent has, or drops one that both have.
+    async fn merge_changes_lines(&self, pull: u64, merge: &PullCommit) -> Result<bool> {
+        let [ours, theirs] = &merge.parents[..] else {
+            return Ok(true);
+        };
         for file in self.client.pull_files(pull).await? {
-            let mut inherited = Vec::new();
-            for parent in &merge.parents {
-                inherited.extend(self.client.file(&file.filename, Some(&parent.sha)).await?);
-            }
-            let lines: HashSet<&[u8]> = inherited
-                .iter()
-                .flat_map(|file| file.split(|byte| *byte == b'\n'))
-                .collect();
-            let merged = self.client.file(&file.filename, Some(&merge.sha)).await?;
-            if merged.is_some_and(|merged| {
-                merged
-                    .split(|byte| *byte == b'\n')
-                    .any(|line| !lines.contains(line))
-            }) {
+            let ours = self.lines(&file.filename, &ours.sha).await?;
+            let theirs = self.lines(&file.filename, &theirs.sha).await?;
+            let merged = self.lines(&file.filename, &merge.sha).await?;
+            if !merged.is_subset(&(&ours | &theirs)) || !merged.is_superset(&(&ours & &theirs)) {
                 return Ok(true);
             }
         }
         Ok(false)
+    }
+
+    async fn lines(&self, path: &str, commit: &str) -> Result<HashSet<Vec<u8>>> {
+        let file = self
+            .client
+            .file(path, Some(commit))
+            .await?
+            .unwrap_or_default();
+        let lines = file.split(|byte| *byte == b'\n');
+        Ok(lines
+            .filter(|line| !line.trim_ascii().is_empty())
+            .map(Vec::from)
+            .collect())
+    }
+
+    /// Whether the base has lost the commit that a refresh was made on, as after a force push.
+    pub(super) async fn is_rewritten(&self, made_on: &str, base_commit: &str) -> bool {
+        let shared = self.client.merge_base(made_on, base_commit).await;
+        shared.is_ok_and(|shared| shared.is_some_and(|shared| shared != made_on))
     }
 }

@@ -62,6 +62,8 @@ pub struct OpenPull {
     /// The branch that it would merge into.
     pub base: String,
     pub conflicts: bool,
+    /// Its diff now brings back what a force push took off the base.
+    pub base_rewritten: bool,
     pub has_work_of_others: bool,
 }
 
@@ -111,7 +113,11 @@ pub fn next_step(open: Option<&OpenPull>, proposal: &Proposal, base: &str) -> St
     }
     let wanted = proposal.fingerprints();
     let adds_a_fix = wanted.iter().any(|edit| !open.record.edits.contains(edit));
-    if open.conflicts || adds_a_fix || (wanted != open.record.edits && !loses_a_fix) {
+    if open.conflicts
+        || open.base_rewritten
+        || adds_a_fix
+        || (wanted != open.record.edits && !loses_a_fix)
+    {
         Step::Update
     } else {
         Step::Nothing

@@ -12,6 +12,7 @@ use super::{Outlet, Result};
 use crate::config::Workflow;
 use crate::github::types::Pull;
 use crate::report::refresh::{BRANCH_PREFIX, branch_name};
+use crate::store::Cap;
 use write::Draft;
 
 const STAND_BACK: &str = "Somebody has committed to this branch, so I will no longer update, close or delete it.\n\n\
@@ -61,7 +62,7 @@ pub struct Destination<'a> {
     pub reviewers: &'a [String],
     pub draft: bool,
     pub sign_off: bool,
-    /// The installation's cap on new pull requests. One that a person asked for has none.
+    /// The installation's cap on new pull requests. What a person asks for is not capped.
     pub per_hour: Option<u32>,
 }
 
@@ -84,8 +85,9 @@ pub enum Refreshed {
     },
     Closed(PullLink),
     LeftToOthers(PullLink),
-    /// The cap on new pull requests is reached until this time.
+    /// An hourly cap is reached until this time.
     Capped {
+        cap: Cap,
         until: i64,
     },
     /// GitHub's reason, such as a ruleset or a missing permission.
@@ -131,6 +133,9 @@ impl Outlet {
             base: pull.base.branch.clone(),
             // GitHub's answer lags behind a push, and a commit made on this base cannot conflict.
             conflicts: base_moved && pull.mergeable == Some(false),
+            base_rewritten: base_moved
+                && !record.base_commit.is_empty()
+                && self.is_rewritten(&record.base_commit, to.base_commit).await,
             record: record.clone(),
         };
         draft.finish_opening(&pull).await?;
@@ -155,6 +160,9 @@ impl Outlet {
                 let closed = draft
                     .close(&pull, tip, "the base branch has changed")
                     .await?;
+                if matches!(closed, Refreshed::Capped { .. }) {
+                    return Ok(closed);
+                }
                 match draft.open_if_needed().await? {
                     Refreshed::Nothing => Ok(closed),
                     opened => Ok(opened),

@@ -10,6 +10,7 @@ use crate::delivery::outlet::cut;
 use crate::delivery::{Outlet, Result, digest, patch};
 use crate::github::types::Pull;
 use crate::github::{self, NewPull};
+use crate::store::Cap;
 
 const FOOTER: &str = "\n\n---\nMerge this to accept the edits. Close it to turn them down for good; reopening undoes that. \
     Once you commit to this branch, it is yours and is never overwritten.\n";
@@ -120,6 +121,15 @@ impl<'a> Draft<'a> {
         Ok(Refreshed::Observed)
     }
 
+    /// `None` if the write may go ahead.
+    async fn reserve(&self, cap: Cap) -> Result<Option<Refreshed>> {
+        let Some(per_hour) = self.to.per_hour else {
+            return Ok(None);
+        };
+        let until = self.outlet.memory().reserve(cap, per_hour).await?;
+        Ok(until.map(|until| Refreshed::Capped { cap, until }))
+    }
+
     pub async fn open_if_needed(&self) -> Result<Refreshed> {
         let (client, to) = (&self.outlet.client, self.to);
         let needed = next_step(None, self.proposal, to.base) == Step::Open;
@@ -147,10 +157,8 @@ impl<'a> Draft<'a> {
             }
         }
         if !resumes {
-            if let Some(cap) = to.per_hour
-                && let Some(until) = self.outlet.memory().reserve_opening(cap).await?
-            {
-                return Ok(Refreshed::Capped { until });
+            if let Some(capped) = self.reserve(Cap::Openings).await? {
+                return Ok(capped);
             }
             progress = Progress {
                 opening: true,
@@ -247,6 +255,9 @@ impl<'a> Draft<'a> {
         let client = &self.outlet.client;
         let mut commit = tip.to_owned();
         if self.progress.commit != tip || self.progress.content != self.content() {
+            if let Some(capped) = self.reserve(Cap::Changes).await? {
+                return Ok(capped);
+            }
             let parents = [tip, self.to.base_commit];
             let base_moved = record.base_commit != self.to.base_commit;
             commit = self.commit(&parents[..1 + usize::from(base_moved)]).await?;
@@ -279,6 +290,9 @@ impl<'a> Draft<'a> {
             let action = format!("Close pull request #{}", pull.number);
             self.outlet.observe(action, reason.to_owned()).await?;
             return Ok(Refreshed::Observed);
+        }
+        if let Some(capped) = self.reserve(Cap::Changes).await? {
+            return Ok(capped);
         }
         let (record, text) = Record::split(pull.body.as_deref());
         let line = Record {

@@ -312,9 +312,29 @@ fn writes_are_paced_after_a_burst() {
     (0..10).for_each(|_| _ = repo.comment(issue, "/acs help"));
     scene.github.expect(REPLY);
     scene.github.deliver_pending();
-    wait_for("the burst", || scene.github.writes().len() >= 15);
+    wait_for("the burst", || scene.github.writes().len() >= 19);
     std::thread::sleep(Duration::from_secs(1));
     assert!(scene.github.writes().len() < 20);
+    scene.server.kill();
+}
+
+#[test]
+fn a_sweep_leaves_room_in_the_burst_for_a_pull_request() {
+    let mut scene = Scene::with(Backend::Sqlite, &[("ACS_WRITES_PER_MINUTE", "1")]);
+    (0..6).for_each(|n| _ = drifted(&scene, &format!("acme/shop-{n}")));
+    scene.github.expect(Write::ANY);
+    scene.github.install("acme");
+    scene.github.deliver_pending();
+    wait_for("the burst", || scene.github.writes().len() >= 13);
+    scene.github.take_events();
+    let repo = healthy(&scene, "acme/urgent");
+    repo.push_changes("rename", RENAME_INVOICE);
+    repo.open_pull("rename");
+    scene.github.deliver_pending();
+    wait_for("the check", || !repo.all_check_runs().is_empty());
+    assert!(scene.github.writes().len() <= 19);
+    let last = scene.github.writes().pop().unwrap();
+    assert!(last.at - scene.github.writes()[0].at < Duration::from_secs(59));
     scene.server.kill();
 }
 

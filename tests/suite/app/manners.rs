@@ -1,6 +1,7 @@
 //! How the refresh pull request treats people's work and people's answers.
 
 use acs::delivery::refresh::{Claim, OpenPull, Proposal, Record, Step, next_step};
+use acs::store::Cap;
 
 use super::*;
 use crate::support::driver::{Backend, block_on};
@@ -11,9 +12,13 @@ crate::on_both_databases!(
     it_is_written_only_when_its_edits_change,
     a_conflict_is_mended_by_moving_forward,
     a_persons_commit_is_never_overwritten,
+    a_commit_under_one_of_ours_is_still_a_persons,
     a_push_that_races_an_update_survives,
     update_branch_is_not_a_persons_work,
     a_resolved_conflict_is_a_persons_work,
+    a_line_dropped_in_a_merge_is_a_persons_work,
+    it_brings_back_nothing_that_a_force_push_removed,
+    a_close_during_a_suspension_is_noticed,
     a_refusal_outlives_the_database,
     a_stale_bot_refuses_nothing,
     reopening_undoes_a_refusal,
@@ -21,6 +26,7 @@ crate::on_both_databases!(
     a_lookalike_by_someone_else_is_not_ours,
     a_fork_gets_one_only_when_asked,
     new_pull_requests_are_capped_per_installation,
+    updates_have_a_cap_of_their_own,
 );
 
 const BILL_ONLY: &str =
@@ -87,6 +93,20 @@ fn a_persons_commit_is_never_overwritten(backend: Backend) {
     assert_eq!((open_refresh(&repo).0, repo.head(&branch)), (pull, theirs));
 }
 
+fn a_commit_under_one_of_ours_is_still_a_persons(backend: Backend) {
+    let mut scene = Scene::new(backend);
+    let (repo, pull, branch) = proposed(&mut scene);
+    let theirs = repo.quietly(|| repo.push_changes(&branch, RENAME_TAX));
+    repo.comment(pull, "/acs fix");
+    scene.settle(Write::ANY);
+    let tip = repo.head(&branch);
+    assert_eq!(repo.commit(&tip)["parents"][0]["sha"], theirs);
+
+    repo.quietly(|| repo.push("main", &[("CLAUDE.md", "# Shop\n")]));
+    scene.sweep(&[Write::Comment]);
+    assert_eq!((open_refresh(&repo).0, repo.head(&branch)), (pull, tip));
+}
+
 fn a_push_that_races_an_update_survives(backend: Backend) {
     let mut scene = Scene::new(backend);
     let (repo, pull, branch) = proposed(&mut scene);
@@ -125,6 +145,18 @@ fn update_branch_is_not_a_persons_work(backend: Backend) {
 }
 
 fn a_resolved_conflict_is_a_persons_work(backend: Backend) {
+    let resolved = CONTEXT.replace("are built in `src/invoice.py`", "come from `src/bill.py`");
+    a_merge_with_this_text_is_left_alone(backend, &resolved);
+}
+
+fn a_line_dropped_in_a_merge_is_a_persons_work(backend: Backend) {
+    let shortened = CONTEXT
+        .replace("invoice.py", "bill.py")
+        .replace("A small billing service.\n\n", "");
+    a_merge_with_this_text_is_left_alone(backend, &shortened);
+}
+
+fn a_merge_with_this_text_is_left_alone(backend: Backend, resolved: &str) {
     let mut scene = Scene::new(backend);
     let (repo, pull, branch) = proposed(&mut scene);
     let base = repo.quietly(|| {
@@ -133,8 +165,7 @@ fn a_resolved_conflict_is_a_persons_work(backend: Backend) {
             &[("CLAUDE.md", &CONTEXT.replace("are built", "are made"))],
         )
     });
-    let resolved = CONTEXT.replace("are built in `src/invoice.py`", "come from `src/bill.py`");
-    let files = repo.quietly(|| repo.push("resolution", &[("CLAUDE.md", &resolved)]));
+    let files = repo.quietly(|| repo.push("resolution", &[("CLAUDE.md", resolved)]));
     let (folder, tree) = (
         repo.edit(|repository| repository.path.clone()),
         format!("{files}^{{tree}}"),
@@ -157,6 +188,34 @@ fn a_resolved_conflict_is_a_persons_work(backend: Backend) {
     scene.sweep(&[Write::Comment]);
     assert_has(&only_comment(&repo, pull), &["no longer update"]);
     assert_eq!(repo.head(&branch), merge);
+}
+
+fn it_brings_back_nothing_that_a_force_push_removed(backend: Backend) {
+    let mut scene = Scene::new(backend);
+    let repo = drifted(&scene, "acme/shop");
+    let clean = repo.head("main");
+    repo.quietly(|| repo.push("main", &[("mistake.txt", "not for here")]));
+    scene.sweep(REFRESH);
+    let (pull, _) = open_refresh(&repo);
+    repo.quietly(|| repo.force_push("main", &clean));
+    scene.sweep(REFRESH);
+    assert_eq!(
+        (open_refresh(&repo).0, &*repo.diff(pull)),
+        (pull, BILL_ONLY)
+    );
+    repo.quietly(|| repo.push("main", &[("notes.txt", "unrelated")]));
+    scene.sweep(&[]);
+}
+
+fn a_close_during_a_suspension_is_noticed(backend: Backend) {
+    let mut scene = Scene::new(backend);
+    let (repo, pull, _) = proposed(&mut scene);
+    scene.github.set_suspended("Acme", true);
+    repo.quietly(|| repo.close(pull));
+    scene.github.set_suspended("Acme", false);
+    scene.settle(&[]);
+    let record = block_on(scene.store.repository(repo.id)).unwrap().unwrap();
+    assert_eq!(record.pull_requests, []);
 }
 
 fn a_refusal_outlives_the_database(backend: Backend) {
@@ -349,4 +408,25 @@ fn new_pull_requests_are_capped_per_installation(backend: Backend) {
     );
     assert_eq!(other.bot_pulls().len(), 1);
     assert_eq!(block_on(scene.store.queue_counts()).unwrap().delayed, 2);
+}
+
+fn updates_have_a_cap_of_their_own(backend: Backend) {
+    let mut scene = Scene::with(backend, &[("ACS_PULL_REQUESTS_PER_HOUR", "1")]);
+    let (repo, pull, _) = proposed(&mut scene);
+    repo.quietly(|| repo.push_changes("main", RENAME_TAX));
+    scene.sweep(REFRESH);
+    assert_has(&repo.diff(pull), &["src/vat.py"]);
+
+    let memory = scene
+        .store
+        .installation_memory(scene.github.installation_id("Acme"));
+    for _ in 0..2 {
+        assert_eq!(block_on(memory.reserve(Cap::Changes, 1)).unwrap(), None);
+    }
+    repo.quietly(|| repo.push_changes("main", &[Change::Rename("src/vat.py", "src/duty.py")]));
+    scene.sweep(&[]);
+    assert_eq!(block_on(scene.store.queue_counts()).unwrap().delayed, 1);
+    repo.comment(pull, "/acs sync");
+    scene.settle(Write::ANY);
+    assert_has(&repo.diff(pull), &["src/duty.py"]);
 }
