@@ -19,6 +19,9 @@ struct LastRead {
     text: Option<String>,
     /// When the installation was last seen to have no such repository.
     absent_at: Option<i64>,
+    /// The repository is known to be there, and its config has not been read yet.
+    #[serde(default)]
+    unread: bool,
 }
 
 /// The config's text. If GitHub fails to give it, the last copy stands in.
@@ -37,13 +40,15 @@ pub async fn config(app: &App, installation: u64, owner: &str) -> Result<Option<
     let read = match reader.file(FILE, None).await {
         Ok(bytes) => LastRead {
             text: bytes.map(|bytes| Text::decode(bytes).into_string()),
-            absent_at: None,
+            ..LastRead::default()
         },
         Err(Error::NoAccess(_)) => LastRead {
-            text: None,
             absent_at: Some(now()),
+            ..LastRead::default()
         },
         Err(error @ Error::RateLimited { .. }) => return Err(error.into()),
+        // The defaults could open pull requests that the owner has turned off.
+        Err(error) if last.unread && !error.is_denial() => return Err(error.into()),
         Err(error) => {
             tracing::warn!(%error, "cannot read the owner's config");
             return Ok(last.text);
@@ -58,9 +63,13 @@ pub async fn config(app: &App, installation: u64, owner: &str) -> Result<Option<
 /// Notes what a listing or an event has shown about the owner's `.github` repository.
 pub async fn note_presence(app: &App, installation: u64, present: bool) -> Result<()> {
     let memory = app.store.installation_memory(installation);
-    let last: LastRead = memory.get(LAST_READ).await?.unwrap_or_default();
+    let last: Option<LastRead> = memory.get(LAST_READ).await?;
     let noted = LastRead {
-        text: last.text.filter(|_| present),
+        unread: present
+            && last
+                .as_ref()
+                .is_none_or(|last| last.unread || last.absent_at.is_some()),
+        text: last.and_then(|last| last.text).filter(|_| present),
         absent_at: (!present).then(now),
     };
     Ok(memory.set(LAST_READ, &noted).await?)

@@ -10,6 +10,7 @@ crate::on_both_databases!(
     the_config_shapes_the_refresh_pull_request,
     a_pull_request_is_judged_by_its_bases_config,
     the_owners_config_lies_under_the_repositorys,
+    a_sweep_waits_for_an_owners_config_that_it_has_never_read,
     a_broken_config_is_reported_with_its_line,
     workflows_and_schedule_turn_things_off,
 );
@@ -130,6 +131,20 @@ fn the_owners_config_lies_under_the_repositorys(backend: Backend) {
         &["acme/.github", "line 2"],
     );
     assert!(!check.to_string().contains("secret"), "{check:#}");
+}
+
+fn a_sweep_waits_for_an_owners_config_that_it_has_never_read(backend: Backend) {
+    let mut scene = Scene::new(backend);
+    scene
+        .github
+        .repo("acme/.github", &[(CONFIG, "schedule: off\n")]);
+    let repo = drifted(&scene, "acme/shop");
+    scene
+        .github
+        .fail_times("GET", "/.github/contents/", Fault::Before(502), 9);
+    scene.sweep(&[]);
+    let record = block_on(scene.store.repository(repo.id)).unwrap().unwrap();
+    assert_eq!((record.false_claims, repo.bot_pulls().len()), (1, 0));
 }
 
 fn a_broken_config_is_reported_with_its_line(backend: Backend) {
