@@ -32,7 +32,7 @@ const VERBS: [(Verb, &str, &str); 8] = [
     (
         Verb::Fix,
         "fix",
-        "Commit the proven fixes to this pull request's branch",
+        "Commit the proven fixes, for older drift too, to this pull request's branch",
     ),
     (
         Verb::Sync,

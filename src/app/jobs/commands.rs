@@ -166,7 +166,15 @@ async fn fix(visit: &Visit, request: &Request) -> Result<String> {
         Err(error) => return Ok(describe_broken(&error)),
     };
     let sign_off = comparison.config.sign_off;
-    let changes = proven_fixes(visit, &pull, comparison).await?;
+    let introduced = comparison
+        .plan
+        .findings
+        .iter()
+        .filter(|finding| finding.introduced);
+    let introduced: BTreeSet<String> = introduced
+        .map(|finding| finding.fingerprint.clone())
+        .collect();
+    let changes = proven_fixes(visit, &pull, comparison, &introduced).await?;
     if changes.writes.is_empty() {
         return Ok(
             "There is nothing to fix: no false claim here has one certain replacement.".to_owned(),
@@ -190,7 +198,9 @@ async fn fix(visit: &Visit, request: &Request) -> Result<String> {
             .push(&branch, tip, &changes.writes, &message, &memo)
             .await?
         {
-            Pushed::Commit(commit) => return Ok(committed(&commit)),
+            Pushed::Commit(commit) => {
+                return Ok(committed(&commit) + &older_drift(&changes, &introduced));
+            }
             Pushed::BranchMoved => {
                 return Err(Failure::Retry(
                     "somebody pushed to the branch first".to_owned(),
@@ -205,8 +215,28 @@ async fn fix(visit: &Visit, request: &Request) -> Result<String> {
     ))
 }
 
+/// The author expects only their own lines to change, so the reply owns up to the rest.
+fn older_drift(changes: &Changes, introduced: &BTreeSet<String>) -> String {
+    let edits = changes.edits.iter();
+    match edits
+        .filter(|edit| !introduced.contains(&edit.fingerprint))
+        .count()
+    {
+        0 => String::new(),
+        older => format!(
+            " That includes {} for drift from before this pull request.",
+            count(older, "edit")
+        ),
+    }
+}
+
 /// The fixes for what the pull request breaks, and those for older drift that nobody has turned down.
-async fn proven_fixes(visit: &Visit, pull: &Pull, comparison: Comparison) -> Result<Changes> {
+async fn proven_fixes(
+    visit: &Visit,
+    pull: &Pull,
+    comparison: Comparison,
+    introduced: &BTreeSet<String>,
+) -> Result<Changes> {
     let Comparison {
         plan: change,
         config,
@@ -215,12 +245,6 @@ async fn proven_fixes(visit: &Visit, pull: &Pull, comparison: Comparison) -> Res
     if change.files.is_empty() {
         return Ok(Changes::default());
     }
-    let introduced: BTreeSet<&String> = change
-        .findings
-        .iter()
-        .filter(|finding| finding.introduced)
-        .map(|finding| &finding.fingerprint)
-        .collect();
     let mut refused = visit.outlet.refused(Workflow::Context).await?;
     refused.retain(|edit| !introduced.contains(edit));
     let head = Revision::of_pull(pull.number, &pull.head.sha);

@@ -6,6 +6,7 @@ use crate::support::github::Fault;
 
 crate::on_both_databases!(
     fix_commits_to_the_branch_once,
+    fix_mends_older_drift_too_and_says_so,
     the_button_fixes_for_writers_only,
     fix_answers_with_a_patch_where_it_must_not_commit,
     fix_loses_no_push_that_races_it,
@@ -48,6 +49,23 @@ fn fix_commits_to_the_branch_once(backend: Backend) {
     repo.comment(pull, "/acs fix");
     scene.settle(REPLY);
     assert_has(&repo.bot_comments(pull)[2], &["nothing to fix"]);
+}
+
+fn fix_mends_older_drift_too_and_says_so(backend: Backend) {
+    let mut scene = Scene::new(backend);
+    let repo = drifted(&scene, "acme/shop");
+    repo.quietly(|| repo.push_changes("rename", RENAME_TAX));
+    let pull = repo.quietly(|| repo.open_pull("rename"));
+    repo.comment(pull, "/acs fix");
+    scene.settle(FIX);
+    assert_has(
+        &repo.read("rename", "CLAUDE.md"),
+        &["src/bill.py", "src/vat.py"],
+    );
+    assert_has(
+        &only_comment(&repo, pull),
+        &["includes 1 edit for drift from before"],
+    );
 }
 
 fn the_button_fixes_for_writers_only(backend: Backend) {
