@@ -33,4 +33,5 @@ pub struct App {
     app_id: u64,
     webhook_secret: SecretString,
     clones: CloneCache,
+    guesses: pages::Guesses,
 }

@@ -1,6 +1,7 @@
 //! Start-up, the health routes, and a clean stop.
 
 use std::fs::{self, File};
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -42,6 +43,7 @@ pub async fn serve(settings: Settings) -> Result<()> {
     let app = Arc::new(App {
         github: connect(&settings, &credentials).await?,
         clones: CloneCache::new(settings.data_dir.join("clones"), settings.clone_limits),
+        guesses: pages::Guesses::default(),
         counters: Counters::default(),
         app_id: credentials.app_id,
         webhook_secret: credentials.webhook_secret,
@@ -61,7 +63,8 @@ pub async fn serve(settings: Settings) -> Result<()> {
 
     let mut stop_accepting = stopping.clone();
     let listener = TcpListener::from_std(listener)?.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let requests = axum::serve(listener, router(app)).with_graceful_shutdown(async move {
+    let service = router(app).into_make_service_with_connect_info::<SocketAddr>();
+    let requests = axum::serve(listener, service).with_graceful_shutdown(async move {
         let _ = stop_accepting.wait_for(|stop| *stop).await;
     });
     let requests = tokio::spawn(requests.into_future());

@@ -3,10 +3,11 @@
 //! A session is its end time and a signature made with the token, so every server accepts it, none
 //! stores it, and a new token ends them all.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Form;
-use axum::extract::{Request, State};
+use axum::extract::{ConnectInfo, Request, State};
 use axum::http::{HeaderMap, Method, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Redirect, Response};
@@ -16,6 +17,7 @@ use secrecy::{ExposeSecret, SecretString};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
+use super::guesses::{Verdict, WINDOW_SECONDS};
 use super::layout;
 use crate::app::App;
 use crate::store::now;
@@ -47,12 +49,9 @@ fn form_query(token: &SecretString) -> String {
     format!("form={}", sign(token, "form 1"))
 }
 
-fn has_token(headers: &HeaderMap, token: &SecretString) -> bool {
-    let credentials =
-        header_text(headers, header::AUTHORIZATION).and_then(|text| text.split_once(' '));
-    credentials.is_some_and(|(scheme, given)| {
-        scheme.eq_ignore_ascii_case("bearer") && same_secret(given.trim(), token.expose_secret())
-    })
+fn bearer(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, given) = header_text(headers, header::AUTHORIZATION)?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(given)
 }
 
 fn has_session(headers: &HeaderMap, token: &SecretString) -> bool {
@@ -74,6 +73,11 @@ fn has_session(headers: &HeaderMap, token: &SecretString) -> bool {
 }
 
 impl App {
+    fn try_token(&self, from: SocketAddr, given: &str, token: &SecretString) -> Verdict {
+        self.guesses
+            .judge(from.ip(), same_secret(given.trim(), token.expose_secret()))
+    }
+
     /// The address for a form that changes something.
     pub(super) fn form_action(&self, path: &str) -> String {
         let query = self.settings.admin_token.as_ref().map(form_query);
@@ -81,12 +85,22 @@ impl App {
     }
 }
 
-pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) -> Response {
+pub async fn guard(
+    State(app): State<Arc<App>>,
+    ConnectInfo(from): ConnectInfo<SocketAddr>,
+    request: Request,
+    next: Next,
+) -> Response {
     let Some(token) = &app.settings.admin_token else {
         return closed();
     };
     let only_reads = matches!(*request.method(), Method::GET | Method::HEAD);
-    if !has_token(request.headers(), token) {
+    let has_token = match bearer(request.headers()).map(|given| app.try_token(from, given, token)) {
+        Some(Verdict::Right) => true,
+        Some(Verdict::Wrong) | None => false,
+        Some(Verdict::TooMany) => return too_many_guesses(),
+    };
+    if !has_token {
         if !has_session(request.headers(), token) {
             let wanted = request.uri().path_and_query().filter(|_| only_reads);
             return login_page(wanted.map_or("/", |wanted| wanted.as_str()), false);
@@ -98,6 +112,12 @@ pub async fn guard(State(app): State<Arc<App>>, request: Request, next: Next) ->
         }
     }
     next.run(request).await
+}
+
+fn too_many_guesses() -> Response {
+    let text = "Too many wrong tokens came from this address. Try again in a minute.";
+    let page = layout::notice(StatusCode::TOO_MANY_REQUESTS, "Not now", text);
+    ([(header::RETRY_AFTER, WINDOW_SECONDS.to_string())], page).into_response()
 }
 
 fn closed() -> Response {
@@ -131,15 +151,20 @@ pub struct Login {
 
 pub async fn log_in(
     State(app): State<Arc<App>>,
+    ConnectInfo(from): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     Form(login): Form<Login>,
 ) -> Response {
     let Some(token) = &app.settings.admin_token else {
         return closed();
     };
-    if !same_secret(login.token.trim(), token.expose_secret()) {
-        tracing::warn!("a sign-in to the dashboard was refused");
-        return login_page(&login.next, true);
+    match app.try_token(from, &login.token, token) {
+        Verdict::Right => {}
+        Verdict::Wrong => {
+            tracing::warn!(from = %from.ip(), "a sign-in to the dashboard was refused");
+            return login_page(&login.next, true);
+        }
+        Verdict::TooMany => return too_many_guesses(),
     }
     // Browsers read `//host` and `/\host` as another site.
     let is_ours = login.next.starts_with('/')

@@ -2,6 +2,7 @@
 
 mod access;
 mod chart;
+mod guesses;
 mod layout;
 mod metrics;
 mod overview;
@@ -19,6 +20,7 @@ use maud::{Markup, html};
 
 use super::{App, Mode};
 use crate::store;
+pub use guesses::Guesses;
 pub use setup::set_up;
 
 pub fn routes(app: Arc<App>) -> Router {

@@ -271,3 +271,32 @@ fn only_the_token_or_a_session_made_with_it_gets_in() {
     assert_eq!(old_session.send().unwrap().status(), 401);
     assert!(!scene.server.log().contains(ADMIN_TOKEN));
 }
+
+#[test]
+fn guesses_at_the_token_are_limited_and_a_session_goes_on() {
+    let scene = scene(Backend::Sqlite, &[]);
+    let (client, url) = (client(), scene.server.url());
+    let log_in = |token: &str| {
+        let request = client.post(format!("{url}/login"));
+        request.form(&[("token", token)]).send().unwrap()
+    };
+    let welcome = log_in(ADMIN_TOKEN);
+    for _ in 0..15 {
+        assert_eq!(log_in("wrong").status(), 401);
+        assert_eq!(
+            client
+                .get(url)
+                .bearer_auth("wrong")
+                .send()
+                .unwrap()
+                .status(),
+            401
+        );
+    }
+    assert_eq!(log_in(ADMIN_TOKEN).status(), 429);
+    assert_eq!(get(&scene, "/metrics").headers()["retry-after"], "60");
+    let session = client
+        .get(url)
+        .header("cookie", &welcome.headers()["set-cookie"]);
+    assert_eq!(session.send().unwrap().status(), 200);
+}

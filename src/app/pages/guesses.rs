@@ -1,0 +1,55 @@
+//! Limits wrong guesses at the admin token, by the address that they come from.
+
+use std::collections::HashMap;
+use std::net::{IpAddr, Ipv6Addr};
+use std::sync::{Mutex, PoisonError};
+
+use crate::store::now;
+
+pub const WINDOW_SECONDS: i64 = 60;
+const MOST_WRONG: u32 = 30;
+/// Further addresses share one count, so that the table stays small.
+const MOST_ADDRESSES: usize = 1000;
+
+#[derive(Default)]
+pub struct Guesses(Mutex<Window>);
+
+#[derive(Default)]
+struct Window {
+    ends: i64,
+    wrong: HashMap<IpAddr, u32>,
+}
+
+pub enum Verdict {
+    Right,
+    Wrong,
+    /// Also for a right guess, or the answer would tell the two apart.
+    TooMany,
+}
+
+impl Guesses {
+    pub fn judge(&self, from: IpAddr, is_right: bool) -> Verdict {
+        let mut window = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if window.ends <= now() {
+            *window = Window {
+                ends: now() + WINDOW_SECONDS,
+                wrong: HashMap::new(),
+            };
+        }
+        let has_own_count = window.wrong.len() < MOST_ADDRESSES || window.wrong.contains_key(&from);
+        let from = if has_own_count {
+            from
+        } else {
+            Ipv6Addr::UNSPECIFIED.into()
+        };
+        let wrong = window.wrong.entry(from).or_default();
+        if *wrong >= MOST_WRONG {
+            Verdict::TooMany
+        } else if is_right {
+            Verdict::Right
+        } else {
+            *wrong += 1;
+            Verdict::Wrong
+        }
+    }
+}
