@@ -11,6 +11,7 @@ use crate::support::github::Write;
 fn a_newcomer_registers_the_app_and_gets_a_check_run() {
     let (setup, browser) = (Unregistered::start(), Chromium::start());
     browser.open(&format!("{}/setup?token={}", setup.url, setup.token));
+    browser.click("Change the address");
     browser.fill("public_url", "https://acs.example.com");
     browser.fill("organization", "acme");
     browser.look("setup-form");

@@ -209,6 +209,31 @@ fn the_form_leads_to_the_configured_github_and_refuses_an_address_it_cannot_reac
 }
 
 #[test]
+fn a_link_opened_at_the_public_address_asks_nothing() {
+    let setup = Unregistered::with(&[("ACS_GITHUB_API_URL", "https://git.example.com/api/v3")]);
+    let link = || client().get(format!("{}/setup?token={}", setup.url, setup.token));
+    let local = link().send().unwrap().text().unwrap();
+    assert_eq!(attribute(&local, "form", "action"), "/setup");
+    let proxied = link()
+        .header("host", "acs.example.com")
+        .header("x-forwarded-proto", "https");
+    let page = proxied.send().unwrap().text().unwrap();
+    let manifest: serde_json::Value = attribute(&page, "input[name=manifest]", "value")
+        .parse()
+        .unwrap();
+    assert_eq!(
+        [
+            &manifest["hook_attributes"]["url"],
+            &manifest["redirect_url"]
+        ],
+        [
+            "https://acs.example.com/webhook",
+            "https://acs.example.com/setup/callback"
+        ]
+    );
+}
+
+#[test]
 fn nothing_opens_without_the_link() {
     let mut setup = Unregistered::start();
     let back = setup.register(&[ADDRESS]);

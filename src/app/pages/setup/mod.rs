@@ -94,20 +94,37 @@ fn wrong_link() -> Response {
 
 /// The address at which this browser reaches us, which may be a tunnel that GitHub cannot use.
 fn origin(headers: &HeaderMap) -> String {
-    match header_text(headers, header::ORIGIN).filter(|origin| origin.starts_with("http")) {
-        Some(origin) => origin.to_owned(),
-        None => format!(
-            "http://{}",
-            header_text(headers, header::HOST).unwrap_or_default()
-        ),
+    if let Some(origin) =
+        header_text(headers, header::ORIGIN).filter(|origin| origin.starts_with("http"))
+    {
+        return origin.to_owned();
     }
+    let is_https = headers
+        .get("x-forwarded-proto")
+        .is_some_and(|scheme| scheme == "https");
+    let host = header_text(headers, header::HOST).unwrap_or_default();
+    format!("{}://{host}", if is_https { "https" } else { "http" })
 }
 
-async fn show_form(State(setup): State<Arc<Setup>>, Query(choices): Query<Choices>) -> Response {
+async fn show_form(
+    State(setup): State<Arc<Setup>>,
+    headers: HeaderMap,
+    Query(mut choices): Query<Choices>,
+) -> Response {
     if !same_secret(&choices.token, &setup.token) {
         return wrong_link();
     }
-    views::form(&choices, &setup.api_url, None)
+    // A link that was opened at an address which GitHub can use too leaves nothing to ask.
+    let origin = origin(&headers);
+    if choices.public_url.is_empty()
+        && (origin.starts_with("https:") || setup.api_url.is_loopback())
+    {
+        choices.public_url.clone_from(&origin);
+    }
+    match choices.proposal(&setup.api_url, &origin, &setup.state) {
+        Ok(proposal) => views::review(&proposal, &choices),
+        Err(_) => views::form(&choices, &setup.api_url, None),
+    }
 }
 
 async fn review(
@@ -119,7 +136,7 @@ async fn review(
         return wrong_link();
     }
     match choices.proposal(&setup.api_url, &origin(&headers), &setup.state) {
-        Ok(proposal) => views::review(&proposal),
+        Ok(proposal) => views::review(&proposal, &choices),
         Err(problem) => views::form(&choices, &setup.api_url, Some(&problem)),
     }
 }

@@ -4,19 +4,14 @@ use std::path::Path;
 
 use axum::http::StatusCode;
 use axum::response::Response;
-use maud::html;
+use maud::{Markup, html};
 
 use super::manifest::{Choices, LONGEST_NAME, Proposal};
 use crate::app::pages::layout::card;
 use crate::github::{ApiUrl, Registration};
 
-pub fn form(choices: &Choices, api: &ApiUrl, problem: Option<&str>) -> Response {
-    let content = html! {
-        p.faint {
-            "Step 1 of 3. This creates a GitHub App of your own on " strong { (api.web_url()) } ". "
-            "For Enterprise Server or ghe.com, restart with " code { "ACS_GITHUB_API_URL" } " first."
-        }
-        @if let Some(problem) = problem { p.banner.bad role="alert" { (problem) } }
+fn questions(choices: &Choices) -> Markup {
+    html! {
         form method="post" action="/setup" {
             input type="hidden" name="token" value=(choices.token);
             label {
@@ -41,6 +36,17 @@ pub fn form(choices: &Choices, api: &ApiUrl, problem: Option<&str>) -> Response 
             }
             button.primary { "Continue" }
         }
+    }
+}
+
+pub fn form(choices: &Choices, api: &ApiUrl, problem: Option<&str>) -> Response {
+    let content = html! {
+        p.faint {
+            "This creates a GitHub App of your own on " strong { (api.web_url()) } ". "
+            "For Enterprise Server or ghe.com, restart with " code { "ACS_GITHUB_API_URL" } " first."
+        }
+        @if let Some(problem) = problem { p.banner.bad role="alert" { (problem) } }
+        (questions(choices))
     };
     let status = if problem.is_some() {
         StatusCode::BAD_REQUEST
@@ -50,11 +56,11 @@ pub fn form(choices: &Choices, api: &ApiUrl, problem: Option<&str>) -> Response 
     card(status, "Register the App", content)
 }
 
-pub fn review(proposal: &Proposal) -> Response {
+pub fn review(proposal: &Proposal, choices: &Choices) -> Response {
     let manifest = &proposal.manifest;
     let text = |value: &serde_json::Value| value.as_str().unwrap_or_default().to_owned();
     let content = html! {
-        p.faint { "Step 2 of 3. GitHub will ask you to confirm this, and send you back here." }
+        p.faint { "GitHub will ask you to confirm this, and send you back here." }
         table {
             tr { td.faint { "Name" } td { (text(&manifest["name"])) } }
             tr { td.faint { "Owner" } td { (proposal.owner.as_deref().unwrap_or("your personal account")) } }
@@ -70,6 +76,10 @@ pub fn review(proposal: &Proposal) -> Response {
             input type="hidden" name="manifest" value=(manifest.to_string());
             button.primary { "Create the App on GitHub" }
         }
+        details {
+            summary { "Change the address, the owner or the name" }
+            (questions(choices))
+        }
     };
     card(StatusCode::OK, "Check what it asks for", content)
 }
@@ -79,7 +89,7 @@ pub fn done(app: &Registration, file: &Path, own_secret: Option<&str>) -> Respon
     let file = file.display().to_string();
     let quoted = shlex::try_quote(&file).unwrap_or_default();
     let content = html! {
-        p.faint { "Step 3 of 3. The server is now running as App " (app.id) ", and this page will not open again." }
+        p.faint { "The server is now running as App " (app.id) ", and this page will not open again." }
         @if let Some(secret) = own_secret {
             p.banner { "GitHub gave the App no webhook secret. Enter this one in the App's settings now: " code { (secret) } }
         }
