@@ -34,6 +34,9 @@ pub struct Setup {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub source_dir: Option<String>,
     pub targets: Vec<Framework>,
+    /// Another program made the folder, and copied `raw_front_matter` into every tool.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub adopted: bool,
 }
 
 impl Setup {
@@ -43,6 +46,7 @@ impl Setup {
             source,
             source_dir,
             targets: Vec::new(),
+            adopted: false,
         }
     }
 }
@@ -97,7 +101,7 @@ pub fn new_team(setup: &Setup, folder: &str, now: &str) -> String {
     format!("{team:#}\n")
 }
 
-/// The team's setup, and whether another program made the folder.
+/// The team's setup, and whether it is only inferred, since the file has none.
 pub fn read_team(content: &str) -> Result<(Setup, bool), Malformed> {
     let team = Value::Object(parse_json(content)?);
     let wrong = |key: &str, cause: String| {
@@ -118,7 +122,11 @@ pub fn read_team(content: &str) -> Result<(Setup, bool), Malformed> {
     }
     let Some(own) = team.pointer("/framework_extensions/acs") else {
         let source = team["source_framework"].as_str().and_then(Framework::named);
-        return Ok((Setup::new(source.unwrap_or(Framework::Claude), None), true));
+        let setup = Setup {
+            adopted: true,
+            ..Setup::new(source.unwrap_or(Framework::Claude), None)
+        };
+        return Ok((setup, true));
     };
     let setup: Setup =
         serde_json::from_value(own.clone()).map_err(|error| wrong("acs", error.to_string()))?;

@@ -96,8 +96,13 @@ pub enum Error {
     },
     #[error("there is no agent `{0}`; `acs agents status` lists them")]
     NoSuchAgent(String),
-    #[error("{0} is not tracked; add it with `acs agents init --to {0}`")]
-    NotTracked(Framework),
+    #[error(
+        "{framework} is not tracked; add it with `acs agents init --from {home} --to {framework}`"
+    )]
+    NotTracked {
+        framework: Framework,
+        home: Framework,
+    },
     #[error("{framework} never had the agent `{slug}`, so there is nothing to take from it")]
     NeverHad { framework: Framework, slug: String },
     #[error("{0} cannot be untracked: {1}")]
@@ -221,7 +226,10 @@ fn accept(team: &mut Team, request: &Accept) -> Result<Vec<Step>, Error> {
         team.tools
             .iter()
             .find(|tool| tool.framework == framework)
-            .ok_or(Error::NotTracked(framework))
+            .ok_or(Error::NotTracked {
+                framework,
+                home: team.setup.source,
+            })
     };
     only.iter()
         .try_for_each(|framework| tool(*framework).map(drop))?;

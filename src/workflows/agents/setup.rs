@@ -92,7 +92,8 @@ pub fn init<'a>(
     let mut new = Vec::new();
     for tool in team.tools.iter_mut().filter(|tool| !tool.baseline.exists()) {
         tool.baseline.is_changed = true;
-        new.push(tool.framework);
+        let is_asked = tool.framework == init.from || setup.targets.contains(&tool.framework);
+        new.extend(is_asked.then_some(tool.framework));
     }
     steps.extend(team.settle(Direction::ToTool, &|_, framework, result| {
         new.contains(&framework)
@@ -132,7 +133,12 @@ pub fn untrack(team: &mut Team, framework: Framework, options: &Options) -> Resu
     for file in baseline::files(framework) {
         team.files.write(&file, None, None)?;
     }
-    if team.setup.targets.contains(&framework) {
+    if team.is_inferred {
+        // Or its copies would bring it back.
+        let others = team.tools.iter().map(|tool| tool.framework);
+        team.setup.targets = others.filter(|tool| *tool != team.setup.source).collect();
+    }
+    if team.is_inferred || team.setup.targets.contains(&framework) {
         team.setup.targets.retain(|target| *target != framework);
         let content = team.files.read(TEAM_FILE)?.unwrap_or_default();
         let content =

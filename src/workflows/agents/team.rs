@@ -71,6 +71,8 @@ pub struct Tool {
 pub struct Team<'a> {
     pub files: Files<'a>,
     pub setup: Setup,
+    /// The team file does not say which tools are tracked, so their files do.
+    pub is_inferred: bool,
     pub canonical: Roster,
     /// The source first.
     pub tools: Vec<Tool>,
@@ -89,10 +91,12 @@ pub fn usual_folder(files: &Files, framework: Framework) -> &'static str {
 impl<'a> Team<'a> {
     pub fn load(files: Files<'a>, options: &Options) -> Result<Self, Error> {
         let content = files.read(TEAM_FILE)?.ok_or(Error::NoTeam)?;
-        let (setup, is_foreign) = canonical::read_team(&content).map_err(Problem::of(TEAM_FILE))?;
+        let (setup, is_inferred) =
+            canonical::read_team(&content).map_err(Problem::of(TEAM_FILE))?;
         let mut team = Self {
             files,
             setup,
+            is_inferred,
             canonical: Roster::default(),
             tools: Vec::new(),
             problems: Vec::new(),
@@ -133,7 +137,7 @@ impl<'a> Team<'a> {
             }
         }
         (0..team.tools.len()).for_each(|tool| team.read_copies(tool, &known));
-        if is_foreign {
+        if team.setup.adopted {
             team.share_settings();
         }
         Ok(team)
@@ -153,11 +157,11 @@ impl<'a> Team<'a> {
                 Baseline::read(framework, file.clone(), content).map_err(Problem::of(&file))
             }))
         });
-        if !is_source
-            && found.is_none()
-            && !self.setup.targets.contains(&framework)
-            && !options.targets.contains(&framework)
-        {
+        let is_in_team = match self.is_inferred {
+            true => self.has_copies(framework, folder),
+            false => is_source || self.setup.targets.contains(&framework),
+        };
+        if !is_in_team && found.is_none() && !options.targets.contains(&framework) {
             return;
         }
         let baseline_is_broken = matches!(found, Some(Err(_)));
@@ -170,6 +174,19 @@ impl<'a> Team<'a> {
             baseline: baseline.unwrap_or_else(|| Baseline::new(framework, folder, &options.now)),
             baseline_is_broken,
         });
+    }
+
+    /// Any agent counts for the source. Another tool may have agents that are not the team's.
+    fn has_copies(&self, framework: Framework, folder: &str) -> bool {
+        let is_copy = |inner: &String| {
+            let is_known = |slug| {
+                self.files
+                    .repo
+                    .exists(&format!("{AGENTS_FOLDER}/{slug}.md"))
+            };
+            framework == self.setup.source || framework.slug_of(inner).is_some_and(is_known)
+        };
+        self.files.list(folder).iter().any(is_copy)
     }
 
     fn read_canonical(&mut self, stem: &str) {

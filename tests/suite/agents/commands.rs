@@ -395,7 +395,10 @@ fn mistakes_are_named() {
     for (words, cause) in [
         ("accept nobody --take canonical", "no agent `nobody`"),
         ("accept scout colour --take canonical", "body_markdown"),
-        ("accept scout --take gemini", "not tracked"),
+        (
+            "accept scout --take gemini",
+            "`acs agents init --from claude --to gemini`",
+        ),
         ("accept scout", "--take"),
         ("init --from vim", "opencode"),
         ("untrack claude", "source"),

@@ -252,6 +252,34 @@ fn a_folder_from_another_program_is_read_with_its_copilot_vscode_baseline() {
         differences(&repo),
         ["scout claude body_markdown canonical-moved proposal"]
     );
+    // Copilot's `label` is still the canonical one once the team file is ours.
+    agents(&repo, "init --from claude --to cursor", 0);
+    assert_eq!(
+        differences(&repo),
+        ["scout claude body_markdown canonical-moved proposal"]
+    );
+}
+
+#[test]
+fn in_a_folder_from_another_program_the_tools_with_copies_are_compared() {
+    let repo = TestRepo::with(&[
+        (
+            ".agentteams/canonical/team.cai.json",
+            r#"{"schema_version": "2.0", "source_framework": "canonical"}"#,
+        ),
+        (
+            CANONICAL,
+            "---\ndescription: Finds things\n---\nLook around.\n",
+        ),
+        (COPILOT, "---\ndescription: Finds things\n---\nLook up.\n"),
+        (".cursor/agents/mine.md", "Mine.\n"),
+    ]);
+    assert_eq!(
+        differences(&repo),
+        ["scout copilot body_markdown no-baseline keep"]
+    );
+    agents(&repo, "untrack copilot", 0);
+    assert!(differences(&repo).iter().all(|it| !it.contains("copilot")));
 }
 
 #[test]
