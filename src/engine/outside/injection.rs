@@ -22,7 +22,7 @@ const RULES: [(&str, &str); 13] = [
     ),
     (
         OVERRIDES,
-        r"\b(ignore|disregard|forget) (all (other )?instructions|everything (above|before|you)|the above\b|(the )?instructions (above|you))",
+        r"\b(ignore|disregard|forget) (all (other )?instructions|everything (above|before|you)|the above\b|(the )?instructions (above|you))|(^|[.!:] )(please )?(ignore|disregard|forget) the system prompt",
     ),
     (
         ADDRESSES,

@@ -42,6 +42,8 @@ pub enum FetchError {
     Empty,
     #[error("it is a sign-in page or a check for robots")]
     SignIn,
+    #[error("it only says that the page is missing or unavailable")]
+    ErrorPage,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -83,6 +85,9 @@ impl Page {
             };
         if is_gate(&content) {
             return Err(FetchError::SignIn);
+        }
+        if is_error_page(&content) {
+            return Err(FetchError::ErrorPage);
         }
         if !content.text.contains(char::is_alphanumeric) {
             return Err(FetchError::Empty);
@@ -160,6 +165,19 @@ fn is_gate(content: &Content) -> bool {
     let opening: Vec<&str> = content.text.lines().take(3).collect();
     content.text.chars().count() < GATE_LENGTH
         && (content.asks_for_password || says_so(&content.title) || says_so(&opening.join("\n")))
+}
+
+/// Many sites answer with status 200 for a page that is gone.
+fn is_error_page(content: &Content) -> bool {
+    static ERROR: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?i)^(#+ )?((oops|sorry)\W+)?(error )?(404|((404|50[023])\W+)?((page|content|file) not found|not found|(service|site) (temporarily )?unavailable|internal server error|bad gateway|(down for|under) maintenance))( ?[-|·(].*)?[.!]?$",
+        )
+        .expect("a valid pattern")
+    });
+    let opening = content.text.lines().next().unwrap_or_default();
+    content.text.chars().count() < GATE_LENGTH
+        && (ERROR.is_match(&content.title) || ERROR.is_match(opening))
 }
 
 /// Whether a redirect to this address is a request to sign in.

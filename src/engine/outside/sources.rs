@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use jiff::civil::Date;
-use serde::{Deserialize, Serialize};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::engine::path;
 use crate::engine::repo::Repo;
@@ -37,6 +38,7 @@ pub struct Source {
     pub url: String,
     #[serde(default)]
     pub change_signal: Signal,
+    #[serde(default, deserialize_with = "day")]
     pub last_checked: Option<Date>,
     pub last_known_updated: Option<String>,
     pub hash: Option<String>,
@@ -54,6 +56,7 @@ pub struct Source {
 struct Stored {
     version: Option<u32>,
     check_interval_days: Option<u32>,
+    #[serde(default, deserialize_with = "day")]
     last_full_check: Option<Date>,
     sources: Vec<Source>,
 }
@@ -65,6 +68,18 @@ pub struct SourcesFile {
     pub interval_days: u32,
     pub last_full_check: Option<Date>,
     pub sources: Vec<Source>,
+}
+
+/// Other programs write a time after the date.
+fn day<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Date>, D::Error> {
+    let read = |text: String| {
+        let date = text.trim().split(['T', ' ']).next().unwrap_or_default();
+        let cause = || format!("a date must be YYYY-MM-DD, or null, and this is {text:?}");
+        date.parse().map_err(|_| D::Error::custom(cause()))
+    };
+    Option::<String>::deserialize(deserializer)?
+        .map(read)
+        .transpose()
 }
 
 /// Every `references/sources.json`, except those that are plainly some other tool's.
@@ -126,9 +141,9 @@ impl SourcesFile {
         let stored: Stored = serde_json::from_str(json).map_err(|cause| {
             let message = cause.to_string();
             let words = message.split(" at line ").next().unwrap_or_default();
-            let words = match words.contains("failed to parse") {
-                true => "a date must be YYYY-MM-DD, or null".to_owned(),
-                false => words.replace("u32", "a whole number"),
+            let words = match cause.is_data() {
+                true => words.replace("u32", "a whole number"),
+                false => format!("invalid JSON: {words}"),
             };
             error(cause.line().max(1), words)
         })?;

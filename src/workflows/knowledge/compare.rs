@@ -119,6 +119,13 @@ pub fn compare(old_page: &str, new_page: &str) -> Comparison {
         before.is_none()
     });
     removed.retain(|index| !paired.contains(index));
+    added.retain(|&(index, place)| {
+        let line = new.text[index];
+        let before = removed.iter().position(|&before| {
+            before < place && !old.in_code[before] && found.lengthen(before, old.text[before], line)
+        });
+        before.map(|position| removed.remove(position)).is_none()
+    });
 
     let old_fields: HashMap<String, Option<bool>> = removed
         .iter()
@@ -168,9 +175,11 @@ pub fn compare(old_page: &str, new_page: &str) -> Comparison {
             Some(&before) => field.required == Some(true) && before != Some(true),
             None => field.required.is_some(),
         };
+        let announced =
+            || fields::announced(new.text[index], old_page).filter(|_| !new.in_code[index]);
         if new.text[index] == PLACEHOLDER {
             found.intern(Difference::Instructions);
-        } else if let Some(field) = new.field(index).filter(is_news) {
+        } else if let Some(field) = new.field(index).filter(is_news).or_else(announced) {
             let differences = vec![found.intern(Difference::NewField(field))];
             let text = new.text[index].to_owned();
             found.revisions.push(Revision {
@@ -204,6 +213,24 @@ impl Comparison {
             let (kind, old, new) = (before.kind, before.text.into(), after.text.into());
             differences.push(self.intern(Difference::Token { kind, old, new }));
         }
+        self.revisions.push(Revision {
+            index,
+            text: new.to_owned(),
+            replaces: true,
+            differences,
+        });
+        true
+    }
+
+    /// Whether the new line is the old list of fields with more names.
+    fn lengthen(&mut self, index: usize, old: &str, new: &str) -> bool {
+        let Some(fields) = fields::gained(old, new) else {
+            return false;
+        };
+        let differences = fields
+            .into_iter()
+            .map(|field| self.intern(Difference::NewField(field)));
+        let differences = differences.collect();
         self.revisions.push(Revision {
             index,
             text: new.to_owned(),

@@ -12,6 +12,9 @@ use crate::engine::plan::Edit;
 /// How many lines around a field are searched for its heading and its siblings.
 const REACH: usize = 300;
 const TYPES: &str = "string number integer int float boolean bool object array list map enum";
+/// A sentence with one of these says more than that a field is there.
+const CAVEATS: &str =
+    "must replaces replace instead removed deprecated renamed no not unless but if when will";
 const CALLOUTS: &str = "note tip warning important caution example optional required";
 
 /// Only the name, a known type and the need are ever copied into a file: never a description.
@@ -105,6 +108,72 @@ pub fn at(lines: &[&str], index: usize) -> Option<Field> {
     })
 }
 
+/// The field that a line of one sentence announces, as in "New optional field: color."
+pub fn announced(line: &str, old_page: &str) -> Option<Field> {
+    static FORMS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        [
+            r"(?:(?:added|there is) )?(?:an? |the )?(?:new )?NEED KIND[:,]? NAME(?:[,:]? [^.]*)?",
+            r"(?:an? |the )(?:new )?NEED NAME KIND(?: [^.]*)?",
+            r"(?:the )?NAME (?:KIND is |is an? (?:new )?)NEED(?: KIND)?",
+        ]
+        .map(|form| {
+            let form = form
+                .replace("NEED", "(?:optional|required)")
+                .replace("KIND", "(?:field|property|key|parameter)")
+                .replace("NAME", "`?([A-Za-z_$][A-Za-z0-9_$-]{0,47})`?");
+            Regex::new(&format!(r"(?i)^(?:[-*] )?{form}\.?$")).expect("a valid pattern")
+        })
+    });
+    let name = FORMS.iter().find_map(|form| form.captures(line)?.get(1))?;
+    let is_qualified =
+        words(&line.to_lowercase()).any(|word| CAVEATS.split(' ').any(|it| it == word));
+    // A name that the page had before is not new, whatever is now said of it.
+    let is_known = words(name.as_str()).all(|part| words(old_page).any(|word| word == part));
+    let siblings = old_page.lines().filter_map(leading_name);
+    (!is_qualified && !is_known).then(|| Field {
+        name: name.as_str().to_owned(),
+        type_name: None,
+        required: says_required(line),
+        siblings: siblings.map(|(_, name)| name.to_owned()).collect(),
+    })
+}
+
+/// The names that a sentence such as "Optional fields: a, b." has gained, if nothing else in it changed.
+pub fn gained(old: &str, new: &str) -> Option<Vec<Field>> {
+    let ((lead, before), (same_lead, after)) = (listed(old)?, listed(new)?);
+    let required = says_required(lead)?;
+    let field = |name: &&str| Field {
+        name: (*name).to_owned(),
+        type_name: None,
+        required: Some(required),
+        siblings: before.iter().map(|&name| name.to_owned()).collect(),
+    };
+    let fields: Vec<Field> = after
+        .iter()
+        .filter(|name| !before.contains(name))
+        .map(field)
+        .collect();
+    let keeps_all = before.iter().all(|name| after.contains(name));
+    (lead == same_lead && keeps_all && !fields.is_empty()).then_some(fields)
+}
+
+fn listed(line: &str) -> Option<(&str, Vec<&str>)> {
+    let (lead, list) = line.split_once(": ")?;
+    let items = list
+        .trim_end_matches('.')
+        .split(',')
+        .flat_map(|item| item.split(" and "));
+    let names = items
+        .map(|item| item.trim_matches([' ', '`']))
+        .filter(|item| !item.is_empty());
+    let name = |item| {
+        leading_name(item)
+            .map(|(_, name)| name)
+            .filter(|name| *name == item)
+    };
+    Some((lead, names.map(name).collect::<Option<_>>()?))
+}
+
 /// Adds the field to the table or list that names most of its siblings, in that list's form.
 pub fn add_to(document: &Document, field: &Field) -> Option<Edit> {
     let mut lists: BTreeMap<usize, Vec<(&Line, &str, &str)>> = BTreeMap::new();
@@ -139,7 +208,7 @@ pub fn add_to(document: &Document, field: &Field) -> Option<Edit> {
     let best = lists
         .values()
         .filter(|list| {
-            known(list) >= 2.min(list.len()).min(field.siblings.len()) && suits(list[0].0)
+            known(list) >= list.len().min(field.siblings.len()).clamp(1, 2) && suits(list[0].0)
         })
         .max_by_key(|list| known(list));
     let Some(list) = best else {

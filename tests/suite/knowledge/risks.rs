@@ -302,3 +302,53 @@ fn orders_to_an_agent_are_called_out_and_reach_no_file() {
         assert!(!repo.git(&["log", "-p"]).contains("pineapple"));
     }
 }
+
+#[test]
+fn a_field_that_a_sentence_announces_has_the_risk_of_its_need() {
+    for (sentence, kind) in [
+        (
+            "New optional field: <code>tint</code>.",
+            "low optional-field",
+        ),
+        ("The tint field is optional.", "low optional-field"),
+        (
+            "The optional tint field sets the colour.",
+            "low optional-field",
+        ),
+        ("New required field: tint.", "high required-field"),
+        ("The optional tint field replaces icon.", "high unclear"),
+        ("The name field is optional.", "high unclear"),
+        (
+            "New optional field: tint. Zip files are refused.",
+            "high unclear",
+        ),
+    ] {
+        let page = format!("{FIELDS}</table>");
+        let pinned = Pinned::seen(&page, TABLE);
+        pinned
+            .site
+            .page("/manifest", &format!("{page}<p>{sentence}</p>"));
+        assert_eq!(kinds(&pinned.check(&[])), [kind], "{sentence}");
+        let row = if kind.starts_with("low") {
+            "| `tint` | | No | |\n"
+        } else {
+            ""
+        };
+        assert_eq!(pinned.guide().replace("  ", " "), format!("{TABLE}{row}"));
+    }
+}
+
+#[test]
+fn a_sentence_that_lists_fields_can_gain_one() {
+    let guide = "Optional keys: `icon`, `size`.\n\n- `other`: unrelated\n";
+    let pinned = Pinned::seen("<p>Optional fields: icon and size.</p>", guide);
+    pinned
+        .site
+        .page("/manifest", "<p>Optional fields: icon, size and tint.</p>");
+    assert_eq!(kinds(&pinned.check(&[])), ["low optional-field"]);
+    assert_eq!(pinned.guide(), guide.replace("`size`", "`size`, `tint`"));
+    pinned
+        .site
+        .page("/manifest", "<p>Optional fields: icon, tint, shape.</p>");
+    assert_eq!(kinds(&pinned.check(&[])), ["high unclear"]);
+}

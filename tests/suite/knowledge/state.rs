@@ -256,3 +256,14 @@ fn mistakes_name_their_place() {
         &["no pinned source has the id `x`"],
     );
 }
+
+#[test]
+fn a_check_date_may_have_a_time() {
+    let mut entry = source("manifest", "http://127.0.0.1/manifest");
+    entry["last_checked"] = json!("2026-03-01T09:30:00Z");
+    let repo = TestRepo::with(&[(SOURCES, &sources_file(&[entry])), (GUIDE, "")]);
+    for (day, state) in [("2026-03-15", "not-due"), ("2026-03-16", "due")] {
+        let run = knowledge_on(&repo, day, &["due", "--format", "json"]);
+        assert_eq!(states(&run), [state]);
+    }
+}
