@@ -55,10 +55,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let log = read_log(&place, args.deltas)?;
     let deltas = patch::select(&log, args.id.as_deref())?;
-    let (summary, commit) = match args.dry_run {
+    let (mut summary, commit) = match args.dry_run {
         true => (patch::survey(&project, deltas), Ok(None)),
         false => apply(&place, &project, deltas)?,
     };
+    summary.note_others(&project, &log);
     let id = commit.as_ref().ok().and_then(Option::as_deref);
     let text = || match (&summary.deltas[..], &args.id) {
         ([only], Some(id)) if only.state == State::Applied && only.outcome.is_none() => {

@@ -73,7 +73,10 @@ impl Judge for Terminal {
         let mut concerns = Vec::new();
         loop {
             match read_line("A concern for the report, or Enter to finish: ")? {
-                line if line.is_empty() => return Ok(concerns),
+                // The question invites a "no", which is no concern.
+                line if matches!(&*line.to_lowercase(), "" | "n" | "no" | "none") => {
+                    return Ok(concerns);
+                }
                 line => concerns.push(line),
             }
         }

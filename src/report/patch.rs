@@ -77,11 +77,15 @@ pub fn render(summary: &Summary, style: Style, dry_run: bool) -> String {
         .deltas
         .iter()
         .filter(|delta| delta.remains())
-        .map(|delta| format!("`{}`", delta.id))
+        .map(|delta| &delta.id)
+        .chain(&summary.others_remaining)
+        .map(|id| format!("`{id}`"))
         .collect();
     page.paragraph(&match remaining.len() {
         0 => "There are no pending deltas.".to_owned(),
-        number if dry_run => format!("Still to apply: {number} of {}.", summary.deltas.len()),
+        number if dry_run && summary.others_remaining.is_empty() => {
+            format!("Still to apply: {number} of {}.", summary.deltas.len())
+        }
         _ => format!("Still pending: {}.", remaining.join(", ")),
     });
     page.finish()

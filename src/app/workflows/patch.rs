@@ -151,6 +151,7 @@ impl Progress {
 
     fn summary(&self, deltas: &[Delta]) -> Summary {
         let mut summary = patch::survey(&self.current, deltas);
+        summary.note_others(&self.current, &self.log);
         for standing in &mut summary.deltas {
             let draft = self
                 .ledger

@@ -94,6 +94,8 @@ pub struct Summary {
     /// Whether the `generated:` block was added, or would be.
     pub bootstrapped: bool,
     pub deltas: Vec<Standing>,
+    /// The ids that remain among the deltas that this run did not look at.
+    pub others_remaining: Vec<String>,
     pub concerns: Vec<Concern>,
 }
 
@@ -110,6 +112,15 @@ impl Standing {
 }
 
 impl Summary {
+    /// A run for one delta must not read as if nothing else were pending.
+    pub fn note_others(&mut self, project: &Project, log: &[Delta]) {
+        let others = log
+            .iter()
+            .filter(|delta| self.deltas.iter().all(|own| own.id != delta.id));
+        let remaining = others.filter(|delta| project.standing(delta).remains());
+        self.others_remaining = remaining.map(|delta| delta.id.clone()).collect();
+    }
+
     /// The ids that this run stamped.
     pub fn stamped(&self) -> Vec<&str> {
         let stamped = self
@@ -134,6 +145,6 @@ pub fn survey(project: &Project, deltas: &[Delta]) -> Summary {
     Summary {
         bootstrapped: project.needs_bootstrap(),
         deltas: deltas.iter().map(|delta| project.standing(delta)).collect(),
-        concerns: Vec::new(),
+        ..Summary::default()
     }
 }

@@ -57,7 +57,7 @@ fn a_whole_run_edits_stamps_and_commits_its_own_paths() {
         &terminal.answer(CONCERN, "Notes stands twice"),
         &["# process", "Two."],
     );
-    terminal.answer(CONCERN, "");
+    terminal.answer(CONCERN, "no");
     let run = terminal.finish();
 
     assert_eq!(run.code, 1);
@@ -202,4 +202,12 @@ fn without_a_terminal_nothing_is_approved() {
     assert_eq!(run.code, 1);
     assert_has(&run.stderr, &["needs an answer at a terminal"]);
     assert_eq!(repo.read(CONFIG), stamped("0.1.8", ""));
+}
+
+#[test]
+fn a_run_for_one_delta_says_which_others_remain() {
+    let repo = project(&two_deltas());
+    let mut terminal = start(&repo, "true", &["date"]);
+    terminal.answer(ALREADY, "y");
+    assert_has(&terminal.finish().stdout, &["Still pending: `reread`."]);
 }
