@@ -18,7 +18,7 @@ pub struct CollectConfig {
     /// A document that belongs to no job goes to `context` in this folder.
     pub docs_root: FolderText,
     /// Where each ecosystem's libraries are documented: an address with `{name}` and `{version}`, or `off`.
-    pub sites: BTreeMap<SiteEcosystem, SiteText>,
+    pub sites: BTreeMap<Ecosystem, SiteText>,
     /// The same for single libraries, by name. It is used for a private one too.
     pub libraries: BTreeMap<String, SiteText>,
     /// Whether to use the built-in sites for other ecosystems. By default the command line does and the App does not.
@@ -39,38 +39,6 @@ impl Default for CollectConfig {
             default_sites: None,
             private_packages: Vec::new(),
             public_packages: Vec::new(),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum SiteEcosystem {
-    JavaScript,
-    Python,
-    Rust,
-    Go,
-    Jvm,
-    Ruby,
-    Php,
-    DotNet,
-    Swift,
-    Elixir,
-}
-
-impl From<SiteEcosystem> for Ecosystem {
-    fn from(site: SiteEcosystem) -> Self {
-        match site {
-            SiteEcosystem::JavaScript => Self::JavaScript,
-            SiteEcosystem::Python => Self::Python,
-            SiteEcosystem::Rust => Self::Rust,
-            SiteEcosystem::Go => Self::Go,
-            SiteEcosystem::Jvm => Self::Jvm,
-            SiteEcosystem::Ruby => Self::Ruby,
-            SiteEcosystem::Php => Self::Php,
-            SiteEcosystem::DotNet => Self::DotNet,
-            SiteEcosystem::Swift => Self::Swift,
-            SiteEcosystem::Elixir => Self::Elixir,
         }
     }
 }

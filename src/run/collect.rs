@@ -121,15 +121,12 @@ pub fn preview(git: &Git, task: &str, focus: Vec<String>) -> Result<String, Erro
         focus,
         ..Task::default()
     };
-    document(
-        &view,
-        &Config::load(&view, None)?,
-        &task,
-        Outside::default(),
-    )
+    let config = Config::load(&view, None)?;
+    let document = document(&view, &config, &task, Outside::default())?;
+    Ok(report::as_spelt(&document))
 }
 
-/// The document alone, without metadata.
+/// The document alone, without metadata, and safe to post as a comment.
 pub fn document(
     view: &View,
     config: &Config,
@@ -177,14 +174,18 @@ pub fn plan(
         entries = reason.select(entries, report::entries(&reason.subject, &[], &alone));
         scope = reason.scope;
     }
+    for entry in &mut entries {
+        entry.topic = report::as_spelt(&entry.topic);
+        entry.text = report::as_spelt(&entry.text);
+    }
     let content = Content {
-        title: report::title(&task.text),
+        title: report::as_spelt(&report::title(&task.text)),
         entries,
         scope,
         reason: task
             .update
             .as_deref()
-            .map(|reason| report::inline(&shorten(reason, 300))),
+            .map(|reason| report::as_spelt(&report::inline(&shorten(reason, 300)))),
         now: now.strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
     };
     let filed = filing::file(target, &destination, &content)?;
@@ -266,7 +267,7 @@ fn request(view: &View, config: &Config, task: &Task, outside: &Outside) -> Resu
         sites: own
             .sites
             .iter()
-            .map(|(ecosystem, site)| ((*ecosystem).into(), site.0.clone()))
+            .map(|(ecosystem, site)| (*ecosystem, site.0.clone()))
             .collect(),
         library_sites: own
             .libraries

@@ -1,10 +1,13 @@
 //! One view of a package, whatever its ecosystem.
 
+use schemars::JsonSchema;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{Manifest, Pin, Tool, data};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
 pub enum Ecosystem {
     JavaScript,
     Python,
@@ -16,7 +19,10 @@ pub enum Ecosystem {
     DotNet,
     Swift,
     Elixir,
+    // These have no libraries, so the config cannot name them.
+    #[serde(skip)]
     ClaudePlugin,
+    #[serde(skip)]
     ClaudeMarketplace,
 }
 

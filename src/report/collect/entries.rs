@@ -120,7 +120,11 @@ impl Entries {
                 text += &format!("\n  - Defines {}", named.collect::<Vec<_>>().join(", "));
             }
             if !file.tests.is_empty() {
-                text += &format!("\n  - Tests: {}", codes(&file.tests));
+                let places = file.tests.iter().map(|test| match *test == file.path {
+                    true => "in the same file".to_owned(),
+                    false => escape::code(test),
+                });
+                text += &format!("\n  - Tests: {}", places.collect::<Vec<_>>().join(", "));
             }
             self.add(Section::Code, FILES_TOPIC, &file.path, text);
         }
@@ -141,7 +145,7 @@ impl Entries {
                 Section::Code,
                 topic,
                 "excerpt",
-                excerpt("The nearest definition starts", nearest),
+                excerpt("The code nearest to the task", nearest),
             );
         }
     }
@@ -199,7 +203,7 @@ impl Entries {
                 cite(place)
             ),
             (Some(place), true) => format!("- Imported at {}", cite(place)),
-            (None, _) => format!("- The files above do not import {}.", escape::code(name)),
+            (None, _) => "- The likeliest files do not import it.".to_owned(),
         };
         self.add(Section::Libraries, &topic, name, usage);
         for (label, quotes) in [

@@ -20,7 +20,23 @@ static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
 pub fn inline(text: &str) -> String {
     let (mut rendered, mut prose) = (String::new(), String::new());
     flatten(text, &mut rendered, &mut prose);
-    rendered + &escape::markdown(&prose)
+    rendered + &escaped(&prose)
+}
+
+/// An agent reads the source, so `a & b` and `a -> b` stay as they are: they are no markup.
+fn escaped(prose: &str) -> String {
+    static HARMLESS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(\S |[=-])&gt;").expect("a valid pattern"));
+    let text = escape::markdown(prose);
+    HARMLESS.replace_all(&text, "$1>").replace("&amp; ", "& ")
+}
+
+/// Without the invisible characters that keep a comment from mentioning or linking.
+/// A file notifies nobody, and a name or address that is copied from it must work.
+pub fn as_spelt(markdown: &str) -> String {
+    static BREAK: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"([@#:]|www\.|GH-|gh-)\u{200b}").expect("a valid pattern"));
+    BREAK.replace_all(markdown, "$1").into_owned()
 }
 
 /// Prose is escaped in one piece, so that markup cannot be assembled from its parts.
@@ -37,7 +53,7 @@ fn flatten(text: &str, rendered: &mut String, prose: &mut String) {
                 ""
             };
             rendered.extend([
-                &escape::markdown(&std::mem::take(prose)),
+                &escaped(&std::mem::take(prose)),
                 gap,
                 &escape::code(code.as_str().trim()),
             ]);
@@ -104,12 +120,8 @@ pub fn quoted(quote: &Quote, indent: &str, is_advice: bool) -> String {
         Some(Stance::Dont) => Some("DON'T:".to_owned()),
         // An item that opens with a bold label has its own heading.
         None if is_advice && quote.text.starts_with("**") => None,
-        None => (!quote.heading.is_empty()).then(|| {
-            format!(
-                "*{}:*",
-                escape::markdown(quote.heading.trim_end_matches(':'))
-            )
-        }),
+        None => (!quote.heading.is_empty())
+            .then(|| format!("*{}:*", escaped(quote.heading.trim_end_matches(':')))),
     });
     parts.extend(Some(inline(&quote.text)).filter(|text| !text.is_empty()));
     parts.extend(

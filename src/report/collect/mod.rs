@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use entries::entries;
-pub use markup::{inline, title};
+pub use markup::{as_spelt, inline, title};
 
 use super::escape;
 use crate::engine::text::count;

@@ -1,21 +1,27 @@
 //! Describes the ranked files: why each is there, what it defines and what tests it.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::files::{self, Role};
 use super::found::{Code, CodeFile, Definition, Excerpt, Place, RelatedCommit};
 use super::query::{Terms, lowercase_words, members};
 use super::rank::Ranked;
-use super::{Search, best};
+use super::{Search, best, pattern};
 use crate::engine::path;
 use crate::engine::text::count;
 
 const MAX_FILES: usize = 8;
-/// A file is listed if it has this share of the best score. Those after the fifth need more.
+const FIRST_PLACES: usize = 5;
+/// A file is listed if it has this share of the best score. Those after the first places need more.
 const SHARE_OF_BEST: [f64; 2] = [0.3, 0.65];
 const MAX_LEADING: usize = 3;
 const LEADING_SHARE: f64 = 0.8;
 const MAX_DEFINITIONS: usize = 5;
+/// A long body holds many words by chance, so a word in the name counts for more.
+const NAME_WEIGHT: f64 = 2.0;
 const MAX_TESTS: usize = 3;
 const MAX_WORDS: usize = 5;
 const MAX_COMMITS: usize = 3;
@@ -26,9 +32,18 @@ pub fn likeliest<'a>(search: &Search, ranked: Vec<Ranked<'a>>) -> Vec<(Ranked<'a
     let best = ranked.first().map_or(0.0, |first| first.score);
     let mut likely: Vec<(Ranked, CodeFile)> = Vec::new();
     for it in ranked {
-        let needed = best * SHARE_OF_BEST[usize::from(likely.len() >= 5)];
+        let needed = best * SHARE_OF_BEST[usize::from(likely.len() >= FIRST_PLACES)];
         if likely.len() == MAX_FILES || (it.score < needed && !likely.is_empty()) {
             break;
+        }
+        // One word in common fills the first places if need be, but no more.
+        let has_reason = it.is_named
+            || it.companion.is_some()
+            || it.file.in_path & search.telling != 0
+            || (it.file.present & search.telling).count_ones()
+                >= search.telling.count_ones().min(2);
+        if likely.len() >= FIRST_PLACES && !has_reason {
+            continue;
         }
         let mut given = likely.iter().flat_map(|(_, file)| &file.tests);
         if it.is_named || given.all(|test| test != it.file.path) {
@@ -108,16 +123,17 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
     let mut matcher = search.query.matcher();
     let lines: Vec<&str> = it.content.lines().collect();
     let own_end = inline_tests(it).unwrap_or(lines.len());
-    let ends = it
-        .definitions
-        .iter()
-        .skip(1)
-        .map(|next| next.line - 1)
-        .chain([lines.len()]);
+    // The comments and attributes above a definition are its own.
+    let start = |definition: &Definition| {
+        let above = lines[..definition.line - 1].iter().rev();
+        let is_preface = |line: &&&str| line.trim_start().starts_with(['/', '*', '#', '@']);
+        definition.line - 1 - above.take_while(is_preface).count()
+    };
+    let ends = it.definitions.iter().skip(1).map(start).chain([own_end]);
     let mut rated: Vec<(f64, Definition)> = Vec::new();
     for (definition, end) in it.definitions.iter().zip(ends) {
         if definition.line <= own_end {
-            let body = lines[definition.line - 1..end].iter();
+            let body = lines[start(definition)..end.clamp(definition.line, own_end)].iter();
             let in_body = body.fold(0, |terms, line| terms | matcher.terms_in(line));
             let in_name = matcher.terms_in(&definition.name);
             // Of two that say the same, a function is likelier to change than a type.
@@ -126,7 +142,7 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
             } else {
                 1.0
             };
-            let score = search.weigh(in_name) + search.weigh(in_body);
+            let score = NAME_WEIGHT * search.weigh(in_name) + search.weigh(in_body);
             rated.push((preference * score, definition.clone()));
         }
     }
@@ -147,10 +163,11 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
 
 /// The index of the line where a Rust file's own tests start.
 pub fn inline_tests(it: &Ranked) -> Option<usize> {
-    let mut pairs = it.content.lines().zip(it.content.lines().skip(1));
-    pairs.position(|(line, next)| {
-        line == "#[cfg(test)]" && next.contains("mod ") && next.ends_with('{')
-    })
+    static MODULE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?mR)^#\[cfg\((?:all\()?test\b.*\s+(?:#\[.*\s+)*(?:pub\S* )?mod \w+ \{$")
+    });
+    let found = MODULE.find(&it.content)?;
+    Some(it.content[..found.start()].lines().count())
 }
 
 /// The tests that are named after it, then those that usually change with it.
@@ -183,8 +200,10 @@ fn tests_of(search: &Search, it: &Ranked) -> Vec<String> {
             };
             let is_named = name(files::tested_name(test)) == own_name && is_nearest();
             let times = together.get(test).copied().unwrap_or(0);
-            let is_habit =
-                times >= 2 && 3 * times >= commits && files::test_pattern(test).is_some();
+            let is_habit = times >= 2
+                && 3 * times >= commits
+                && files::test_pattern(test).is_some()
+                && !is_of_other_package(search, file, test);
             (is_named || is_habit).then(|| {
                 (
                     Reverse((is_named, times, files::nearness(file, test))),
@@ -201,10 +220,18 @@ fn tests_of(search: &Search, it: &Ranked) -> Vec<String> {
     all.take(MAX_TESTS).map(str::to_owned).collect()
 }
 
-/// The opening of the definition that is nearest to the task.
+/// A package that is named for tests serves the others.
+fn is_of_other_package(search: &Search, file: &str, test: &str) -> bool {
+    let home = search.package_folder(test);
+    path::below(home, file).is_none() && !home.split('/').any(files::is_test_folder)
+}
+
+/// The opening of the definition that is nearest to the task. One line alone shows no pattern.
 pub fn nearest_definition(search: &Search, it: &Ranked) -> Option<Excerpt> {
-    let definition = main_definitions(search, it).into_iter().next()?;
-    Some(excerpt(it.file.path, &it.content, definition.line))
+    let definitions = main_definitions(search, it).into_iter();
+    definitions
+        .map(|definition| excerpt(it.file.path, &it.content, definition.line))
+        .min_by_key(|excerpt| !excerpt.code.text.contains('\n'))
 }
 
 /// The block that starts on this line, as far as it fits.

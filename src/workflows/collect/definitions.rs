@@ -9,7 +9,7 @@ use super::{is_one_of, pattern};
 
 const MAX_LINE_BYTES: usize = 300;
 const NOT_NAMES: &str = "if for foreach while switch catch return else match new await throw \
-    function func fn super this using lock when yield case defer go assert in of is not and or";
+    function func fn super this using lock when yield case defer go assert in of is not and or unquote";
 
 static BY_KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(

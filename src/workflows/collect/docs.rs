@@ -43,6 +43,7 @@ pub fn passages(
         file.role == Role::Doc
             && !is_one_of(&files::stem(file.path).to_lowercase(), RECORDS)
             && discovery::classify(file.path).is_none()
+            && !is_part_of_skill(search, file.path)
             && !file.path.starts_with(".changeset/")
             && rules.iter().all(|rule| rule.path() != file.path)
             && request
@@ -85,6 +86,14 @@ pub fn passages(
     let mut quotes = from_analysis(search, request, &mut rater);
     quotes.extend(best(rated, MAX_PAGES).into_iter().flatten());
     without_repeats(quotes)
+}
+
+/// An agent loads such pages with their skill, and they seldom speak of this project.
+fn is_part_of_skill(search: &Search, page: &str) -> bool {
+    let folders = path::ancestors(path::parent(page)).filter(|folder| folder.starts_with('.'));
+    folders
+        .map(|folder| format!("{folder}/SKILL.md"))
+        .any(|skill| search.survey.tree.get(&skill).is_some())
 }
 
 /// Whether the page lies in a package that holds none of the leading files, and is no documentation site.

@@ -1,5 +1,7 @@
 //! Which declared dependencies a source file really uses, and what it takes from each.
 
+use std::sync::LazyLock;
+
 use regex::Regex;
 
 use super::query::lowercase_words;
@@ -65,9 +67,15 @@ impl Reader {
 
     /// The imports of modules that `provider` knows, each with what it answered.
     pub fn read<T>(&self, content: &str, provider: &dyn Fn(&str) -> Option<T>) -> Vec<(T, Import)> {
+        let own_modules = match self.0 {
+            Ecosystem::Rust => own_rust_modules(content),
+            _ => Vec::new(),
+        };
         let all = self.1.iter().flat_map(|form| form.captures_iter(content));
         let imports = all.filter_map(|captures| {
-            let module = captures.name("module")?;
+            let module = captures
+                .name("module")
+                .filter(|module| !own_modules.contains(&module.as_str()))?;
             let line_start = content[..module.start()]
                 .rfind('\n')
                 .map_or(0, |end| end + 1);
@@ -139,6 +147,17 @@ impl Reader {
             _ => members,
         }
     }
+}
+
+/// The names that `mod` and `use crate::…` bring in, which hide crates of the same name.
+fn own_rust_modules(content: &str) -> Vec<&str> {
+    static OWN: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?m)^(?:pub\S* )?(?:use (?:crate|super|self)::[^;]*;|mod \w+;)")
+    });
+    let statements = OWN.find_iter(content).map(|found| found.as_str());
+    let items = statements.flat_map(|statement| statement.split([',', '}', ';']));
+    let names = items.filter_map(|item| item.trim_end().rsplit([':', '{', ' ', '\t', '\n']).next());
+    names.collect()
 }
 
 /// Letters and digits only, in lower case, since names differ in just the rest.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use super::files::Role;
 use super::found::{Library, Place};
 use super::imports::{self, Reader, plain_name};
 use super::rank::Ranked;
-use super::{Request, Search, best, files, privacy};
+use super::{Request, Search, best, code, files, privacy};
 use crate::engine::facts::{Dependency, Ecosystem, Package};
 use crate::engine::path;
 use crate::engine::repo::Repo;
@@ -115,6 +116,15 @@ fn imported<'a>(search: &'a Search, likely: &[Ranked]) -> Vec<Used<'a>> {
         let Some(ecosystem) = files::ecosystem(it.file.path) else {
             continue;
         };
+        // What only tests need belongs to the test framework, unless the task is about them.
+        let is_leading = place < code::leading(likely);
+        if it.file.role == Role::Test && !is_leading {
+            continue;
+        }
+        let own_lines = it.content.split_inclusive('\n');
+        let content: String = own_lines
+            .take(code::inline_tests(it).unwrap_or(usize::MAX))
+            .collect();
         let packages = search.packages_of(it.file.path, ecosystem);
         let provider = |module: &str| {
             packages.iter().find_map(|package| {
@@ -133,7 +143,7 @@ fn imported<'a>(search: &'a Search, likely: &[Ranked]) -> Vec<Used<'a>> {
             .entry(ecosystem)
             .or_insert_with(|| Reader::new(ecosystem));
         let mut counted = Vec::new();
-        for ((package, dependency), import) in reader.read(&it.content, &provider) {
+        for ((package, dependency), import) in reader.read(&content, &provider) {
             let index = all
                 .iter()
                 .position(|known| known.library.name == dependency.name);

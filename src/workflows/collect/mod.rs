@@ -40,6 +40,7 @@ use crate::engine::repo::Repo;
 use crate::engine::silence::IgnoreRule;
 use crate::engine::survey::Survey;
 
+use files::Role;
 use found::{CodeFile, Found};
 use search::Search;
 
@@ -93,12 +94,14 @@ pub fn collect(
     let names = code_names(&search, leading);
     let rule_files = rules::files(repo, request);
     let mut found = Found {
-        excerpt: likely
-            .first()
+        // A test is shown with the test framework.
+        excerpt: likely[..leading.len()]
+            .iter()
+            .min_by_key(|it| it.file.role == Role::Test)
             .and_then(|it| code::nearest_definition(&search, it)),
         conventions: conventions::observe(survey.tree, &likely),
         docs: docs::passages(&search, request, &rule_files, leading, &names),
-        tests: testing::detect(&search, leading),
+        tests: testing::detect(&search, leading, &code),
         related_jobs: docs::related_jobs(&search, request, &names),
         related_commits: code::related_commits(&search, &code),
         ..Found::default()

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::found::{Code, Place, Quote, Relevance, Stance};
-use super::query::Terms;
+use super::query::{Terms, for_each_word};
 use super::{Search, files, pattern};
 use crate::engine::document::{Document, Zone};
 use crate::engine::outside::injection;
@@ -20,7 +20,10 @@ const MAX_CODE_LINES: usize = 12;
 const MAX_JOINED_LINES: usize = 8;
 /// What a term in a heading above a passage counts for, beside one in the passage.
 const HEADING_SHARE: f64 = 0.6;
-const CODE_SHARE: f64 = 0.3;
+/// What a term counts for in a passage's code, or far from its other terms.
+const ASIDE_SHARE: f64 = 0.3;
+/// Terms further apart than this many words are seldom in one statement.
+const STATEMENT_WORDS: usize = 25;
 pub const HIGH: f64 = 0.7;
 pub const MEDIUM: f64 = 0.4;
 
@@ -291,16 +294,21 @@ impl<'a> Rater<'a> {
             .as_ref()
             .map_or("", |place| files::stem(&place.file));
         let telling = self.search.telling & !self.ignored;
-        let [own, in_headings, in_name, in_code] = [&quote.text, &passage.headings, file, code]
+        let [in_text, in_headings, in_name, in_code] = [&quote.text, &passage.headings, file, code]
             .map(|text| self.matcher.terms_in(text) & !self.ignored);
+        let own = match in_text.count_ones() {
+            ..2 => in_text,
+            _ => self.together(&quote.text),
+        };
         let around = (in_headings | in_name) & !own;
         let share = |terms| self.search.share(terms);
         let mut score = share(own)
             + HEADING_SHARE * share(around)
-            + CODE_SHARE * share(in_code & !own & !around);
+            + ASIDE_SHARE * share((in_text | in_code) & !own & !around);
+        let beside = own & self.search.query.topical();
         let (own, around) = (own & telling, around & telling);
         // One word in common is chance, unless the task has hardly any others.
-        if (own | around).count_ones() < 2 && telling.count_ones() > 2 {
+        if (beside | around).count_ones() < 2 && telling.count_ones() > 2 {
             score = score.min(MEDIUM * 0.9);
         }
         let is_named = |name: &String| {
@@ -316,6 +324,19 @@ impl<'a> Rater<'a> {
             };
         }
         score
+    }
+
+    /// The weightiest terms that stand within one statement's length.
+    fn together(&mut self, text: &str) -> Terms {
+        let mut words: Vec<Terms> = Vec::new();
+        for_each_word(text, |word| {
+            words.push(self.matcher.term(word).map_or(0, |term| 1 << term));
+        });
+        let stretches = words.windows(STATEMENT_WORDS.min(words.len()).max(1));
+        let sets = stretches.map(|words| words.iter().fold(0, |set, term| set | term));
+        sets.map(|set| set & !self.ignored)
+            .max_by(|a, b| self.search.weigh(*a).total_cmp(&self.search.weigh(*b)))
+            .unwrap_or(0)
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::found::{CodeFile, Found, Rule, Subject};
+use super::found::{CodeFile, Found, Quote, Rule, Subject};
 use super::passages::{self, MEDIUM, Passage, Rater};
 use super::query::lowercase_words;
 use super::{Request, Search, best, files, is_one_of};
 use crate::engine::claims;
 use crate::engine::discovery::{self, ContextFile, FileKind};
+use crate::engine::facts::Ecosystem;
 use crate::engine::glob::Glob;
 use crate::engine::path;
 use crate::engine::repo::Repo;
@@ -23,6 +24,20 @@ const RULE_WORDS: &str = "rules guidelines principles standards gotchas pitfalls
 const PROCESS_WORDS: &str = "tone writing communication response responses review reviews pr prs pull commit commits github release";
 const ARCHITECTURE_WORDS: &str = "architecture structure layer layers layout design pattern \
     patterns module modules components api database flow";
+/// Without "Go", which is also a verb.
+const LANGUAGES: [(Ecosystem, &str); 9] = [
+    (Ecosystem::JavaScript, "javascript typescript node.js"),
+    (Ecosystem::Python, "python"),
+    (Ecosystem::Rust, "rust"),
+    (Ecosystem::Go, "golang"),
+    (Ecosystem::Jvm, "java kotlin scala"),
+    (Ecosystem::Ruby, "ruby"),
+    (Ecosystem::Php, "php"),
+    (Ecosystem::Swift, "swift"),
+    (Ecosystem::Elixir, "elixir"),
+];
+/// In a shorter rule, one other word makes another rule.
+const PARAGRAPH_BYTES: usize = 160;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
@@ -104,9 +119,12 @@ pub fn add_applicable(
                 found.rule_files.push(file.path().to_owned());
             }
             let mut falsehoods = None;
-            for passage in all {
+            for mut passage in all {
                 let score = rater.score(&passage);
-                let weight = general_weight(&passage, wanted, is_brief);
+                let weight = general_weight(&passage, wanted, is_brief).filter(|_| {
+                    wanted == Reach::Glob
+                        || !is_for_other_language(&passage.quote.heading, &touched)
+                });
                 if score < MEDIUM && weight.is_none() {
                     continue;
                 }
@@ -118,6 +136,10 @@ pub fn add_applicable(
                 {
                     found.rules_left_out.extend(passage.quote.place);
                 } else if seen.insert(passage.quote.wording()) {
+                    // A rule that is a whole sentence needs no example where it is off the topic.
+                    if score < MEDIUM && !is_brief && passage.quote.text.ends_with('.') {
+                        passage.quote.code = None;
+                    }
                     let rule = Rule {
                         subject: subject(file, &passage),
                         quote: passage.rated(score),
@@ -138,9 +160,49 @@ pub fn add_applicable(
                 .clone()
                 .map(|place| (place.file, place.line))
         });
-        found.rules.append(&mut chosen);
+        for rule in chosen {
+            if !found
+                .rules
+                .iter()
+                .any(|known| restates(&rule.quote, &known.quote))
+            {
+                found.rules.push(rule);
+            }
+        }
     }
     found.rules.sort_by_key(|rule| rule.subject);
+}
+
+/// Each tool's file often has its own slightly different copy of a paragraph.
+fn restates(quote: &Quote, known: &Quote) -> bool {
+    fn file(quote: &Quote) -> Option<&str> {
+        quote.place.as_ref().map(|place| place.file.as_str())
+    }
+    if file(quote) == file(known)
+        || quote.stance != known.stance
+        || quote.text.len() < PARAGRAPH_BYTES
+    {
+        return false;
+    }
+    let [words, known] = [quote, known].map(|it| BTreeSet::from_iter(lowercase_words(&it.text)));
+    5 * words.intersection(&known).count() >= 4 * words.len()
+}
+
+/// Whether the title names languages, and none of them is that of a touched file.
+fn is_for_other_language(title: &str, touched: &[&str]) -> bool {
+    let title = title.to_lowercase();
+    let is_named = |names: &str| {
+        names
+            .split(' ')
+            .any(|name| passages::has_word(&title, name))
+    };
+    let named = LANGUAGES.iter().filter(|(_, names)| is_named(names));
+    let named: Vec<Ecosystem> = named.map(|(language, _)| *language).collect();
+    let own: Vec<Ecosystem> = touched
+        .iter()
+        .filter_map(|file| files::ecosystem(file))
+        .collect();
+    !named.is_empty() && !own.is_empty() && own.iter().all(|language| !named.contains(language))
 }
 
 /// How much a passage that is not about the task still deserves its place. `None` if it does not.
@@ -207,8 +269,7 @@ fn reach(search: &Search, file: &ContextFile, touched: &[&str]) -> Option<Reach>
             };
             glob.is_ok_and(is_covered)
         };
-        let names_no_place =
-            |glob: &&str| home.is_empty() && glob.trim_start_matches("**/").starts_with("*.");
+        let names_no_place = |glob: &&str| glob.trim_start_matches("**/").starts_with("*.");
         let reach = |glob| {
             if names_no_place(glob) {
                 Reach::Language
@@ -227,7 +288,13 @@ fn reach(search: &Search, file: &ContextFile, touched: &[&str]) -> Option<Reach>
         return Some(everywhere);
     }
     let about = format!("{} {}", files::stem(file.path()), value("description"));
-    let suits = search.share(search.query.matcher().terms_in(&about)) >= MEDIUM / 2.0;
+    let name = files::stem(file.path());
+    let is_for_any_code = name.contains("code-style") && !is_for_other_language(&about, touched);
+    let is_for_its_tests =
+        has_any(name, TESTING_WORDS) && has_any(&search.headlines, TESTING_WORDS);
+    let suits = is_for_any_code
+        || is_for_its_tests
+        || search.share(search.query.matcher().terms_in(&about)) >= MEDIUM / 2.0;
     Some(if suits {
         Reach::Described
     } else {

@@ -1,6 +1,6 @@
 //! A task, and all that the repository's files and history have of its words.
 
-use super::files::Role;
+use super::files::{self, Role};
 use super::index::{self, Counted};
 use super::past::{Past, Step};
 use super::query::{self, Query, Terms};
@@ -106,6 +106,13 @@ impl<'a> Search<'a> {
             .iter()
             .filter(move |file| file.role == role)
             .map(|file| file.path)
+    }
+
+    /// The folder of the nearest package of a source file's own ecosystem.
+    pub fn package_folder(&self, file: &str) -> &'a str {
+        let packages = files::ecosystem(file).map(|ecosystem| self.packages_of(file, ecosystem));
+        let nearest = packages.unwrap_or_default().into_iter().next();
+        nearest.map_or("", |package| &package.folder)
     }
 
     /// The packages of this ecosystem that hold the file, nearest first.

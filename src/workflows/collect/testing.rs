@@ -1,6 +1,9 @@
 //! How the code near a task is tested: the framework, its habits, an example and the command.
 
 use std::cmp::Reverse;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::files::{self, Role};
 use super::found::{CodeFile, Excerpt, TestSetup};
@@ -13,6 +16,14 @@ use crate::engine::path;
 use crate::engine::text::line_number;
 
 const SAMPLES: usize = 3;
+/// Some of the nearest are only helpers, so more are read than kept.
+const CANDIDATES: usize = 6;
+
+static CASE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?m)^[ \t]*(?:(?:it|test)[( ]|(?:async )?def test_|func [Tt]est|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\]|public function test)",
+    )
+});
 
 /// Its name; a pattern for its tests; one for its dependency or config file; its own command.
 type Framework = (
@@ -82,12 +93,14 @@ const FIXTURES: &[(&str, &str)] = &[
     ("def setUp", "setUp"), (" let(:", "let"), (" setup do", "setup blocks"), ("#[rstest]", "rstest"),
 ];
 
-pub fn detect(search: &Search, code: &[CodeFile]) -> Vec<TestSetup> {
+pub fn detect(search: &Search, leading: &[CodeFile], code: &[CodeFile]) -> Vec<TestSetup> {
     let mut leads: Vec<(Ecosystem, &str, &[String])> = Vec::new();
-    for file in code {
+    for file in leading {
         let ecosystem =
             files::ecosystem(&file.path).filter(|found| leads.iter().all(|lead| lead.0 != *found));
-        leads.extend(ecosystem.map(|ecosystem| (ecosystem, &*file.path, &*file.tests)));
+        leads.extend(
+            ecosystem.map(|ecosystem| (ecosystem, &*file.path, nearest_tests(search, file, code))),
+        );
     }
     let setups: Vec<TestSetup> = leads
         .into_iter()
@@ -102,6 +115,18 @@ pub fn detect(search: &Search, code: &[CodeFile]) -> Vec<TestSetup> {
         .iter()
         .filter_map(|package| setup(search, package.ecosystem, &package.manifest, &[]));
     at_root.collect()
+}
+
+/// A Rust package may have no test files at all, so there the tests inside a neighbour stand in.
+fn nearest_tests<'c>(search: &Search, file: &'c CodeFile, code: &'c [CodeFile]) -> &'c [String] {
+    let home = search.package_folder(&file.path);
+    let stands_in = |other: &&CodeFile| {
+        file.tests.is_empty()
+            && files::ecosystem(&file.path) == Some(Rust)
+            && other.tests.contains(&other.path)
+            && search.package_folder(&other.path) == home
+    };
+    &code.iter().find(stands_in).unwrap_or(file).tests
 }
 
 fn setup(
@@ -151,10 +176,7 @@ fn samples<'a>(
     file: &'a str,
     own: &'a [String],
 ) -> Vec<(&'a str, String)> {
-    let package = search
-        .packages_of(file, ecosystem)
-        .first()
-        .map_or("", |package| &package.folder);
+    let package = search.package_folder(file);
     let is_case = |test: &str| {
         files::ecosystem(test) == Some(ecosystem)
             && (ecosystem == Rust || files::test_pattern(test).is_some())
@@ -170,6 +192,7 @@ fn samples<'a>(
         Reverse((
             test.path == file,
             is_inside,
+            is_inside && search.package_folder(test.path) == package,
             !test.path.contains("e2e"),
             (topic * 100.0) as u32,
         ))
@@ -179,9 +202,16 @@ fn samples<'a>(
         .map(|test| test.path)
         .filter(|test| own.iter().all(|known| known != test));
     let all = own.iter().map(String::as_str).chain(unseen);
-    all.filter_map(|test| Some((test, index::read(search.survey.repo, test)?.into_string())))
-        .take(SAMPLES)
-        .collect()
+    let mut samples: Vec<(&str, String)> = all
+        .filter_map(|test| Some((test, index::read(search.survey.repo, test)?.into_string())))
+        .take(CANDIDATES)
+        .collect();
+    samples.sort_by_cached_key(|(test, text)| {
+        let is_own = own.iter().any(|known| known == test) || *test == file;
+        !(CASE.is_match(text) || (is_own && ecosystem != Rust))
+    });
+    samples.truncate(SAMPLES);
+    samples
 }
 
 /// What the nearest test shows, else what the nearest folder declares, else what other tests show.
@@ -252,11 +282,8 @@ fn location(test: &str) -> String {
 
 /// The test whose opening speaks most of the task.
 fn nearest_case(search: &Search, file: &str, text: &str) -> Option<Excerpt> {
-    let opening = pattern(
-        r"(?m)^[ \t]*(?:(?:it|test)[( ]|(?:async )?def test_|func [Tt]est|#\[(?:\w+::)?test|@Test\b|\[(?:Fact|Test)\]|public function test)",
-    );
     let mut matcher = search.query.matcher();
-    let cases = opening.find_iter(text).map(|found| {
+    let cases = CASE.find_iter(text).map(|found| {
         let name = text[found.start()..].lines().take(2);
         let terms = name.fold(0, |terms, line| terms | matcher.terms_in(line));
         (search.weigh(terms), found.start())

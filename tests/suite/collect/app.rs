@@ -36,7 +36,7 @@ fn the_document_is_one_comment_that_a_later_call_updates() {
         site.url("/postbox")
     );
     repo.quietly(|| repo.push("main", &[(".github/acs.yml", &config)]));
-    repo.comment(issue, "/acs collect courier");
+    repo.comment(issue, "/acs collect courier @maintainer");
     scene.settle(REPLY);
     let comments = repo.bot_comments(issue);
     assert_eq!((comments.len(), site.requests().len()), (1, 1));
@@ -44,6 +44,7 @@ fn the_document_is_one_comment_that_a_later_call_updates() {
         &comments[0],
         &["Focus: courier", "It can retry a failed mail"],
     );
+    assert_has(&comments[0], &["@\u{200b}maintainer"]);
 }
 
 #[test]

@@ -191,7 +191,6 @@ fn other_peoples_text_stays_text() {
     assert_lacks(
         &run.stdout,
         &[
-            "@maintainer",
             "javascript:",
             "hidden",
             "<b>",

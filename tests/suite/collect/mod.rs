@@ -5,6 +5,7 @@ mod external;
 mod filing;
 mod frameworks;
 mod local;
+mod noise;
 mod ranking;
 mod updates;
 

@@ -1,0 +1,136 @@
+//! What a reader should be spared, above all in a repository of many packages.
+
+use super::*;
+
+const CARD: &str = "use crate::{auth::md5, net};\nuse tracing::info;\n\n\
+    pub fn label() -> u8 {\n    md5::digest(net::PORT)\n}\n\n\
+    /// Charges a card.\npub fn bill() {\n    info!(\"done\");\n}\n";
+const OWN_TESTS: &str = "\n#[cfg(test)]\n#[cfg(unix)]\nmod tests {\n    use rand::Rng;\n\n    \
+    #[test]\n    fn works() {\n        assert_eq!(1, 1);\n    }\n}\n";
+
+fn workspace(more: &[(&str, &str)]) -> TestRepo {
+    let packages = [
+        (
+            "pay/Cargo.toml",
+            "[package]\nname = \"pay\"\n[dependencies]\ntracing = \"0.1\"\nmd5 = \"0.7\"\nrand = \"0.9\"\n",
+        ),
+        ("wire/Cargo.toml", "[package]\nname = \"wire\"\n"),
+        ("wire/tests/test_frames.rs", "#[test]\nfn frames() {}\n"),
+    ];
+    TestRepo::with(&[&packages, more].concat())
+}
+
+#[test]
+fn a_library_is_one_that_the_code_itself_imports() {
+    let repo = workspace(&[("pay/src/card.rs", &format!("{CARD}{OWN_TESTS}"))]);
+    let found = found(&repo, &["charge a card"]);
+    assert_eq!(each(&found["libraries"], "name"), ["tracing"]);
+    assert_has(
+        found["document"].as_str().unwrap(),
+        &["Tests: in the same file"],
+    );
+}
+
+#[test]
+fn a_comment_counts_for_the_definition_below_it() {
+    let found = found(&workspace(&[("pay/src/card.rs", CARD)]), &["charge a card"]);
+    assert_eq!(found["excerpt"]["line"], 9);
+}
+
+#[test]
+fn the_example_and_the_command_are_those_of_the_files_own_package() {
+    let repo = workspace(&[
+        ("pay/src/card.rs", CARD),
+        ("pay/tests/card.rs", "pub fn sample_card() {}\n"),
+        ("pay/tests/flow.rs", "#[test]\nfn flows() {}\n"),
+    ]);
+    for round in 0..3 {
+        repo.write("pay/src/card.rs", format!("{CARD}// {round}\n"));
+        repo.write(
+            "wire/tests/test_frames.rs",
+            format!("#[test]\nfn frames{round}() {{}}\n"),
+        );
+        repo.commit("Tidy");
+    }
+    let setup = &found(&repo, &["charge a card"])["tests"][0];
+    assert_eq!(setup["run_command"], "cd pay && cargo test");
+    assert_eq!(setup["example_test_file"], "pay/tests/flow.rs");
+}
+
+#[test]
+fn a_rule_is_given_once_and_only_for_the_language_at_hand() {
+    let rule = "- Always start the local database before the suite runs, and stop it afterwards, since a \
+        server that is left over keeps its port and makes every later run fail in a way that is hard to read";
+    let repo = workspace(&[
+        ("pay/src/card.rs", CARD),
+        (
+            "AGENTS.md",
+            &format!("## Rules\n\n{rule}.\n\n## Python rules\n\n- Never use a bare except.\n"),
+        ),
+        ("CLAUDE.md", &format!("## Rules\n\n{rule} at first.\n")),
+    ]);
+    assert_eq!(
+        each(&found(&repo, &["charge a card"])["rules"], "text").len(),
+        1
+    );
+}
+
+#[test]
+fn a_packages_rules_for_a_language_are_not_all_quoted() {
+    let rules: String = (0..40)
+        .map(|n| format!("- Always mind point {n}.\n"))
+        .collect();
+    let repo = workspace(&[
+        ("pay/src/card.rs", CARD),
+        (
+            "pay/.cursor/rules/all.mdc",
+            &format!("---\nglobs: \"**/*.rs\"\n---\n{rules}"),
+        ),
+    ]);
+    let found = found(&repo, &["charge a card"]);
+    assert_eq!(each(&found["rules"], "text").len(), 12);
+    assert_eq!(found["rule_files"][0], "pay/.cursor/rules/all.mdc");
+}
+
+#[test]
+fn core_rules_on_style_suit_any_code_and_those_on_tests_suit_that_focus() {
+    let repo = shop(&[
+        (
+            "rules/core/code-style-patterns.mdc",
+            "- Prefer early returns.\n",
+        ),
+        (
+            "rules/core/tdd-workflow.mdc",
+            "- Always see it go red first.\n",
+        ),
+    ]);
+    let text = document(&repo, &[TASK]);
+    assert_has(&text, &["Prefer early returns"]);
+    assert_lacks(&text, &["go red"]);
+    assert_has(&document(&repo, &[TASK, "--focus", "testing"]), &["go red"]);
+}
+
+#[test]
+fn words_far_apart_and_a_skills_own_pages_are_no_documentation() {
+    let apart = format!(
+        "A retry is cheap. {}Each mail is too.\n",
+        "So it goes on. ".repeat(10)
+    );
+    let repo = shop(&[
+        ("docs/costs.md", &apart),
+        (".claude/skills/audit/SKILL.md", "Audit things.\n"),
+        (
+            ".claude/skills/audit/sample.md",
+            "Retry a failed invoice mail with backoff, say.\n",
+        ),
+    ]);
+    assert_lacks(&document(&repo, &[TASK]), &["docs/costs.md", "sample.md"]);
+}
+
+#[test]
+fn names_and_addresses_in_a_saved_document_can_be_copied() {
+    let task = "Retry & log mails -> @acme/post (#12), as https://example.com/a says";
+    let text = document(&shop(&[]), &[task, "--library", "@acme/post"]);
+    assert_has(&text, &[&format!("Task: {task}\n"), "### @acme/post\n"]);
+    assert_lacks(&text, &["\u{200b}"]);
+}
