@@ -129,6 +129,13 @@ pub fn home(file: &str) -> &str {
     split_at_tool_folder(file).map_or(path::parent(file), |(home, ..)| home)
 }
 
+/// An `AGENTS.md` that comes with a skill is part of that skill.
+pub fn is_inside_skill(file: &str) -> bool {
+    split_at_tool_folder(file)
+        .and_then(|(.., inner)| inner.strip_prefix("skills/"))
+        .is_some_and(|rest| rest.contains('/'))
+}
+
 /// What is above a tool's folder, its name, and what is inside.
 fn split_at_tool_folder(file: &str) -> Option<(&str, &str, &str)> {
     if !file.starts_with('.') && !file.contains("/.") {

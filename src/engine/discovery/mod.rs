@@ -57,6 +57,7 @@ impl ContextFile {
     /// so less can be proved of them.
     pub fn may_describe_other_projects(&self) -> bool {
         matches!(self.kind, FileKind::Skill | FileKind::Subagent)
+            || (self.kind == FileKind::Instructions && kinds::is_inside_skill(self.path()))
             || self
                 .home
                 .split('/')

@@ -375,3 +375,15 @@ fn cargo_selects_a_dependency_without_a_lock_file() {
         &[("`cargo doc -p tokio`, `cargo doc -p till`", "stale till")],
     );
 }
+
+#[test]
+fn a_rule_that_a_function_writes_may_be_for_any_target() {
+    let forward =
+        "relay:\n\tmake -f all.mk $(MAKECMDGOALS)\n$(if $(MAKECMDGOALS),$(MAKECMDGOALS): relay)\n";
+    expect(
+        &[("Makefile", forward)],
+        &[("`make lint`", "unverifiable lint")],
+    );
+    let guard = "$(if $(CC),,$(error missing: CC))\nall:\n";
+    expect(&[("Makefile", guard)], &[("`make lint`", "stale lint")]);
+}

@@ -278,3 +278,12 @@ fn short_forms_of_labels_and_manifests() {
         ],
     );
 }
+
+#[test]
+fn an_agents_file_inside_a_skill_is_not_about_the_project() {
+    let files = [
+        ("package.json", r#"{"version": "4.0.0"}"#),
+        (".agents/skills/tidy/AGENTS.md", "# Tidy\n\nVersion 1.2.0\n"),
+    ];
+    assert_eq!(verdicts(&repo("Be brief.\n", &files)), "");
+}

@@ -67,6 +67,17 @@ impl Reader<'_> {
         }
         let Some((head, tail)) = outside_references(code, &[':', '=']).map(|at| code.split_at(at))
         else {
+            // A function's result is read as a rule, as in `$(if $(X),$(X): all)`.
+            if ["$(if ", "$(foreach "]
+                .iter()
+                .any(|call| code.starts_with(call))
+                && code.contains(':')
+                && !["$(error", "$(warning", "$(info"]
+                    .iter()
+                    .any(|call| code.contains(call))
+            {
+                self.names.open.push(format!("`{code}`"));
+            }
             return;
         };
         if let Some(value) = tail.trim_start_matches(':').strip_prefix('=') {
