@@ -10,10 +10,11 @@ const NEAR_WORDS: usize = 10;
 
 const GONE_BEFORE: &str = "removed|deleted|retired|dropped|formerly|former|previously|old|no longer|used to|instead of|\
     rather than|replaces|replacing|replaced|renamed|moved from|migrated from|extracted from|split from|split out of|\
-    supersedes|there is no|there's no|there are no|has no|have no|lacks|does not have|doesn't have|without|\
+    refactored from|converted from|ported from|rewritten from|supersedes|there is no|there's no|there are no|has no|have no|lacks|does not have|doesn't have|without|\
     旧|原来|已删除|已移除|删除了|不存在|以前|ehemals|früher|ancien|antiguo";
 /// After one of these, the sentence has turned to what is there now.
-const PIVOTS: &str = "use|uses|now|see|to|by|with|into|in|under|are|is|but|so|edit|run";
+const PIVOTS: &str =
+    "use|uses|now|see|to|by|with|into|in|under|are|is|but|so|edit|run|before|until|unless";
 const GONE_AFTER: &str = "was removed|were removed|been removed|is removed|was deleted|were deleted|been deleted|is deleted|\
     was retired|were retired|been retired|is retired|are retired|is gone|are gone|was renamed|been renamed|was moved|been moved|has moved|\
     was replaced|been replaced|was split|was dropped|was merged|was folded|no longer|does not exist|doesn't exist|do not exist|\
@@ -24,7 +25,7 @@ const NEGATIVE: &str = "not|never|don't|no|bad|wrong|incorrect|deprecated|legacy
 const CONDITIONAL: &str = "if present|when present|if it exists|if exists|if one exists|if they exist|if any|if available|\
     if missing|if absent|optional|optionally|temporary|temporarily|gitignored|git ignored|untracked|not tracked|not committed|\
     not checked in|local only|not commit|never commit|don't commit|可选|如果存在|临时";
-const EXAMPLE: &str = "e g|eg|example|examples|for instance|such as|like|sample|hypothetical|imagine|suppose|say|naming|named|\
+const EXAMPLE: &str = "e g|eg|example|examples|for instance|such as|like|sample|hypothetical|imagine|suppose|say|naming|named|mirror|mirrors|\
     placeholder|例如|比如|示例|如 |例えば|예를|예시|z b|beispiel|exemple|ejemplo|exemplo|например";
 const MAKING: &str = "create|creates|creating|scaffold|scaffolds|创建|新建|新增|作成|생성|erstelle|créer|crear|criar|созда";
 const TO_COME: &str =
@@ -141,7 +142,9 @@ pub fn denial(document: &Document, span: &Span) -> Option<&'static str> {
     let lists_the_gone = introductions(document, span)
         .take(2)
         .any(|words| words.has("removed|deleted|retired|no longer exist|已删除|已移除"));
-    if before.leads_with(GONE_BEFORE)
+    if before.ends_with("without running|without first running") {
+        None
+    } else if before.leads_with(GONE_BEFORE)
         || before.ends_with("no|not|nor|was")
         || after.first(7).has(GONE_AFTER)
         || is_struck
@@ -190,7 +193,7 @@ pub fn doubt(document: &Document, span: &Span) -> Option<&'static str> {
         || said(TO_COME)
         || governing.leads_with("add|adding|make|new")
         || after.first(1).has("new")
-        || said_above("create|creating|planned|future|roadmap|proposed|todo")
+        || said_above("create|creating|planned|future|roadmap|proposed|recommended|suggested|todo")
     {
         Some("it is yet to be made")
     } else if before.has(PRODUCING)

@@ -124,3 +124,53 @@ fn a_bare_file_name_is_no_slip_for_a_similar_neighbour() {
     repo.commit_files(&[("docs/CLAUDE.md", "Some tools read `AGENT.md`.\n")]);
     assert_eq!(repo.false_claims(), NONE);
 }
+
+#[test]
+fn a_package_to_install_is_not_the_deleted_file_of_its_name() {
+    let repo = project(
+        "Get it with `npm i -g chart.js`.\n",
+        &["chart.js", "app.js"],
+    );
+    repo.commit_removal("chart.js");
+    assert_eq!(repo.false_claims(), NONE);
+}
+
+#[test]
+fn members_templates_and_files_to_add_are_no_gaps_in_a_real_folder() {
+    for text in [
+        "`app/jobs/MailJob` sends it, after `app/jobs/pay.py`, `app/jobs/tax.py` and `app/`.",
+        "Calls go through `app/jobs/[kind]_job.py`.",
+        "Each has its `app/jobs/jobname.py`.",
+        "Add checks in `app/jobs/checks.py`.",
+        "Run one with `pytest app/jobs/test_refund.py`.",
+        "Keys are kept under `userData/keys/`.",
+        "## Recommended layout\n\n- `app/jobs/refund.py`",
+        "```json\n{\"id\": \"app/jobs/pay.py::test_refund\"}\n```",
+    ] {
+        let repo = project(text, &["app/jobs/pay.py", "app/jobs/tax.py"]);
+        assert_eq!(repo.false_claims(), NONE, "{text}");
+    }
+}
+
+#[test]
+fn instructions_inside_a_skill_are_not_about_the_repository() {
+    let repo = project("Notes.\n", &["src/app.py"]);
+    repo.commit_files(&[
+        ("package.json", r#"{"version": "4.0.0"}"#),
+        (
+            ".agents/skills/ui/AGENTS.md",
+            "**Version 1.0.0**\n\nSee `src/theme.py`.\n",
+        ),
+    ]);
+    assert_eq!(repo.false_claims(), NONE);
+}
+
+#[test]
+fn a_checkout_beside_the_repository_is_not_a_removed_folder_of_its_name() {
+    let repo = project(
+        "The manual is in `../docs/`.\n",
+        &["api/docs/a.md", "api/app.py"],
+    );
+    repo.commit_removal("api/docs/a.md");
+    assert_eq!(repo.false_claims(), NONE);
+}

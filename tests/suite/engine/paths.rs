@@ -127,13 +127,13 @@ fn a_similar_name_proves_absence_but_is_no_fix() {
 #[test]
 fn a_path_that_never_existed_is_false_only_among_real_ones() {
     let files = ["src/cart.py", "src/tax.py"];
-    let alone = project("Refunds: `src/refund.py`.\n", &files);
-    assert_eq!(finding(&alone, "src/refund.py")["status"], "unverifiable");
+    let alone = project("Refunds: `src/refunds/`.\n", &files);
+    assert_eq!(finding(&alone, "src/refunds/")["status"], "unverifiable");
     let listed = project(
-        "- `src/cart.py` - carts\n- `src/refund.py` - refunds\n- `src/tax.py` - taxes\n",
+        "- `src/cart.py` - carts\n- `src/refunds/` - refunds\n- `src/tax.py` - taxes\n",
         &files,
     );
-    assert_eq!(listed.false_claims(), ["src/refund.py"]);
+    assert_eq!(listed.false_claims(), ["src/refunds/"]);
 }
 
 #[test]
@@ -258,4 +258,42 @@ fn instructions_that_moved_into_a_package_keep_their_history() {
     repo.git(&["mv", "docs", "site"]);
     repo.commit_rename("CLAUDE.md", "cli/AGENTS.md");
     assert_eq!(repo.false_claims(), ["docs/fragments/ -> site/fragments/"]);
+}
+
+#[test]
+fn a_lone_path_is_false_where_its_folder_holds_others_of_its_kind() {
+    let files = [
+        "src/app.py",
+        "docs/setup.md",
+        "scripts/lint.sh",
+        "cmd/till/main.go",
+    ];
+    for (text, reported) in [
+        ("See `docs/billing.md`.", &["docs/billing.md"][..]),
+        (
+            "Run `bash scripts/deploy.sh --prod`.",
+            &["scripts/deploy.sh"],
+        ),
+        ("Start it with `go run ./cmd/worker`.", &["./cmd/worker"]),
+        ("Handlers are found in `src/billing`.", &["src/billing"]),
+        ("The code is under `lib/billing/`.", &["lib/billing/"]),
+        ("See `docs/rates.csv`.", &[]),
+        ("See `notes/billing.md`.", &[]),
+    ] {
+        assert_eq!(project(text, &files).false_claims(), reported, "{text}");
+    }
+}
+
+#[test]
+fn a_path_with_backslashes_is_fixed_with_backslashes() {
+    let repo = project(
+        "Billing is in `src\\invoice.py`.\n",
+        &["src/invoice.py", "src/app.py"],
+    );
+    assert_eq!(finding(&repo, "src\\invoice.py")["status"], "ok");
+    repo.git(&["mv", "src/invoice.py", "src/bill.py"]);
+    assert_eq!(
+        finding(&repo, "src\\invoice.py")["proposed_fix"],
+        "src\\bill.py"
+    );
 }

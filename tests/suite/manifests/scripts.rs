@@ -280,3 +280,11 @@ fn commands_are_read_without_proper_backticks() {
         ],
     );
 }
+
+#[test]
+fn a_step_that_must_come_first_is_no_negation() {
+    expect(
+        &[("package.json", r#"{"scripts": {"test": "vitest"}}"#)],
+        &[("Do not commit before running `npm run e2e`.", "stale e2e")],
+    );
+}

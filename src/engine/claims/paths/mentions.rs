@@ -19,6 +19,7 @@ const RUNNERS: [&str; 24] = [
 const MAKERS: [&str; 9] = [
     "mkdir", "touch", "rm", "tee", "ln", "mv", "curl", "wget", "git",
 ];
+const INSTALLERS: [&str; 6] = ["npm", "pnpm", "yarn", "bun", "pip", "brew"];
 
 #[derive(Clone, Copy)]
 pub enum Source<'a> {
@@ -29,7 +30,7 @@ pub enum Source<'a> {
     Operand(&'a Invocation<'a>),
     /// Any other word of a command.
     Argument(&'a Invocation<'a>),
-    /// What a command makes or removes.
+    /// What a command makes, installs or removes.
     Product,
     /// A word in source code or other sample text.
     Sample,
@@ -113,7 +114,13 @@ fn command_roles<'a>(scope: &'a Scope) -> FxHashMap<usize, Source<'a>> {
             })
         };
         let operand = runner.and_then(|runner| first_path(runner + 1));
+        let installs = INSTALLERS.contains(&words[0])
+            && matches!(words.get(1), Some(&("i" | "install" | "add")));
         for (index, word) in words.iter().enumerate() {
+            let is_package = installs
+                && index > 1
+                && !word.contains('/')
+                && !matches!(words[index - 1], "-r" | "-c");
             let follows_output_flag = index > 0
                 && ["-o", "--out", "--dest"]
                     .iter()
@@ -121,6 +128,7 @@ fn command_roles<'a>(scope: &'a Scope) -> FxHashMap<usize, Source<'a>> {
             let is_copy = words[0] == "cp" && index + 1 == words.len();
             let role = if follows_output_flag
                 || is_copy
+                || is_package
                 || word.starts_with("--out")
                 || MAKERS.contains(&words[0])
             {

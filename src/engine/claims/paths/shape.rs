@@ -29,10 +29,13 @@ const FAMILIES: [&[&str]; 5] = [
 const STAND_INS: &str = "foo baz qux xxx xyz abc your my some something specific whatever example placeholder name filename \
     here yyyy nnn nnnn nn vn vx x todo";
 /// Stand-ins only when they are a whole name, test affixes aside.
-const BLANK_NAMES: &str = "file files path dir directory folder module feature component class thing script pattern domain category bar new n a b";
+const BLANK_NAMES: &str = "file files path dir directory folder subdir subdirs subdirectory subfolder module feature component class thing script pattern domain category bar new n a b";
 /// Names that most projects have somewhere, so a bare one points at nothing in particular.
 const COMMON_STEMS: &str = "index main mod lib init types type utils util config settings readme package app test tests src docs \
     page route layout schema models constants helpers manifest skill claude agents cargo setup plugin changelog server client data";
+const REAL_NAMES: &str = "rename username hostname basename dirname nickname";
+const SOURCE_FOLDERS: &str =
+    "src lib app apps pkg internal cmd crates packages test tests docs scripts";
 
 fn lists(words: &str, word: &str) -> bool {
     words.split_ascii_whitespace().any(|listed| listed == word)
@@ -90,14 +93,42 @@ pub fn is_stand_in(text: &str) -> bool {
         let own: Vec<String> = name_words(stem)
             .filter(|word| !matches!(word.as_str(), "test" | "tests" | "spec"))
             .collect();
-        let is_bracketed = stem.starts_with('[') && stem.ends_with(']');
+        let is_bracketed = stem.contains('[') && stem.contains(']');
         is_bracketed
             || own.first().is_some_and(|first| first == "new")
             || matches!(&own[..], [only] if lists(BLANK_NAMES, only))
     };
+    // Also "toolname".
+    let is_made_up = |word: String| {
+        lists(STAND_INS, &word) || (word.ends_with("name") && !lists(REAL_NAMES, &word))
+    };
     text.contains("path/to")
-        || name_words(&text.replace(".example", "")).any(|word| lists(STAND_INS, &word))
+        || name_words(&text.replace(".example", "")).any(is_made_up)
         || text.split('/').any(is_blank)
+}
+
+/// `pkg/mail.Send` and `app/jobs/MailJob` name something inside a package.
+pub fn is_member_of_package(text: &str) -> bool {
+    let name = path::file_name(text);
+    let has_inner_capital = name.chars().skip(1).any(char::is_uppercase);
+    !is_clearly_path(text) && has_inner_capital
+}
+
+/// Whether it starts in a folder that holds a project's own source, by common habit.
+pub fn starts_in_source_folder(text: &str) -> bool {
+    let (first, _) = text
+        .trim_start_matches("./")
+        .split_once('/')
+        .unwrap_or_default();
+    lists(SOURCE_FOLDERS, first)
+}
+
+/// `src\app.py` with forward slashes, unless its backslashes are escapes or start at a drive.
+pub fn from_windows(text: &str) -> Option<String> {
+    let (_, name) = text.rsplit_once('\\')?;
+    let plain = text.replace('\\', "/");
+    let is_escape = text.starts_with('\\') || name.starts_with(['.', '_', '*']);
+    (!is_escape && is_clearly_path(&plain) && lookalike(&plain).is_none()).then_some(plain)
 }
 
 pub fn is_common_name(text: &str) -> bool {

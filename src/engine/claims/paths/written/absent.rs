@@ -41,7 +41,10 @@ impl Judge<'_> {
             None => Verdict::absent(evidence, None),
         };
         let is_misplaced_file = namesake.is_some() && shape::has_file_extension(text);
-        if footing > Footing::Name && (is_misplaced_file || self.has_location_phrase()) {
+        let is_located = self.has_location_phrase() || self.follows("under");
+        if footing > Footing::Name
+            && (is_misplaced_file || is_located || self.is_gap_in_folder(best))
+        {
             return self.settled(proven);
         }
         Outcome::Missing {
@@ -123,9 +126,36 @@ impl Judge<'_> {
         }
     }
 
+    /// Whether its folder is real and holds others of its kind, so that the tree supplies the siblings.
+    fn is_gap_in_folder(&self, best: &Reading) -> bool {
+        let (text, tree) = (self.mention.text, self.scope.survey.tree);
+        let (before, _) = wording::words_around(self.scope.document, &self.mention.span);
+        let is_definite = match self.mention.source {
+            // "How to run one test" is mostly shown with a made-up name.
+            Source::Operand(invocation) if invocation.words.iter().any(is_about_tests) => false,
+            Source::Operand(invocation) if invocation.words.starts_with(&["go", "run"]) => true,
+            _ => shape::has_file_extension(text) && !before.has("add|adding|put|place|write|new"),
+        };
+        let siblings = || tree.children(path::parent(&best.path));
+        let is_of_its_kind = |name| path::extension(name) == path::extension(&best.path);
+        is_definite
+            && siblings()
+                .iter()
+                .any(|sibling| is_of_its_kind(sibling.name))
+    }
+
     fn footing(&self, best: &Reading) -> Option<Footing> {
         let text = self.mention.text;
         match (self.mention.source, self.depth(best)) {
+            _ if shape::is_member_of_package(text) => None,
+            (Source::Code, 0 | 1)
+                if shape::starts_in_source_folder(text) && self.has_location_phrase() =>
+            {
+                Some(Footing::Folder)
+            }
+            (Source::Operand(_), 0) if text.starts_with("./") && text.ends_with(".sh") => {
+                Some(Footing::Deep)
+            }
             (Source::Code, 0) if self.is_one_word() && shape::has_file_extension(text) => {
                 Some(Footing::Name)
             }
@@ -135,4 +165,8 @@ impl Judge<'_> {
             _ => None,
         }
     }
+}
+
+fn is_about_tests(word: &&str) -> bool {
+    word.contains("test") || word.contains("spec")
 }

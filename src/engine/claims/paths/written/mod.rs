@@ -12,7 +12,7 @@ use crate::engine::finding::Pattern;
 use crate::engine::path;
 
 const LOCATION_PHRASES: &str = "live in|lives in|live at|lives at|live under|lives under|located in|\
-    located at|located under|found in|found at|found under|defined in|under";
+    located at|located under|found in|found at|found under|defined in|are in|is in|are under|is under";
 
 /// How firmly a missing path is tied to this repository.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,6 +35,19 @@ enum Outcome {
     },
 }
 
+impl Outcome {
+    fn with_backslashes(mut self) -> Self {
+        let (Self::Settled(Claim { verdict, .. })
+        | Self::Missing {
+            proven: verdict, ..
+        }) = &mut self;
+        if let Verdict::False { fix: Some(fix), .. } = verdict {
+            *fix = fix.replace('/', "\\");
+        }
+        self
+    }
+}
+
 struct Judge<'a> {
     scope: &'a Scope<'a>,
     mention: &'a Mention<'a>,
@@ -48,7 +61,17 @@ struct Judge<'a> {
 pub fn check(scope: &Scope, mentions: &[Mention], stated_bases: &[String]) -> Vec<Claim> {
     let outcomes = mentions
         .iter()
-        .map(|mention| judge(scope, mention, stated_bases));
+        .map(|mention| match shape::from_windows(mention.text) {
+            Some(plain) => {
+                let mention = Mention {
+                    text: &plain,
+                    span: mention.span.clone(),
+                    ..*mention
+                };
+                judge(scope, &mention, stated_bases).with_backslashes()
+            }
+            None => judge(scope, mention, stated_bases),
+        });
     neighbours::settle(scope.document, outcomes.collect())
 }
 
@@ -120,7 +143,7 @@ impl Judge<'_> {
             && !matches!(self.mention.source, Source::Operand(_));
         let is_dot_file = text.starts_with('.') && matches!(self.mention.source, Source::Code);
         shape::lookalike(text).or(match self.mention.source {
-            Source::Product => Some("the command makes or removes it"),
+            Source::Product => Some("the command makes, installs or removes it"),
             Source::Operand(invocation) | Source::Argument(invocation) if invocation.elsewhere => {
                 Some("the command runs in another project")
             }
@@ -134,7 +157,8 @@ impl Judge<'_> {
         let member = self
             .mention
             .member
-            .filter(|member| !shape::is_stand_in(member))?;
+            .filter(|member| !shape::is_stand_in(member))
+            .filter(|_| !matches!(self.mention.source, Source::Sample))?;
         let span = self.scope.document.span_of(member);
         let lacks_it = !self
             .scope
@@ -158,7 +182,7 @@ impl Judge<'_> {
         let is_empty = matches!(path::file_name(&only.path), ".gitkeep" | ".keep")
             && !survey.gitignores.covers(&format!("{folder}/any"));
         let is_claimed_full = is_empty
-            && self.has_location_phrase()
+            && (self.has_location_phrase() || self.follows("under"))
             && wording::excuse(self.scope.document, &self.mention.span).is_none();
         let verdict = Verdict::absent(format!("{folder}/ is empty"), None);
         is_claimed_full.then(|| Claim {
@@ -168,9 +192,12 @@ impl Judge<'_> {
     }
 
     fn has_location_phrase(&self) -> bool {
+        self.follows(LOCATION_PHRASES)
+    }
+
+    fn follows(&self, phrases: &str) -> bool {
         let (before, _) = wording::words_around(self.scope.document, &self.mention.span);
-        matches!(self.mention.source, Source::Code)
-            && before.without_last("the").ends_with(LOCATION_PHRASES)
+        matches!(self.mention.source, Source::Code) && before.without_last("the").ends_with(phrases)
     }
 
     fn not_found(&self) -> Outcome {

@@ -43,7 +43,8 @@ impl Judge<'_> {
     fn removed_by_suffix(&self) -> Option<Meant> {
         let is_loose = matches!(self.mention.source, Source::Prose | Source::Sample)
             || !shape::is_clearly_path(self.mention.text);
-        if self.is_anchored() || (self.is_one_word() && is_loose) {
+        let leaves_repository = self.readings.is_empty();
+        if self.is_anchored() || leaves_repository || (self.is_one_word() && is_loose) {
             return None;
         }
         let home = &self.scope.file.home;
@@ -111,7 +112,19 @@ impl Judge<'_> {
             return self.claim(Verdict::NotAClaim(reason));
         }
         let loss = Loss::of(survey, meant.removal);
-        let respell = |new: &str| loss::respell(survey, self.mention.text, &meant.base, new);
+        let (text, home) = (self.mention.text, &self.scope.file.home);
+        let respell = |new: &str| {
+            // The file may have moved into a package together with the code that it names.
+            let starts_alike = |rest: &str| rest.split('/').next() == text.split('/').next();
+            let moved_along =
+                meant.base.is_empty() && path::below(home, new).is_some_and(starts_alike);
+            loss::respell(
+                survey,
+                text,
+                if moved_along { home } else { &meant.base },
+                new,
+            )
+        };
         let mut claim = self.claim(loss.verdict(loss.successor.as_deref().and_then(respell)));
         if loss.left_no_trace && meant.is_exact {
             claim.removal = inventory::entry(document, &self.mention.span);
