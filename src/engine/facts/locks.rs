@@ -5,6 +5,8 @@ use memchr::memmem;
 use super::{Dependency, Ecosystem, Facts, Package, scan};
 use crate::engine::path;
 
+const MAX_ENTRY_BYTES: usize = 2_000;
+
 /// The version that a lock file holds for a dependency.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Locked {
@@ -80,10 +82,17 @@ fn after_only<'t>(text: &'t str, marker: &str) -> Option<&'t str> {
     after(text, marker).filter(|rest| after(rest, marker).is_none())
 }
 
-/// The value of `key`, if it comes within an entry's first lines.
+/// The value of `key`, if it comes within an entry's first lines. JSON may be all on one.
 fn field<'t>(entry: &'t str, key: &str) -> Option<&'t str> {
-    let mut lines = entry.lines().take(8);
-    let value = lines.find_map(|line| line.trim_start_matches([' ', '"']).strip_prefix(key))?;
+    let start = entry[..entry.floor_char_boundary(MAX_ENTRY_BYTES)]
+        .split('}')
+        .next()?;
+    let mut fields = start
+        .lines()
+        .take(8)
+        .flat_map(|line| line.split([',', '{']));
+    let value =
+        fields.find_map(|field| field.trim_start_matches([' ', '\t', '"']).strip_prefix(key))?;
     let value = value.trim_start_matches(['"', ':', '=', ' ', 'v']);
     value
         .starts_with(|c: char| c.is_ascii_digit())
@@ -93,7 +102,9 @@ fn field<'t>(entry: &'t str, key: &str) -> Option<&'t str> {
 fn npm<'t>(text: &'t str, member: &str, dependency: &Dependency) -> Option<&'t str> {
     let name = &dependency.name;
     let entry = after(text, &format!("\"{member}/node_modules/{name}\":"))
-        .or_else(|| after(text, &format!("\"node_modules/{name}\":")))?;
+        .or_else(|| after(text, &format!("\"node_modules/{name}\":")))
+        // The first version of the format keys its entries by name alone.
+        .or_else(|| after_only(text, &format!("\"{name}\": {{")))?;
     field(entry, "version")
 }
 

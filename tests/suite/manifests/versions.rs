@@ -287,3 +287,37 @@ fn an_agents_file_inside_a_skill_is_not_about_the_project() {
     ];
     assert_eq!(verdicts(&repo("Be brief.\n", &files)), "");
 }
+
+#[test]
+fn a_version_that_dates_a_feature_is_not_the_one_in_use() {
+    expect(
+        &[
+            ("go.mod", "module shop\n\ngo 1.26\n"),
+            ("package.json", r#"{"dependencies": {"next": "^16.0.0"}}"#),
+        ],
+        &[
+            ("- Prefer `clear` to a loop (Go 1.21+)", ""),
+            ("- Use the slices package (Go 1.21)", ""),
+            ("## Fuzzing (Go 1.18+)", ""),
+            ("Iterators exist in Go 1.23+.", ""),
+            ("The proxy pins Next.js to `3000`.", ""),
+            ("## Backend (Go 1.24)", "wrong 1.24 -> 1.26"),
+            ("- `till/` (Go 1.24)", "wrong 1.24 -> 1.26"),
+            ("It is written in Go 1.24+.", "wrong 1.24 -> 1.26"),
+        ],
+    );
+}
+
+#[test]
+fn an_npm_lock_is_read_on_one_line_and_in_its_first_format() {
+    for lock in [
+        r#"{"packages":{"node_modules/react":{"version":"19.1.0"}}}"#,
+        r#"{"lockfileVersion": 1, "dependencies": {"react": {"version": "19.1.0"}}}"#,
+    ] {
+        let manifest = r#"{"dependencies": {"react": ">=17"}}"#;
+        expect(
+            &[("package.json", manifest), ("package-lock.json", lock)],
+            &[("React 18", "wrong 18 -> 19")],
+        );
+    }
+}

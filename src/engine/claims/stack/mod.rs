@@ -198,6 +198,7 @@ fn judge(
         || is_hedged(document, &span)
         || before.has(NOT_OURS)
         || first_words(text_after, 3).has(NOT_OURS)
+        || first_words(text_after, 1).has("via|through|bundled")
     {
         return Some(Verdict::NotAClaim(
             "it does not say that this project uses it",

@@ -33,6 +33,9 @@ pub(super) const NAMESAKES: [&str; 22] = [
     "ffmpeg",
 ];
 
+/// A lone number this high is a port or a year.
+const LOWEST_PORT: u64 = 1_000;
+
 struct Declared<'c> {
     package: &'c Package,
     dependency: &'c Dependency,
@@ -40,6 +43,9 @@ struct Declared<'c> {
 }
 
 pub(super) fn judge(context: &Context) -> Option<Judged> {
+    if matches!(context.mention.number.0[..], [lone] if lone >= LOWEST_PORT) {
+        return None;
+    }
     context
         .mention
         .labels

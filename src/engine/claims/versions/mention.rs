@@ -1,6 +1,6 @@
 //! Finds the numbers in prose that may be versions, with the words that label them.
 
-use super::time::column_title;
+use super::time::{column_title, dates_a_feature};
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::facts::Number;
 use crate::engine::text::Span;
@@ -49,7 +49,7 @@ pub(super) struct Mention<'d> {
     pub is_the_minimum: bool,
     /// The first of "3.10, 3.11" or of "3.10 to 3.13".
     pub is_one_of_several: bool,
-    /// False if it describes the word after it.
+    /// False if it describes the word after it, or dates a feature.
     pub stands_alone: bool,
 }
 
@@ -175,14 +175,19 @@ fn read<'d>(document: &'d Document, line: &'d Line, digits: Span) -> Option<Ment
         .map(|label| document.span_of(label).start)
         .min()
         .unwrap_or(document.span_of(near).start);
+    let is_dating = labels.last().is_some_and(|name| {
+        let lead = document.span_of(near).start..document.span_of(name).start;
+        lead.start <= lead.end && dates_a_feature(document.slice(&lead), after)
+    });
     Some(Mention {
         prefix: &text[before.len()..digits.start],
         phrase: document.slice(&(start.min(span.start)..span.end)),
         is_minimum: says_minimum || ending.is_some() || is_one_of_several,
-        stands_alone: stands_alone(
-            ending.map_or(after, |ending| &wording[ending.len()..]),
-            ending.is_some(),
-        ),
+        stands_alone: !is_dating
+            && stands_alone(
+                ending.map_or(after, |ending| &wording[ending.len()..]),
+                ending.is_some(),
+            ),
         span,
         number,
         labels,

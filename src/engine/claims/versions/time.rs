@@ -10,7 +10,7 @@ const NOT_TODAY_BEFORE: &str = "since|before|until|prior|after|from|as of|older|
     used to|previously|previous|formerly|originally|old|legacy|migrated|migrating|migration|migrate|upgraded|upgrading|\
     upgrade|bumped|bump|downgrade|added|introduced|removed|dropped|deprecated|changed|fixed in|shipped|released|landed|\
     planned|plan|will|would|future|upcoming|next release|not|don't|never|no|avoid|unlike|instead|if|when|unless|because|\
-    due to|e g|example|such as|like|verified|tested|observed|measured|reproduced|bug|broken|vs|ci|upstream|\
+    due to|e g|example|such as|like|verified|tested|observed|measured|reproduced|bug|broken|incompatible|vs|ci|upstream|\
     之前|以前|升级|迁移|例如|不要|旧|以降|から";
 const NOT_TODAY_AFTER: &str = "against|was|were|had|added|introduced|removed|dropped|deprecated|changed|renamed|broke|breaks|fixed|\
     shipped|released|planned|will|would|not|isn't|doesn't|no longer|unsupported|migration|upgrade|vs|legacy|eol|earlier|older|\
@@ -20,6 +20,10 @@ const OTHER_COLUMNS: &str = "alternative|alternatives|considered|rejected|instea
 const MAX_ROW_BYTES: usize = 2_000;
 const NOT_TODAY_HEADINGS: &str = "adr|alternatives|comparison|matrix|changelog|changes|history|migration|migrating|upgrade|upgrading|release notes|roadmap|\
     planned|future|example|examples|legacy|troubleshooting|known issues|what's new|更新日志|変更履歴";
+
+/// What a version in parentheses describes, where it is the one in use.
+const PARTS: &str = "backend|frontend|server|client|api|app|application|service|cli|web|ui|sdk|library|workspace|core|\
+    runtime|language|toolchain|stack|requirements|prerequisites|project|codebase|dashboard|worker|desktop|mobile|monorepo";
 
 /// The step since which `manifest` has disagreed with `phrase`, if it agreed when that was written.
 pub fn outdating_step<'s>(
@@ -71,6 +75,21 @@ pub fn is_hedged(document: &Document, span: &Span) -> bool {
         || wording::is_example(document, span)
         || first_words(column_title(document, span.start), 4).has(OTHER_COLUMNS)
         || introductions.any(|text| Words::of(text).has(NOT_TODAY_HEADINGS))
+}
+
+/// Whether a name and its number say since when a feature exists, as in "use `clear` (Go 1.21+)".
+/// `before` and `after` are the text around both.
+pub fn dates_a_feature(before: &str, after: &str) -> bool {
+    let Some(subject) = before.trim_end_matches('*').strip_suffix('(') else {
+        let words = last_words(before, 2);
+        return after.starts_with('+')
+            && words.ends_with("in")
+            && !words.ends_with("written in|built in|implemented in|developed in");
+    };
+    let subject = subject.trim_end_matches([' ', '*']);
+    let is_part = subject.trim_end_matches('`').ends_with('/')
+        || (!subject.contains('`') && last_words(subject, 1).has(PARTS));
+    after.trim_start_matches(['+', '*']).starts_with(')') && !is_part
 }
 
 /// The heading of the table column that holds `offset`. Empty outside a table.
