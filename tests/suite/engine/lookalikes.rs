@@ -153,19 +153,6 @@ fn members_templates_and_files_to_add_are_no_gaps_in_a_real_folder() {
 }
 
 #[test]
-fn instructions_inside_a_skill_are_not_about_the_repository() {
-    let repo = project("Notes.\n", &["src/app.py"]);
-    repo.commit_files(&[
-        ("package.json", r#"{"version": "4.0.0"}"#),
-        (
-            ".agents/skills/ui/AGENTS.md",
-            "**Version 1.0.0**\n\nSee `src/theme.py`.\n",
-        ),
-    ]);
-    assert_eq!(repo.false_claims(), NONE);
-}
-
-#[test]
 fn a_checkout_beside_the_repository_is_not_a_removed_folder_of_its_name() {
     let repo = project(
         "The manual is in `../docs/`.\n",

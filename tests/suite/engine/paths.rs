@@ -240,6 +240,16 @@ fn only_a_bare_entry_of_a_deleted_file_is_removed() {
 }
 
 #[test]
+fn a_file_that_is_renamed_in_the_same_commit_is_no_heir() {
+    let text = "- `src/invoice.py` - billing\n- `src/coupon.py` - discount codes\n";
+    let repo = project(text, &["src/invoice.py", "src/coupon.py"]);
+    repo.git(&["mv", "src/invoice.py", "src/bill.py"]);
+    repo.commit_removal("src/coupon.py");
+    repo.acs(&["fix"]);
+    assert_eq!(repo.read("CLAUDE.md"), "- `src/bill.py` - billing\n");
+}
+
+#[test]
 fn an_entry_stays_when_a_similar_sibling_survives() {
     let text = "- `src/coupon.py` - discount codes\n";
     let repo = project(text, &["src/coupon.py", "src/coupon_rules.py"]);

@@ -1,5 +1,7 @@
 //! What history says of a path that is gone, and how to write its replacement.
 
+use rustc_hash::FxHashSet;
+
 use super::{lookup, shape};
 use crate::engine::claims::{Scope, Verdict};
 use crate::engine::finding::Proof;
@@ -109,9 +111,14 @@ fn has_heir(survey: &Survey, removal: &Removal) -> bool {
         shape::is_near_miss(name, other) || words(other).iter().any(|word| own.contains(word))
     };
     let changes = survey.repo.changes(removal.age).unwrap_or_default();
-    let mut added = changes
-        .iter()
-        .filter(|change| change.kind == ChangeKind::Added);
+    let of_kind = |kind| changes.iter().filter(move |change| change.kind == kind);
+    // A file that only moved in the same step is no newcomer.
+    let moved: FxHashSet<_> = of_kind(ChangeKind::Deleted)
+        .filter(|change| change.path != removal.path)
+        .filter_map(|change| change.id)
+        .collect();
+    let mut added =
+        of_kind(ChangeKind::Added).filter(|change| change.id.is_none_or(|id| !moved.contains(&id)));
     !survey.tree.named_in_any_case(name).is_empty()
         || survey
             .tree
