@@ -334,7 +334,11 @@ fn by_title(scope: &Scope, outline: &Outline, title: &str) -> Verdict {
         .next()
         .is_some_and(|label| label.starts_with(&wanted));
     let evidence = format!("this file has no section {title}");
-    if !is_title || is_label {
+    // "§VII.6" is an item of a section, which needs no heading of its own.
+    let is_item = title
+        .rsplit_once('.')
+        .is_some_and(|(_, item)| item.parse::<u32>().is_ok());
+    if !is_title || is_label || is_item {
         return Verdict::Unverifiable(evidence);
     }
     Verdict::absent(evidence, outline.only_match(title).map(str::to_owned))

@@ -1,6 +1,7 @@
 //! Words around a candidate which show that it claims nothing about today's tree.
 
 use crate::engine::document::{Document, Line, Zone};
+use crate::engine::path;
 use crate::engine::text::Span;
 
 /// A sentence is read no further than this from the candidate, in bytes.
@@ -25,6 +26,10 @@ const NEGATIVE: &str = "not|never|don't|no|bad|wrong|incorrect|deprecated|legacy
 const CONDITIONAL: &str = "if present|when present|if it exists|if exists|if one exists|if they exist|if any|if available|\
     if missing|if absent|optional|optionally|temporary|temporarily|gitignored|git ignored|untracked|not tracked|not committed|\
     not checked in|local only|not commit|never commit|don't commit|可选|如果存在|临时";
+const SCRATCH: &str = "temporary files|temporary scripts|temp files|scratch files|throwaway";
+const BRANCHES: &str =
+    "branches|branch name|branch names|branch naming|branch prefix|branch prefixes";
+const NAMING: &str = "prefix|suffix|naming|named|camelcase|pascalcase|kebab case|snake case";
 const EXAMPLE: &str = "e g|eg|example|examples|for instance|such as|like|sample|hypothetical|imagine|suppose|say|naming|named|mirror|mirrors|\
     placeholder|例如|比如|示例|如 |例えば|예를|예시|z b|beispiel|exemple|ejemplo|exemplo|например";
 const MAKING: &str = "create|creates|creating|scaffold|scaffolds|创建|新建|新增|作成|생성|erstelle|créer|crear|criar|созда";
@@ -137,6 +142,8 @@ pub fn excuse(document: &Document, span: &Span) -> Option<&'static str> {
 pub fn denial(document: &Document, span: &Span) -> Option<&'static str> {
     let (before, after) = words_around(document, span);
     let (text_before, text_after) = sentence(document, span);
+    let name = document.slice(span);
+    let is_folder = path::extension(name.trim_end_matches('/')).is_none() && name.contains('/');
     let is_struck = text_before.contains("~~") && text_after.contains("~~");
     let is_labelled_gone = after.first(1).has("removed|deleted|retired|gone|was|were");
     let lists_the_gone = introductions(document, span)
@@ -159,6 +166,12 @@ pub fn denial(document: &Document, span: &Span) -> Option<&'static str> {
         || (before.has("if|when|unless") && after.first(3).has("exists|present"))
     {
         Some("it is described as optional, temporary or untracked")
+    } else if is_folder && before.has(SCRATCH) {
+        Some("it is a place for temporary files")
+    } else if !name.contains('.') && (before.has(BRANCHES) || before.ends_with("branch")) {
+        Some("it is the name of a branch")
+    } else if !name.contains('/') && before.has(NAMING) && before.has("e g|example|such as|like") {
+        Some("it is an example of how to name things")
     } else {
         None
     }

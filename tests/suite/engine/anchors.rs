@@ -28,3 +28,9 @@ fn a_section_of_another_document_is_left_alone() {
         "See the Licence section of the README.\n\nFollow RFC 9110 §15.\n\nSee the next section.\n";
     assert_eq!(project(text, &[]).false_claims(), NONE);
 }
+
+#[test]
+fn an_item_of_a_section_needs_no_heading() {
+    let repo = project("## II. Checks\n\nSee §II.3, and see §Releases.\n", &[]);
+    assert_eq!(repo.false_claims(), ["Releases"]);
+}

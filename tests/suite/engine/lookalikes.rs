@@ -142,12 +142,17 @@ fn members_templates_and_files_to_add_are_no_gaps_in_a_real_folder() {
         "Calls go through `app/jobs/[kind]_job.py`.",
         "Each has its `app/jobs/jobname.py`.",
         "Add checks in `app/jobs/checks.py`.",
+        "Such a check belongs in `app/jobs/checks.py`.",
+        "The next run resumes from `app/jobs/progress.json`.",
         "Run one with `pytest app/jobs/test_refund.py`.",
         "Keys are kept under `userData/keys/`.",
         "## Recommended layout\n\n- `app/jobs/refund.py`",
         "```json\n{\"id\": \"app/jobs/pay.py::test_refund\"}\n```",
     ] {
-        let repo = project(text, &["app/jobs/pay.py", "app/jobs/tax.py"]);
+        let repo = project(
+            text,
+            &["app/jobs/pay.py", "app/jobs/tax.py", "app/jobs/rates.json"],
+        );
         assert_eq!(repo.false_claims(), NONE, "{text}");
     }
 }
@@ -160,4 +165,22 @@ fn a_checkout_beside_the_repository_is_not_a_removed_folder_of_its_name() {
     );
     repo.commit_removal("api/docs/a.md");
     assert_eq!(repo.false_claims(), NONE);
+}
+
+#[test]
+fn branches_scratch_folders_and_naming_examples_outlive_their_namesakes() {
+    for (text, reported) in [
+        ("Branches start with `feat/` or `docs/`.", &[][..]),
+        (
+            "Store temporary scripts and one-off checks of any kind in `docs/`.",
+            &[],
+        ),
+        ("Use the kebab-case form (e.g., `price-list.md`).", &[]),
+        ("The manual is in `docs/`.", &["docs/"]),
+        ("Prices are in `price-list.md`.", &["price-list.md"]),
+    ] {
+        let repo = project(text, &["docs/price-list.md", "app.py"]);
+        repo.commit_removal("docs/price-list.md");
+        assert_eq!(repo.false_claims(), reported, "{text}");
+    }
 }

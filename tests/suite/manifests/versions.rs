@@ -301,6 +301,7 @@ fn a_version_that_dates_a_feature_is_not_the_one_in_use() {
             ("## Fuzzing (Go 1.18+)", ""),
             ("Iterators exist in Go 1.23+.", ""),
             ("The proxy pins Next.js to `3000`.", ""),
+            ("Covers Next.js v15/v16 work.", "ok v15"),
             ("## Backend (Go 1.24)", "wrong 1.24 -> 1.26"),
             ("- `till/` (Go 1.24)", "wrong 1.24 -> 1.26"),
             ("It is written in Go 1.24+.", "wrong 1.24 -> 1.26"),

@@ -267,7 +267,8 @@ fn continues_with_number(after: &str) -> bool {
         // "v2.1 - 40 tools" is a version and a count.
         let is_count = tail.starts_with(|c: char| c.is_alphabetic())
             || (tail.starts_with(' ') && !stands_alone(tail, false));
-        tail.len() < next.len() && !is_count
+        let is_marked = rest.trim_start_matches([' ', '`']).starts_with('v');
+        tail.len() < next.len() && (is_marked || !is_count)
     })
 }
 

@@ -7,6 +7,9 @@ use crate::engine::claims::paths::{loss, shape};
 use crate::engine::claims::{Verdict, wording};
 use crate::engine::path;
 
+/// These say where a file should go, whether or not it is there yet.
+const PLACING: &str = "add|adding|put|place|write|new|belong|belongs|go|goes|keep|record|document";
+
 impl Judge<'_> {
     pub(super) fn never_there(&self) -> Outcome {
         let (survey, text) = (self.scope.survey, self.mention.text);
@@ -127,14 +130,19 @@ impl Judge<'_> {
     }
 
     /// Whether its folder is real and holds others of its kind, so that the tree supplies the siblings.
+    /// A data file is left out, since programs write those as they run.
     fn is_gap_in_folder(&self, best: &Reading) -> bool {
         let (text, tree) = (self.mention.text, self.scope.survey.tree);
         let (before, _) = wording::words_around(self.scope.document, &self.mention.span);
+        let is_state = matches!(
+            path::extension(text),
+            Some("json" | "jsonl" | "csv" | "txt" | "lock")
+        );
         let is_definite = match self.mention.source {
             // "How to run one test" is mostly shown with a made-up name.
             Source::Operand(invocation) if invocation.words.iter().any(is_about_tests) => false,
             Source::Operand(invocation) if invocation.words.starts_with(&["go", "run"]) => true,
-            _ => shape::has_file_extension(text) && !before.has("add|adding|put|place|write|new"),
+            _ => shape::has_file_extension(text) && !is_state && !before.has(PLACING),
         };
         let siblings = || tree.children(path::parent(&best.path));
         let is_of_its_kind = |name| path::extension(name) == path::extension(&best.path);
