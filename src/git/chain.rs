@@ -21,17 +21,38 @@ pub(super) struct Chain {
     ran_out: AtomicBool,
 }
 
+/// Asking is slow, since it reads the control group's limits.
+fn cores() -> usize {
+    static CORES: OnceLock<usize> = OnceLock::new();
+    *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
 impl Chain {
-    pub fn new(objects: Arc<Objects>, tip: Option<ObjectId>, with_history: bool) -> Self {
+    pub fn new(objects: Arc<Objects>, tip: Option<ObjectId>, with_history: bool) -> Arc<Self> {
         let steps = if with_history { HORIZON } else { 0 };
-        Self {
+        Arc::new(Self {
             objects,
             tip,
             steps,
             headers: (0..=steps).map(|_| OnceLock::new()).collect(),
             runs: (0..steps.div_ceil(RUN)).map(|_| OnceLock::new()).collect(),
             ran_out: AtomicBool::new(false),
+        })
+    }
+
+    /// Compares the steps on a spare core before they are asked for, until the chain is dropped.
+    pub fn read_ahead(self: &Arc<Self>) {
+        if cores() < 2 {
+            return;
         }
+        let (chain, runs) = (Arc::downgrade(self), self.runs.len());
+        let is_whole = move |run| {
+            chain
+                .upgrade()
+                .is_some_and(|chain| chain.run(run).len() == RUN)
+        };
+        // If no thread can be had, each run is compared when it is needed.
+        let _ = std::thread::Builder::new().spawn(move || (0..runs).all(is_whole));
     }
 
     pub fn header(&self, age: usize) -> Option<&Header> {
@@ -70,8 +91,7 @@ impl Chain {
     /// A question that the first run did not answer usually reads on to the end.
     /// Plain threads, because a pool's worker could take up a task that waits for its caller's lock.
     fn compare_ahead(&self, first: usize) {
-        let threads =
-            std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS));
+        let threads = cores().min(MAX_THREADS);
         std::thread::scope(|scope| {
             for run in (first + 1..self.runs.len()).take(threads - 1) {
                 // If no thread can be had, the run is compared when it is needed.

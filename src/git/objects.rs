@@ -141,7 +141,8 @@ impl Objects {
 
     pub fn header(&self, id: ObjectId) -> Option<Header> {
         let raw = self.read(id, ObjectType::Commit)?;
-        let text = String::from_utf8_lossy(&raw);
+        // The strict check is several times faster, and nearly always passes.
+        let text = str::from_utf8(&raw).map_or_else(|_| String::from_utf8_lossy(&raw), Into::into);
         let (fields, message) = text.split_once("\n\n").unwrap_or((&text, ""));
         let field = |name: &str| fields.lines().find_map(|line| line.strip_prefix(name));
         let commit = Commit {

@@ -19,7 +19,7 @@ pub struct View {
     disk: Option<PathBuf>,
     /// The step from the chain's tip to `tree`, where they differ.
     first_step: Option<FirstStep>,
-    chain: Chain,
+    chain: Arc<Chain>,
 }
 
 struct FirstStep {
@@ -126,6 +126,11 @@ impl View {
             chain,
             ..self
         }
+    }
+
+    /// Starts on the history in the background. It changes no answer, only how soon one comes.
+    pub fn read_ahead(&self) {
+        self.chain.read_ahead();
     }
 
     /// The folder of a work tree.

@@ -50,8 +50,9 @@ pub fn check(git: &Git, target: &Target, request: &Request) -> Result<Plan, Erro
         None if target.staged => Some(git.snapshot(git.resolve("HEAD").ok())?),
         None => None,
     };
-    if let Some(base) = &base {
-        view = view.as_change_from(base);
+    match &base {
+        Some(base) => view = view.as_change_from(base),
+        None => view.read_ahead(),
     }
     let since = target
         .since

@@ -89,6 +89,7 @@ impl History<'_> {
         };
         candidates.sort_by_cached_key(|new| std::cmp::Reverse(path_likeness(&old.path, &new.path)));
         let old_lines = line_counts(&old_content);
+        let old_size = lines(&old_content).map(<[u8]>::len).sum();
         let score = |new: &Change| {
             let same_name = path::file_name(&new.path) == path::file_name(&old.path);
             let share = match () {
@@ -99,7 +100,7 @@ impl History<'_> {
                     if content == old_content {
                         100
                     } else {
-                        shared_percent(&old_lines, &content)
+                        shared_percent(&old_lines, old_size, &content)
                     }
                 }),
             };
@@ -229,13 +230,15 @@ fn line_counts(content: &[u8]) -> LineCounts<'_> {
 }
 
 /// The bytes in common lines, as a share of the larger file.
-fn shared_percent(old: &LineCounts, new: &[u8]) -> usize {
-    let old_size: usize = old.iter().map(|(line, count)| line.len() * count).sum();
-    let mut unmatched = old.clone();
+fn shared_percent(old: &LineCounts, old_size: usize, new: &[u8]) -> usize {
+    let mut unmatched = LineCounts::default();
     let (mut shared, mut new_size) = (0, 0);
     for line in lines(new) {
         new_size += line.len();
-        if let Some(count) = unmatched.get_mut(line).filter(|count| **count > 0) {
+        let count = old
+            .get(line)
+            .map(|&all| unmatched.entry(line).or_insert(all));
+        if let Some(count) = count.filter(|count| **count > 0) {
             *count -= 1;
             shared += line.len();
         }
