@@ -172,6 +172,8 @@ pub fn denial(document: &Document, span: &Span) -> Option<&'static str> {
         Some("it is the name of a branch")
     } else if !name.contains('/') && before.has(NAMING) && before.has("e g|example|such as|like") {
         Some("it is an example of how to name things")
+    } else if !name.contains('/') && name.contains('.') && after.first(1).has("files") {
+        Some("it names a kind of file")
     } else {
         None
     }

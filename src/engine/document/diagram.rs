@@ -153,7 +153,7 @@ fn push_names(document: &Document, mut label: &str, parent: Option<usize>, nodes
             && path::extension(name).is_none()
             && note
                 .strip_prefix(' ')
-                .is_some_and(|rest| rest.starts_with(char::is_alphanumeric));
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '&'));
         let above = parent.map(|parent| {
             nodes[parent].has_children = true;
             nodes[parent].path.as_str()
@@ -178,7 +178,9 @@ fn push_names(document: &Document, mut label: &str, parent: Option<usize>, nodes
                 .find_map(|joiner| note.strip_prefix(joiner))
         };
         match next.map(str::trim_start) {
-            Some(next) if !name.contains('/') && is_listed_name(first_word(next)) => label = next,
+            Some(next) if !is_phrase && !name.contains('/') && is_listed_name(first_word(next)) => {
+                label = next
+            }
             _ => return,
         }
     }

@@ -176,6 +176,7 @@ fn branches_scratch_folders_and_naming_examples_outlive_their_namesakes() {
             &[],
         ),
         ("Use the kebab-case form (e.g., `price-list.md`).", &[]),
+        ("All `price-list.md` files are tables.", &[]),
         ("The manual is in `docs/`.", &["docs/"]),
         ("Prices are in `price-list.md`.", &["price-list.md"]),
     ] {
@@ -183,4 +184,27 @@ fn branches_scratch_folders_and_naming_examples_outlive_their_namesakes() {
         repo.commit_removal("docs/price-list.md");
         assert_eq!(repo.false_claims(), reported, "{text}");
     }
+}
+
+#[test]
+fn the_products_own_dot_folder_is_in_its_users_projects() {
+    let text = "Rules load from `.till/rules/` and `.ci/rules/`.\n";
+    let repo = project(text, &[".till/rules/vat.md", ".ci/rules/lint.md"]);
+    repo.commit_files(&[("package.json", r#"{"name": "@shop/till"}"#)]);
+    repo.git(&["rm", "-rq", ".till", ".ci"]);
+    assert_eq!(repo.false_claims(), [".ci/rules/"]);
+}
+
+#[test]
+fn a_caption_with_an_ampersand_is_not_two_entries() {
+    let text = "```\napi/\n├── carts/\n├── orders/\n└── Health & Info/\n```\n";
+    let repo = project(
+        text,
+        &[
+            "api/carts/a.py",
+            "api/orders/a.py",
+            "api/Health & Info/a.py",
+        ],
+    );
+    assert_eq!(repo.false_claims(), NONE);
 }

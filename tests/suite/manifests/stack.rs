@@ -81,3 +81,14 @@ fn after_uses_a_product_may_be_code_or_in_lower_case() {
         ],
     );
 }
+
+#[test]
+fn a_tool_that_was_replaced_is_not_in_use() {
+    expect(
+        &[(
+            "package.json",
+            r#"{"devDependencies": {"oxlint": "1.0.0"}}"#,
+        )],
+        &[("## Stack\n\n- `oxlint` (replaces ESLint)", "")],
+    );
+}

@@ -16,7 +16,7 @@ const STACK_TITLES: &str = "stack|technologies|technology|framework|frameworks|d
 /// The product is offered, served or compared, and need not be in use here.
 const NOT_OURS: &str = "or|either|optional|optionally|support|supports|supported|compatible|integration|integrations|adapter|\
     adapters|plugin|plugins|template|templates|scaffold|generated|generates|user|users|user's|your|their|consumer|consumers|\
-    assume|assumes|recommended|alternative|similar|inspired|style|can|may|might|that uses|which uses|projects|apps|without";
+    assume|assumes|recommended|alternative|similar|inspired|style|can|may|might|that uses|which uses|projects|apps|without|replaces|replacing";
 /// Further into a sentence than this, a name is no longer an entry of a list.
 const MAX_ENTRY_BYTES: usize = 80;
 const DEPENDENCIES_IN_EVIDENCE: usize = 6;

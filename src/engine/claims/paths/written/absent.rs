@@ -1,6 +1,6 @@
 //! A written path that history never had.
 
-use super::{Footing, Judge, Outcome};
+use super::{Footing, Judge, Outcome, PRODUCT_FOLDER};
 use crate::engine::claims::paths::lookup::{self, NearMiss, Reading};
 use crate::engine::claims::paths::mentions::Source;
 use crate::engine::claims::paths::{loss, shape};
@@ -82,6 +82,7 @@ impl Judge<'_> {
         };
         match source {
             _ if !is_path => Some("it is a route, a package, a branch or plain words"),
+            _ if self.is_in_product_folder() => Some(PRODUCT_FOLDER),
             Source::Sample => Some("it stands in sample code"),
             Source::Prose if !is_tied && (self.is_one_word() || !has_extension) => {
                 Some("it is a name in prose, tied to no folder here")

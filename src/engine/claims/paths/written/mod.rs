@@ -14,6 +14,8 @@ use crate::engine::path;
 const LOCATION_PHRASES: &str = "live in|lives in|live at|lives at|live under|lives under|located in|\
     located at|located under|found in|found at|found under|defined in|are in|is in|are under|is under";
 
+const PRODUCT_FOLDER: &str = "it is where this product looks in its users' projects";
+
 /// How firmly a missing path is tied to this repository.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Footing {
@@ -228,6 +230,25 @@ impl Judge<'_> {
             (Some(meant), _) => Outcome::Settled(self.lost(meant)),
             (None, None) => self.never_there(),
         }
+    }
+
+    /// A tool called `till` reads `.till/` in its users' projects, whether or not it has one itself.
+    fn is_in_product_folder(&self) -> bool {
+        let survey = self.scope.survey;
+        let Some((folder, _)) = self
+            .suffix
+            .strip_prefix('.')
+            .and_then(|rest| rest.split_once('/'))
+        else {
+            return false;
+        };
+        let packages = survey.facts.packages_in("");
+        let names = packages
+            .iter()
+            .filter_map(|package| package.name.as_deref());
+        names
+            .chain([survey.repo.name()])
+            .any(|name| path::file_name(name).eq_ignore_ascii_case(folder))
     }
 
     fn is_one_word(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::Judge;
+use super::{Judge, PRODUCT_FOLDER};
 use crate::engine::claims::paths::loss::{self, Loss, Written};
 use crate::engine::claims::paths::mentions::Source;
 use crate::engine::claims::paths::{inventory, lookup, shape};
@@ -112,6 +112,9 @@ impl Judge<'_> {
             return self.claim(Verdict::NotAClaim(reason));
         }
         let loss = Loss::of(survey, meant.removal);
+        if loss.successor.is_none() && self.is_in_product_folder() {
+            return self.claim(Verdict::NotAClaim(PRODUCT_FOLDER));
+        }
         let (text, home) = (self.mention.text, &self.scope.file.home);
         let respell = |new: &str| {
             // The file may have moved into a package together with the code that it names.
