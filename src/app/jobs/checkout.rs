@@ -81,8 +81,8 @@ impl Checkout {
         for depth in [50, HORIZON] {
             self.fetch(base, depth)?;
             self.fetch(head, depth)?;
-            if let Ok(found) = self.git()?.merge_base(&base.commit, &head.commit) {
-                return Ok(found.to_string());
+            if let Some(found) = self.clone.merge_base(&base.commit, &head.commit)? {
+                return Ok(found);
             }
         }
         Err(Failure::GiveUp(

@@ -12,7 +12,7 @@ use std::time::SystemTime;
 use super::fetch::{self, Fetch};
 use super::inventory::Inventory;
 use super::transport::Budget;
-use super::{CloneId, FetchError, History, Limits, Source};
+use super::{CloneId, FetchError, History, Limits, Source, ancestry};
 
 const CLONE: &str = "git";
 /// Shared by readers, and exclusive for eviction. Its time is the clone's last use.
@@ -129,6 +129,12 @@ impl CachedClone {
     /// The bare repository. A handle opened before a fetch does not see what that fetch brought.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The newest commit that both lead back to, as far as they have been fetched.
+    pub fn merge_base(&self, one: &str, other: &str) -> Result<Option<String>, FetchError> {
+        let (one, other) = (fetch::parse_id(one)?, fetch::parse_id(other)?);
+        Ok(ancestry::merge_base(&self.path, one, other).map(|id| id.to_string()))
     }
 
     /// Makes sure of the commit `sha` and its first-parent history, `depth` commits in all.

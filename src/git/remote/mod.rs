@@ -3,6 +3,7 @@
 //! Everything here blocks. Objects are only ever added to a clone, so a reader that walks the
 //! object database never sees history get shorter, whatever git's `shallow` file says.
 
+mod ancestry;
 mod cache;
 mod fetch;
 mod inventory;

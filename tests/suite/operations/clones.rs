@@ -81,6 +81,28 @@ fn history(commits: u32, complete: bool) -> Result<History, FetchError> {
 }
 
 #[test]
+fn a_merge_base_is_found_across_commits_that_were_fetched_alone() {
+    let scene = Scene::new(Limits::default());
+    let (repo, commits) = scene.history(2);
+    let topic = repo.push("topic", &[("note", "new")]);
+    let newer = repo.push("main", &[("count", "newer")]);
+    let clone = scene.open(&repo);
+    for commit in [&topic, &newer] {
+        clone.fetch(commit, None, 1).unwrap();
+    }
+    assert_eq!(clone.merge_base(&newer, &topic), Ok(None));
+
+    for commit in &commits {
+        clone.fetch(commit, None, 1).unwrap();
+    }
+    assert_eq!(clone.fetch(&topic, None, 50), history(3, true));
+    assert_eq!(
+        clone.merge_base(&newer, &topic),
+        Ok(Some(commits[1].clone()))
+    );
+}
+
+#[test]
 fn fetches_one_commit_then_deepens_and_never_gets_shallower() {
     let scene = Scene::new(Limits::default());
     let (repo, commits) = scene.history(40);
