@@ -4,11 +4,14 @@ use super::{Footing, Judge, Outcome, PRODUCT_FOLDER};
 use crate::engine::claims::paths::lookup::{self, NearMiss, Reading};
 use crate::engine::claims::paths::mentions::Source;
 use crate::engine::claims::paths::{loss, shape};
+use crate::engine::claims::wording::Words;
 use crate::engine::claims::{Verdict, wording};
 use crate::engine::path;
 
 /// These say where a file should go, whether or not it is there yet.
 const PLACING: &str = "add|adding|put|place|write|new|belong|belongs|go|goes|keep|record|document";
+const PICKING: &str = "single|specific|one|individual|particular|only";
+const MAX_LABEL_BYTES: usize = 200;
 
 impl Judge<'_> {
     pub(super) fn never_there(&self) -> Outcome {
@@ -140,9 +143,10 @@ impl Judge<'_> {
             Some("json" | "jsonl" | "csv" | "txt" | "lock")
         );
         let is_definite = match self.mention.source {
-            // "How to run one test" is mostly shown with a made-up name.
-            Source::Operand(invocation) if invocation.words.iter().any(is_about_tests) => false,
-            Source::Operand(invocation) if invocation.words.starts_with(&["go", "run"]) => true,
+            Source::Operand(_) if self.shows_how_to_pick_one() => false,
+            Source::Operand(invocation) if invocation.words[0] == "go" => {
+                return self.depth(best) > 0 && !matches!(path::file_name(text), "package" | "pkg");
+            }
             _ => shape::has_file_extension(text) && !is_state && !before.has(PLACING),
         };
         let siblings = || tree.children(path::parent(&best.path));
@@ -151,6 +155,16 @@ impl Judge<'_> {
             && siblings()
                 .iter()
                 .any(|sibling| is_of_its_kind(sibling.name))
+    }
+
+    /// "How to run a single test" is often shown with a made-up name, here or in a comment above.
+    fn shows_how_to_pick_one(&self) -> bool {
+        let document = self.scope.document;
+        let index = document.line_index(self.mention.span.start);
+        let lines = document.lines[index.saturating_sub(2)..=index].iter();
+        lines
+            .map(|line| document.line_text(line))
+            .any(|text| Words::of(&text[..text.floor_char_boundary(MAX_LABEL_BYTES)]).has(PICKING))
     }
 
     fn footing(&self, best: &Reading) -> Option<Footing> {
@@ -174,8 +188,4 @@ impl Judge<'_> {
             _ => None,
         }
     }
-}
-
-fn is_about_tests(word: &&str) -> bool {
-    word.contains("test") || word.contains("spec")
 }
