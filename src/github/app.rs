@@ -1,7 +1,7 @@
 //! Acting as the App: its JWT, its installations and their tokens.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
 use http::Method;
@@ -17,6 +17,9 @@ use super::repo::{RepoClient, segment};
 use super::transport::{Answer, Request, Transport};
 use super::types::{HookDelivery, Installation, Repository};
 use super::{ApiUrl, Error, RequestCounts, Result};
+
+/// Jobs that want the same token wait for one another, so that it is minted once.
+type Turn = tokio::sync::Mutex<()>;
 
 /// A token must outlast the fetch that starts with it.
 const TOKEN_MARGIN: i64 = 10 * 60;
@@ -131,6 +134,7 @@ struct Shared {
     identity: OnceCell<Identity>,
     jwt: Mutex<Option<(Instant, SecretString)>>,
     tokens: Mutex<HashMap<(u64, Scope), Token>>,
+    minting: Mutex<HashMap<(u64, Scope), Weak<Turn>>>,
     /// By installation, with zero for the App itself.
     limits: Mutex<HashMap<u64, Arc<Limits>>>,
 }
@@ -159,6 +163,7 @@ impl AppClient {
             identity: OnceCell::new(),
             jwt: Mutex::default(),
             tokens: Mutex::default(),
+            minting: Mutex::default(),
             limits: Mutex::default(),
         })))
     }
@@ -333,6 +338,15 @@ impl AppClient {
         (token.expires_at - TOKEN_MARGIN > now).then(|| token.clone())
     }
 
+    fn turn_to_mint(&self, installation: u64, scope: &Scope) -> Arc<Turn> {
+        let mut minting = locked(&self.0.minting);
+        minting.retain(|_, turn| turn.strong_count() > 0);
+        let known = minting.entry((installation, scope.clone())).or_default();
+        let turn = known.upgrade().unwrap_or_default();
+        *known = Arc::downgrade(&turn);
+        turn
+    }
+
     pub(super) async fn token(&self, installation: u64, scope: &Scope) -> Result<Token> {
         #[derive(Deserialize)]
         struct Minted {
@@ -341,6 +355,8 @@ impl AppClient {
             permissions: Option<BTreeMap<String, String>>,
         }
 
+        let turn = self.turn_to_mint(installation, scope);
+        let _held = turn.lock().await;
         if let Some(token) = self.cached_token(installation, scope) {
             return Ok(token);
         }
