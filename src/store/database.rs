@@ -20,6 +20,8 @@ const MIGRATIONS: &[(&str, &str)] = &[(
     "jobs and records",
     include_str!("migrations/0001_jobs_and_records.sql"),
 )];
+/// The key of an advisory lock: "acsq".
+const QUEUE_LOCK: i64 = 0x6163_7371;
 const PATIENCE: Duration = Duration::from_secs(8);
 
 #[derive(Debug, Clone)]
@@ -187,6 +189,19 @@ impl Database {
             }
             Self::Postgres(pool) => Transaction::Postgres(pool.begin().await?),
         })
+    }
+
+    /// For moving jobs between states. These transactions lock jobs, tasks and leases in differing
+    /// orders, so on PostgreSQL they take turns, as all do on SQLite.
+    pub async fn begin_in_turn(&self) -> Result<Transaction> {
+        let mut tx = self.begin().await?;
+        if matches!(self, Self::Postgres(_)) {
+            // The timeout frees the lock of a server that is cut off in mid-transaction.
+            let sql = "SELECT set_config('idle_in_transaction_session_timeout', '15s', true),
+                         pg_advisory_xact_lock($1)";
+            tx.execute(sql, args![QUEUE_LOCK]).await?;
+        }
+        Ok(tx)
     }
 
     pub async fn read(&self, sql: &str, values: &[Value]) -> Result<Vec<Row>> {

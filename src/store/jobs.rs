@@ -202,7 +202,7 @@ impl Store {
 
     /// Queues a failed job afresh. Returns `false` if no failed job has this id.
     pub async fn retry_job(&self, id: &str) -> Result<bool> {
-        let mut tx = self.database.begin().await?;
+        let mut tx = self.database.begin_in_turn().await?;
         let sql = "UPDATE acs_jobs SET failures = 0, interruptions = 0, error = NULL
                    WHERE id = $1 AND state = 'failed'";
         tx.execute(sql, args![id]).await?;

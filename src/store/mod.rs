@@ -96,7 +96,7 @@ impl Store {
 
     /// Drops what is too old to matter, so that the database stays bounded.
     pub async fn prune(&self) -> Result<()> {
-        let mut tx = self.database.begin().await?;
+        let mut tx = self.database.begin_in_turn().await?;
         tx.execute(
             "DELETE FROM acs_deliveries WHERE received_at < $1",
             args![now() - DELIVERY_LIFETIME],
@@ -148,7 +148,7 @@ impl Store {
     pub async fn forget(&self, installation: u64, repository: Option<u64>) -> Result<()> {
         let scope = "installation_id = $1 AND ($2 = 0 OR repository_id = $2)";
         let ids = args![installation, repository.unwrap_or(0)];
-        let mut tx = self.database.begin().await?;
+        let mut tx = self.database.begin_in_turn().await?;
         for table in [
             "acs_values",
             "acs_repositories",

@@ -76,7 +76,7 @@ impl Worker {
 
     /// Takes back every started job at once, for a server that knows that it is the only one.
     pub async fn recover_all(&self) -> Result<()> {
-        let mut tx = self.store.database.begin().await?;
+        let mut tx = self.store.database.begin_in_turn().await?;
         tasks::heartbeat(&mut tx, &self.context, Duration::ZERO).await?;
         tx.commit().await
     }
@@ -85,7 +85,7 @@ impl Worker {
     ///
     /// Must not overlap `claim`, whose job would look forgotten.
     pub async fn heartbeat(&self, running: &[String]) -> Result<Vec<String>> {
-        let mut tx = self.store.database.begin().await?;
+        let mut tx = self.store.database.begin_in_turn().await?;
         tasks::heartbeat(&mut tx, &self.context, self.lease).await?;
         let sql = "SELECT id FROM acs_jobs WHERE state = 'running' AND worker = $1";
         let held = tx.query(sql, args![self.context.name()]).await?;
@@ -95,7 +95,7 @@ impl Worker {
                 jobs::release(&mut tx, job.text(0), "running").await?;
             }
         }
-        // On PostgreSQL a job can be parked just after the one in its way has looked for it.
+        // A share also comes free when a job is taken back, and not only when one ends.
         let sql = "SELECT DISTINCT installation_id FROM acs_jobs WHERE state = 'parked'";
         for row in tx.query(sql, args![]).await? {
             self.unpark(&mut tx, row.integer(0)).await?;
@@ -107,7 +107,7 @@ impl Worker {
 
     /// The next job that may run, now leased to this worker.
     pub async fn claim(&self) -> Result<Option<Claim>> {
-        let mut tx = self.store.database.begin().await?;
+        let mut tx = self.store.database.begin_in_turn().await?;
         for _ in 0..PARKED_PER_TRANSACTION {
             let Some(id) = tasks::take(&mut tx, &self.context).await? else {
                 tx.commit().await?;
@@ -206,7 +206,7 @@ impl Worker {
             Outcome::Postpone { until, reason } => ("delayed", *until, 0, Some(&**reason)),
             Outcome::GiveUp { error } => ("failed", now(), 1, Some(&**error)),
         };
-        let mut tx = self.store.database.begin().await?;
+        let mut tx = self.store.database.begin_in_turn().await?;
         let sql = "UPDATE acs_jobs
                    SET state = $3, due_at = $4, failures = failures + $5, error = $6, worker = NULL
                    WHERE id = $1 AND worker = $2 RETURNING installation_id, urgency, turn";

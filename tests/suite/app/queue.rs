@@ -96,7 +96,7 @@ fn a_repository_has_one_job_at_a_time(backend: Backend) {
             threads.spawn(|| {
                 let worker = queue.worker(4);
                 wait_for("all jobs", || {
-                    let _ = block_on(worker.heartbeat(&[]));
+                    block_on(worker.heartbeat(&[])).unwrap();
                     while let Some(claim) = claim(&worker) {
                         let repository = claim.payload[..1].to_owned();
                         assert!(!busy.lock().unwrap().contains(&repository));
