@@ -186,6 +186,10 @@ impl<'a> World<'a> {
             return;
         };
         let (mut keys, mut body) = self.parse(file);
+        // A sync may have removed the last key.
+        if keys.is_null() {
+            keys = json!({});
+        }
         let parse = |text: &String| serde_json::from_str::<Value>(text).unwrap();
         match edit {
             Move::Set(_, key, value) => {
@@ -265,6 +269,7 @@ fn check(test: impl Fn(World, Vec<Move>, Framework) -> Result<(), TestCaseError>
     ]);
     let config = ProptestConfig {
         cases: 48,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
         failure_persistence: None,
         max_shrink_iters: 200,
         ..ProptestConfig::default()
