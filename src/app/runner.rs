@@ -37,6 +37,8 @@ pub async fn run(app: Arc<App>, worker: Worker, mut stopping: watch::Receiver<bo
     let lease = app.settings.job_lease;
     let beat_every = lease / 4;
     let last_beat = watch::Sender::new(Instant::now());
+    // The database dates a registration earlier than this, so only a heartbeat starts the lease.
+    let mut has_lease = false;
     let mut poll = tokio::time::interval(POLL.min(beat_every));
     poll.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut deadline = None;
@@ -49,16 +51,18 @@ pub async fn run(app: Arc<App>, worker: Worker, mut stopping: watch::Receiver<bo
                 break;
             }
         }
-        if last_beat.borrow().elapsed() >= beat_every {
+        if !has_lease || last_beat.borrow().elapsed() >= beat_every {
             let (started, ids) = (Instant::now(), Vec::from_iter(running.keys().cloned()));
             if let Some(lost) = in_time("the heartbeat", worker.heartbeat(&ids)).await {
                 lost.iter()
                     .filter_map(|id| running.get(id))
                     .for_each(AbortHandle::abort);
                 last_beat.send_replace(started);
+                has_lease = true;
             }
         }
         if deadline.is_none()
+            && has_lease
             && tasks.len() < app.settings.workers
             && last_beat.borrow().elapsed() < lease
             && let Some(Some(claim)) = in_time("reading the queue", worker.claim()).await
