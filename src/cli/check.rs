@@ -8,7 +8,7 @@ use crate::engine::plan::Plan;
 use crate::git::Git;
 use crate::report::markdown::{self, Mode};
 use crate::report::{brief, github, json, sarif, terminal};
-use crate::run::Target;
+use crate::run::{Request, Target};
 
 /// Report the false claims in a repository's agent instructions
 #[derive(clap::Args)]
@@ -76,7 +76,12 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     // The process ends next, and freeing what was read takes longer than printing.
     let git = std::mem::ManuallyDrop::new(Git::open(&args.dir)?);
     let commands = args.selection.commands(&git, &target)?;
-    let plan = args.selection.plan(&git, target, false)?;
+    let request = Request {
+        widenings: matches!(args.format, Format::Text | Format::Github)
+            && !args.selection.is_partial(),
+        ..Request::default()
+    };
+    let plan = args.selection.plan_for(&git, target, request)?;
     if !matches!(args.format, Format::Json | Format::Sarif) {
         output::caveats(&plan);
     }

@@ -28,15 +28,6 @@ pub(crate) struct Selection {
 }
 
 impl Selection {
-    /// With `budget`, the plan changes at most a fifth of each file.
-    pub(crate) fn plan(&self, git: &Git, target: Target, budget: bool) -> anyhow::Result<Plan> {
-        let request = Request {
-            budget,
-            ..Request::default()
-        };
-        self.plan_for(git, target, request)
-    }
-
     pub(crate) fn is_partial(&self) -> bool {
         self.files.iter().any(|file| !file.trim().is_empty())
     }

@@ -73,7 +73,7 @@ pub fn status_text(status: &Status) -> String {
     let problems = status.problems.iter().map(ToString::to_string);
     text += &section("Files that were passed over", problems.collect());
     if status.has_unresolved_merge {
-        text += "\nResolve the conflict in one of an agent's files, and `acs agents sync` does the same in the others. One about capabilities is resolved in each file.\n";
+        text += "\nResolve the conflict in one of an agent's files, and `acs agents sync` does the same in the others. A conflict about capabilities is resolved in each file, and so is one that was edited between its markers.\n";
     }
     text + &section("Next", hint_lines(status))
 }
@@ -185,6 +185,7 @@ pub(crate) fn json(status: &Status, outcome: &Outcome, kept: &[(String, String)]
         "steps": steps.collect::<Value>(),
         "writes": writes.collect::<Value>(),
         "next": status.hints,
+        "withheld": outcome.withheld.iter().map(|(agent, tool)| json!({"agent": agent, "framework": tool})).collect::<Value>(),
         "renamed": outcome.renamed,
         "old_name_in": outcome.mentions,
         "kept": kept.iter().map(|(path, id)| json!({"path": path, "object": id})).collect::<Value>(),
@@ -335,6 +336,10 @@ pub(crate) fn done_text(
         let title = format!("These still name `{}`, so check their rules", rename.old);
         text += &section(&title, outcome.mentions.clone());
     }
+    let include =
+        |(slug, tool): &(String, SubagentTool)| format!("acs agents include {slug} {tool}");
+    let title = "No copy is written where it would lose the agent's denylist and get every tool. To write it all the same";
+    text += &section(title, outcome.withheld.iter().map(include).collect());
     // What a tool cannot express matters when its grant is written, and not at each edit of the text.
     let is_of_grants = |field: &Field| {
         use Field::{Agent, Capabilities, Handoffs, Settings};

@@ -14,7 +14,16 @@ pub(crate) fn render(plan: &Plan, verbose: bool) -> String {
     };
     let mut findings: Vec<&Finding> = plan.findings.iter().filter(is_shown).collect();
     findings.sort_by_key(|finding| (!finding.fails_check, !finding.introduced));
-    let commands: String = findings.into_iter().map(command).collect();
+    let mut commands: String = findings.into_iter().map(command).collect();
+    for found in &plan.widenings {
+        commands += &format!(
+            "::warning file={},line={},title=This {} may do more than before::It gains: {}.\n",
+            property(&found.file),
+            found.line,
+            found.noun,
+            message(&found.gains.join("; "))
+        );
+    }
     let crashes = plan.crashes.iter();
     let crashes = crashes.map(|crash| format!("::warning::{}\n", message(&crash.to_string())));
     commands + &crashes.collect::<String>() + &verdict(plan) + "\n"

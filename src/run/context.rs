@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Error;
 use crate::config::{CONFIG_PATH, Config};
+use crate::engine::capabilities::review;
 use crate::engine::finding::Confidence;
 use crate::engine::loads;
 use crate::engine::near_miss::{did_you_mean, nearest};
@@ -24,6 +25,8 @@ pub struct Request {
     pub refused: BTreeSet<String>,
     /// Change at most a fifth of each file, as a refresh pull request does.
     pub budget: bool,
+    /// Also find what a change lets a subagent, a skill or agent config do that it could not.
+    pub widenings: bool,
     /// By path: bytes to read in place of a file's own.
     pub unsaved: BTreeMap<String, Option<Vec<u8>>>,
 }
@@ -46,7 +49,11 @@ pub struct Target {
 /// Checks a local repository under its own config.
 pub fn check(git: &Git, target: &Target, request: &Request) -> Result<Plan, Error> {
     at_target(git, target, request, |repo, config, options| {
-        judge(repo, config, options, target)
+        let mut plan = judge(repo, config, options, target)?;
+        if let Some(base) = options.base.filter(|_| request.widenings) {
+            plan.widenings = review::widenings(base, repo);
+        }
+        Ok(plan)
     })
 }
 

@@ -172,6 +172,14 @@ impl Access {
         self.default == Level::Allowed && self.exceptions().is_empty()
     }
 
+    /// Whether it gives everything but some denials, and other tools know one of those.
+    pub(crate) fn is_denylist(&self) -> bool {
+        let is_common = |(permission, level): &(Permission, Level)| {
+            *level == Level::Denied && !matches!(permission.kind, Kind::Other(..))
+        };
+        self.default != Level::Denied && self.exceptions().iter().any(is_common)
+    }
+
     /// The permissions that stand out from what is around them, wider ones first.
     pub(crate) fn exceptions(&self) -> Vec<(Permission, Level)> {
         let mut permissions = probes(&[self]);

@@ -15,6 +15,7 @@ pub use gate::{Changes, Hold, Rules, admit};
 pub use mend::{CannotMend, Mend, Part, mend};
 pub(crate) use mend::{PLACEHOLDER, Step, Steps, widen_removals};
 
+use super::capabilities::review::Widening;
 use super::crash::Crash;
 use super::discovery::FileKind;
 use super::finding::{Finding, Status};
@@ -42,6 +43,8 @@ pub struct Plan {
     pub skeleton: Option<String>,
     /// Whether findings were compared with a base, so that `introduced` means something.
     pub compared: bool,
+    /// What may do more than at the base, where that was asked for.
+    pub widenings: Vec<Widening>,
     /// Whether a deeper clone might have settled more.
     pub history_ran_out: bool,
 }

@@ -59,6 +59,18 @@ pub(crate) fn render(plan: &Plan, verbose: bool, commands: &Commands) -> String 
         );
     }
 
+    if !plan.widenings.is_empty() {
+        text += &format!("{BOLD}Wider access{BOLD:#}\n");
+        for found in &plan.widenings {
+            let (file, gains) = (plain(&found.file), plain(&found.gains.join("; ")));
+            text += &format!(
+                "  {file}:{}: this {} gains {gains}\n",
+                found.line, found.noun
+            );
+        }
+        text.push('\n');
+    }
+
     let colour = match plan.false_claims().next() {
         _ if plan.fails_check() => AnsiColor::Red,
         Some(_) => AnsiColor::Yellow,

@@ -158,6 +158,7 @@ impl Team<'_> {
             return Err(Error::NotInTeam(slug.to_owned()));
         };
         self.write_canonical(&agent.excluding(tool, is_excluded))?;
+        self.included = (!is_excluded).then(|| (slug.to_owned(), tool));
         let known = self.problems.len();
         let steps = self.settle(Direction::ToTool, &|agent, own, result| {
             agent == slug && own == tool && result.field == Field::Agent

@@ -8,6 +8,7 @@ use super::team::{Roster, Team, read_copy};
 use super::{canonical, markers, renames};
 use crate::engine::capabilities::SubagentTool;
 use crate::engine::error::FileError;
+use crate::engine::merge::merge;
 use crate::engine::text::Text;
 
 /// The fields that one resolved file decides for all. None is a capability.
@@ -43,7 +44,7 @@ impl<'a> Team<'a> {
     }
 
     /// The agent's files with markers, if each only repeats the baseline's conflict, and so holds no
-    /// words of its own, and if a file that had that conflict too is now free of it.
+    /// words of its own between them, and if a file that had that conflict too is now free of it.
     pub(crate) fn echoes(&self, slug: &str) -> Option<Vec<String>> {
         let is_resolved = |field: Field| {
             self.rosters().any(|(tool, roster)| {
@@ -65,7 +66,11 @@ impl<'a> Team<'a> {
             let (mut ours, theirs, known) = (ours?, theirs?, self.store.sides(slug, tool)?);
             let is_echo = |field: Field| {
                 let own = [&ours, &theirs].map(|side| side.text(field));
-                own[0] == own[1] || (own == known.map(|it| it.text(field)) && is_resolved(field))
+                let [was_ours, was_theirs] = known.map(|it| it.text(field));
+                // An edit outside the markers is on both sides.
+                let is_repeated = own == [was_ours, was_theirs]
+                    || merge(was_ours, own[0], was_theirs).is_ok_and(|it| it == own[1]);
+                own[0] == own[1] || (is_repeated && is_resolved(field))
             };
             let are_echoes = RESOLVED.into_iter().all(is_echo);
             ours.take_fields(&theirs, &RESOLVED);

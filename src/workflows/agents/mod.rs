@@ -82,6 +82,8 @@ pub struct Outcome {
     pub mentions: Vec<String>,
     /// The files that lose an edit which git does not have.
     pub overruled: BTreeSet<String>,
+    /// The agents and tools that got no copy, since it would have been unrestricted.
+    pub withheld: Vec<(String, SubagentTool)>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -239,6 +241,7 @@ fn plan(
             mentions: (renamed.as_ref()).map_or(Vec::new(), |rename| team.mentions(&rename.old)),
             renamed,
             overruled: team.overruled,
+            withheld: team.withheld,
         },
         refused,
     ))

@@ -65,6 +65,9 @@ impl Team<'_> {
                 if chosen.is_empty() {
                     continue;
                 }
+                if direction == Direction::ToTool && self.withhold(index, &slug) {
+                    continue;
+                }
                 let fields: Vec<Field> = chosen.iter().map(|result| result.field).collect();
                 let at_risk = self.at_risk(direction, index, &slug, &chosen);
                 let taken = match direction {
@@ -87,6 +90,25 @@ impl Team<'_> {
             }
         }
         steps
+    }
+
+    /// Excludes a tool whose first copy would drop the agent's denylist. Returns whether it has none to get.
+    fn withhold(&mut self, index: usize, slug: &str) -> bool {
+        let tracked = &self.tools[index];
+        let (tool, copy) = (tracked.tool, (slug.to_owned(), tracked.tool));
+        let is_first = !tracked.copies.has(slug) && !tracked.baseline.agents.contains_key(slug);
+        let Some(agent) = self.canonical.get(slug).filter(|agent| {
+            is_first
+                && self.included.as_ref() != Some(&copy)
+                && translate::loses_denylist(agent, self.setup.source, tool)
+        }) else {
+            return false;
+        };
+        match self.write_canonical(&agent.excluding(tool, true)) {
+            Ok(()) => self.withheld.push(copy),
+            Err(problem) => self.problems.push(problem),
+        }
+        true
     }
 
     /// The file that is about to lose an edit of its own, unless git has that.

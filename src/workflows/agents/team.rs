@@ -94,6 +94,10 @@ pub(crate) struct Team<'a> {
     pub problems: Vec<FileError>,
     /// Files that have lost an edit of their own, which git does not have.
     pub overruled: BTreeSet<String>,
+    /// A person has asked for this copy by name, though it may be unrestricted.
+    pub included: Option<(String, SubagentTool)>,
+    /// The copies that were not created, since they would have been unrestricted.
+    pub withheld: Vec<(String, SubagentTool)>,
 }
 
 /// The first of the tool's folders that holds anything.
@@ -114,6 +118,8 @@ impl<'a> Team<'a> {
             files,
             store: Store::new(setup.source),
             overruled: BTreeSet::new(),
+            included: None,
+            withheld: Vec::new(),
             setup,
             is_inferred,
             canonical: Roster::default(),

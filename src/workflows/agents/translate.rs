@@ -227,6 +227,12 @@ pub(crate) fn adopt(copy: &Agent, home: SubagentTool, tool: SubagentTool) -> Age
     agent
 }
 
+/// Whether the agent has a denylist, of which the tool's file would hold nothing.
+pub(crate) fn loses_denylist(agent: &Agent, home: SubagentTool, tool: SubagentTool) -> bool {
+    let grants = Grants { agent, home };
+    grants.intended().is_denylist() && dialects::access(tool, &grants.keys(tool)).is_unrestricted()
+}
+
 /// Each way in which the tool's file differs in effect from what the agent is meant to be.
 pub(crate) fn losses(agent: &Agent, home: SubagentTool, tool: SubagentTool) -> Vec<String> {
     let (grants, native) = (Grants { agent, home }, render(agent, home, tool));

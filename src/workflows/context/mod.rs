@@ -194,6 +194,7 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         crashes,
         skeleton,
         compared: options.base.is_some(),
+        widenings: Vec::new(),
         history_ran_out: repo.history_ran_out(),
     })
 }

@@ -2,14 +2,14 @@
 
 use serde_json::json;
 
-use super::{Adapter, MARKDOWN, allowlist, name_of};
+use super::{Adapter, MARKDOWN, closed_list, name_of};
 use crate::engine::capabilities::SubagentTool::Goose;
 
 pub(crate) const ADAPTER: Adapter = Adapter {
     name_key: Some("title"),
     body_key: Some("instructions"),
     express: |access| {
-        let extensions = allowlist(Goose, access, &|permission| {
+        let extensions = closed_list(Goose, access, &|permission| {
             let name = name_of(Goose, permission, None)?;
             Some(json!({"type": if name == "todo" { "platform" } else { "builtin" }, "name": name}))
         });

@@ -126,10 +126,35 @@ fn allowlist(
     (access.default == Level::Denied).then(|| spell(tool, access, &permissions, name))
 }
 
+/// The same for a tool that cannot deny. A denylist becomes a list of the names that give nothing which it denies.
+fn closed_list(
+    tool: SubagentTool,
+    access: &Access,
+    name: &dyn Fn(&Permission) -> Option<Value>,
+) -> Option<Vec<Value>> {
+    if !access.is_denylist() {
+        return allowlist(tool, access, name);
+    }
+    let mut denied = access.exceptions();
+    denied.retain(|(_, level)| *level == Level::Denied);
+    let is_denied = |kind: &Kind| {
+        denied.iter().any(|(it, _)| {
+            it.kind == *kind || matches!((&it.kind, kind), (Kind::Mcp(_), Kind::Mcp(_)))
+        })
+    };
+    let is_free = |kind: &Kind| {
+        let set = dialects::names(tool).iter().find(|it| it.1.contains(kind));
+        !is_denied(kind) && set.is_none_or(|(_, kinds)| !kinds.iter().any(is_denied))
+    };
+    let kinds = Kind::COMMON.into_iter().chain([Kind::Mcp("*".into())]);
+    let free = kinds.filter(is_free).map(|it| (it.into(), Level::Allowed));
+    Some(spell(tool, access, &Vec::from_iter(free), name))
+}
+
 /// For a tool whose only key is a list of names. `mcp` is as for [`name_of`].
 fn listed(tool: SubagentTool, access: &Access, mcp: (&str, &str)) -> [Option<Value>; 2] {
     let name = |permission: &Permission| name_of(tool, permission, Some(mcp)).map(Value::from);
-    [allowlist(tool, access, &name).map(Value::from), None]
+    [closed_list(tool, access, &name).map(Value::from), None]
 }
 
 fn is_read_only(access: &Access) -> bool {

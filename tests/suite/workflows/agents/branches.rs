@@ -121,9 +121,14 @@ fn a_conflict_that_is_resolved_in_one_file_is_resolved_in_all() {
             file,
             [&text[..start], "Both ways.", &text[end + 5..]].concat(),
         );
+        let marked = if file == CLAUDE { COPILOT } else { CLAUDE };
+        repo.write(marked, repo.read(marked) + "\nOne more step.\n");
         agents(&repo, "sync", 0);
         assert_in_step(&repo);
-        assert_has(&repo.read(CODEX), &["\n\nBoth ways.\n\n", "kiln 20."]);
+        assert_has(
+            &repo.read(CODEX),
+            &["\n\nBoth ways.\n\n", "kiln 20.", "One more step."],
+        );
         assert!(!repo.read(BASELINE).contains("<<<"));
     }
 }

@@ -142,6 +142,9 @@ impl<'a> World<'a> {
             to: SubagentTool::ALL.to_vec(),
             source_dir: None,
         }));
+        for tool in SubagentTool::ALL {
+            world.run(&Request::Include("scout".into(), tool));
+        }
         world
     }
 

@@ -237,3 +237,27 @@ fn a_hook_gains_by_its_command_and_not_by_its_layout_or_its_folder() {
     repo.write("tools/hooks/hooks.json", hook);
     assert_eq!(gains(&repo), [""; 0]);
 }
+
+#[test]
+fn a_local_check_of_a_change_warns_of_a_gain_too() {
+    let repo = TestRepo::with(&[(CLAUDE, SCOUT), ("AGENTS.md", "# Kiln\n")]);
+    replace(&repo, CLAUDE, "Glob", "Glob, Bash");
+    repo.commit("Give it a shell");
+    let run = repo.acs(&["check", "--base", "HEAD^"]);
+    assert_eq!(run.code, 0);
+    assert_has(
+        &run.stdout,
+        &[".claude/agents/scout.md:4: this subagent gains", "Bash"],
+    );
+    let run = repo.acs(&["check", "--base", "HEAD^", "--format", "github"]);
+    assert_has(
+        &run.stdout,
+        &["::warning file=.claude/agents/scout.md,line=4"],
+    );
+    assert!(
+        !repo
+            .acs(&["check", "--base", "HEAD"])
+            .stdout
+            .contains("gains")
+    );
+}

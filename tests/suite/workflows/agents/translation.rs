@@ -47,35 +47,60 @@ fn losses(repo: &TestRepo) -> String {
 }
 
 #[test]
-fn no_tools_key_stays_none_and_a_denial_is_kept_or_reported() {
+fn no_tools_key_stays_none_and_no_copy_of_a_denylist_is_unrestricted_unasked() {
     let repo = TestRepo::with(&[
         (".claude/agents/free.md", &agent("free", "")),
         (
             ".claude/agents/solo.md",
             &agent("solo", "disallowedTools: Agent\n"),
         ),
+        (
+            CLAUDE,
+            &agent("scout", "disallowedTools: Write, Edit, Bash\n"),
+        ),
     ]);
     assert_has(
         &agents(&repo, "init --from claude --to all", 0).stdout,
-        &["copilot, solo: wider", "also gets Agent"],
+        &[
+            "acs agents include solo codex",
+            "acs agents include solo cursor",
+        ],
     );
-    for file in [
-        ".github/agents/free.agent.md",
-        ".github/agents/solo.agent.md",
-        ".gemini/agents/free.md",
-    ] {
+    assert_in_step(&repo);
+    for file in [".github/agents/free.agent.md", ".gemini/agents/free.md"] {
         assert!(!repo.read(file).contains("tools"), "{file}");
     }
+    for (file, keys) in [
+        (
+            COPILOT,
+            "tools: [\"read\", \"search\", \"web\", \"agent\", \"todo\"]\n",
+        ),
+        (
+            ".gemini/agents/scout.md",
+            "\"glob\", \"web_fetch\", \"google_web_search\", \"write_todos\", \"mcp_*\"]\n",
+        ),
+        (
+            ".goose/recipes/scout.yaml",
+            "extensions:\n  - type: platform\n    name: todo\ninstr",
+        ),
+        (CODEX, "read-only"),
+        (
+            ".github/agents/solo.agent.md",
+            "\"execute\", \"web\", \"todo\"]",
+        ),
+        (".opencode/agents/solo.md", "permission:\n  task: deny\n"),
+    ] {
+        assert_has(&repo.read(file), &[keys]);
+    }
+    let cursor = repo.path().join(".cursor/agents/solo.md");
+    agents(&repo, "sync", 0);
+    assert!(!cursor.exists());
     assert_has(
-        &repo.read(".opencode/agents/solo.md"),
-        &["permission:\n  task: deny\n"],
+        &agents(&repo, "include solo cursor", 0).stdout,
+        &["cursor, solo: wider", "also gets Agent"],
     );
-    let losses = losses(&repo);
-    assert!(
-        !losses.contains("free") && !losses.contains("opencode"),
-        "{losses}"
-    );
-    assert_eq!(losses.matches("wider").count(), 5, "{losses}");
+    assert!(cursor.exists());
+    assert_in_step(&repo);
 }
 
 #[test]
