@@ -38,7 +38,7 @@ enum Command {
     Sync {
         /// Only the copies of these files, or of what is in these folders
         paths: Vec<String>,
-        /// The file or folder that is right in a conflict, after a rewrite or after a skill's deletion
+        /// The file or folder that is right in a conflict, after a rewrite or a skill's deletion, or whose edit is meant for every tool
         #[arg(long, value_name = "PATH")]
         take: Vec<String>,
         /// Also carry what lets a skill do more, such as another allowed tool or a hook
@@ -56,6 +56,9 @@ enum Command {
         /// The file or folder of the originals, in place of AGENTS.md and .agents/skills
         #[arg(long, value_name = "PATH")]
         to: Option<String>,
+        /// Also where a line names the copy's own tool, which then reads the original's wording
+        #[arg(long)]
+        reword: bool,
         /// Show what would be linked, and write nothing
         #[arg(long)]
         dry_run: bool,
@@ -102,7 +105,13 @@ pub(crate) fn run(Args { command, format }: Args) -> anyhow::Result<ExitCode> {
             }
             outcome.after.is_empty()
         }
-        Command::Link { to, dry_run, .. } => {
+        Command::Link {
+            to,
+            reword,
+            dry_run,
+            ..
+        } => {
+            options.reword = reword;
             let to = to.map(|it| repository_path(&git, &it)).transpose()?;
             let outcome = run::make_links(&git, options, to.as_deref(), !dry_run)?;
             match format {

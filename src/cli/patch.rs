@@ -30,7 +30,7 @@ pub(crate) struct Args {
     /// Say where each delta stands; ask nothing and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Like --dry-run, but exit 1 unless every delta is applied or out of scope
+    /// Like --dry-run, but exit 1 if a delta is pending, its text is gone, or its file is misnamed
     #[arg(long)]
     check: bool,
     /// Whose lines win where this delta's `text` conflicts with the section
@@ -74,7 +74,9 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     };
     let id = commit.as_ref().ok().and_then(Option::as_deref);
     let text = || match (&summary.deltas[..], &args.id) {
-        ([only], Some(id)) if only.state == State::Applied && only.outcome.is_none() => {
+        ([only], Some(id))
+            if only.state == State::Applied && only.outcome.is_none() && !only.amiss =>
+        {
             format!("`{id}` is already applied, so there is nothing to do.\n")
         }
         _ => report::render(&summary, Style::Terminal, args.dry_run),
@@ -93,7 +95,7 @@ pub(crate) fn run(mut args: Args) -> anyhow::Result<ExitCode> {
     }
     commit.context("the files are written, but not committed")?;
     let has_failed = match args.check {
-        true => summary.deltas.iter().any(Standing::remains),
+        true => summary.fails_check(),
         false => !args.dry_run && summary.deltas.iter().any(Standing::has_failed),
     };
     Ok(ExitCode::from(u8::from(has_failed)))

@@ -5,6 +5,7 @@ pub(crate) mod checkout;
 mod comment;
 mod commit;
 pub(crate) mod findings;
+pub(crate) mod last_sync;
 pub(crate) mod local_git;
 mod publisher;
 pub(crate) mod refresh;

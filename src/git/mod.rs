@@ -151,6 +151,14 @@ impl Git {
         }
     }
 
+    /// The folder in which git keeps what belongs to this work tree.
+    pub(crate) fn own_dir(&self) -> Option<PathBuf> {
+        match &self.repository {
+            Some(repository) => Some(repository.path().to_owned()),
+            None => (self.ask(&["rev-parse", "--absolute-git-dir"])).map(PathBuf::from),
+        }
+    }
+
     pub(crate) fn is_shallow(&self) -> bool {
         match &self.repository {
             // libgit2's own answer is wrong in a linked work tree.

@@ -9,7 +9,7 @@ use super::commands::Commands;
 use super::escape::{code, fenced, plain, prose};
 use super::json::envelope;
 use super::wording::agreeing;
-use crate::engine::copies::{Excerpt, Kind};
+use crate::engine::copies::{Excerpt, Kind, quote_difference};
 use crate::engine::merge::diff;
 use crate::engine::text::count;
 use crate::workflows::copies::link::{self, Form};
@@ -22,7 +22,7 @@ const SHOWN_LINES: [usize; 2] = [8, 40];
 const SHOWN_OF_A_SIDE: usize = 12;
 const SHOWN_CHARACTERS: usize = 160;
 const KEPT: &str = "Differences that were there from the start, or are ignored, are kept.";
-const NONE: &str = "No instructions or skills exist twice.\n";
+const NONE: &str = "No instructions or skills exist twice, links and imports aside.\n";
 
 pub(crate) fn caveats(outcome: &Outcome) -> impl Iterator<Item = &str> {
     const LIMITED: &str = "History was limited, so a copy that fell behind earlier goes unseen; in a shallow clone, run `git fetch --unshallow`";
@@ -59,7 +59,7 @@ pub(crate) fn status(outcome: &Outcome, verbose: bool) -> String {
             Some(_) => "If a difference is meant, `acs copies status --verbose` gives the command that keeps it.\n".to_owned(),
         };
     }
-    text += &format!("{} out of step.", out_of_step(&outcome.before));
+    text += &out_of_step(&outcome.before, "out of step");
     match outcome.changes.writes.len() {
         0 => text + "\n",
         files => format!(
@@ -91,10 +91,31 @@ fn in_step(outcome: &Outcome) -> String {
     }
 }
 
-/// Such as "2 copies are".
-fn out_of_step(gaps: &[Gap]) -> String {
-    let number = BTreeSet::from_iter(gaps.iter().map(|gap| &gap.path)).len();
-    format!("{number} {}", agreeing(number, "copy is", "copies are"))
+/// Such as "2 copies are out of step." Two that each lack something of the other count once.
+fn out_of_step(gaps: &[Gap], words: &str) -> String {
+    let (mut pairs, mut copies) = (BTreeSet::new(), [BTreeSet::new(), BTreeSet::new()]);
+    for gap in gaps {
+        let is_unsure = gap.state == State::Unsure;
+        if pairs.insert((is_unsure, BTreeSet::from([&gap.path, &gap.source]))) {
+            copies[usize::from(is_unsure)].insert(&gap.path);
+        }
+    }
+    let [sure, unsure] = copies.map(|it| it.len());
+    let sentences = [
+        (
+            sure,
+            format!("{} {words}", agreeing(sure, "copy is", "copies are")),
+        ),
+        (
+            unsure,
+            format!(
+                "{} in a way that may be meant",
+                agreeing(unsure, "copy differs", "copies differ")
+            ),
+        ),
+    ];
+    let sentences = sentences.iter().filter(|(number, _)| *number > 0);
+    Vec::from_iter(sentences.map(|(number, rest)| format!("{number} {rest}."))).join(" ")
 }
 
 pub(crate) fn synced(outcome: &Outcome, is_dry_run: bool) -> String {
@@ -115,7 +136,10 @@ pub(crate) fn synced(outcome: &Outcome, is_dry_run: bool) -> String {
     };
     match outcome.after.is_empty() {
         true => text + "\n",
-        false => format!("{text} {} left out of step.\n", out_of_step(&outcome.after)),
+        false => format!(
+            "{text} {}\n",
+            out_of_step(&outcome.after, "left out of step")
+        ),
     }
 }
 
@@ -157,7 +181,15 @@ fn listing(gaps: &[Gap], verbose: bool) -> String {
 
 /// `name` writes a path, and `words` any other text from the repository.
 fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> String {
-    let (path, source, at) = (name(&gap.path), name(&gap.source), &gap.agreed_at);
+    let (path, source) = (name(&gap.path), name(&gap.source));
+    let after = (gap.agreed_at.as_ref()).map_or(String::new(), |at| format!(" after {at}"));
+    let agreement = match &gap.agreed_at {
+        Some(at) if gap.had_own_lines => {
+            format!("apart from their own lines, they last agreed at {at}")
+        }
+        Some(at) => format!("they last agreed at {at}"),
+        None => "the history at hand does not show when they last agreed".to_owned(),
+    };
     let fact = match &gap.missing {
         Some(missing) if gap.state == State::Conflict => {
             let kept = if *missing == gap.path { &source } else { &path };
@@ -167,21 +199,27 @@ fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> S
             )
         }
         None if gap.state == State::Conflict => {
-            format!("Conflict: {path} and {source} both changed after {at}")
+            format!("Conflict: {path} and {source} both changed{after}")
         }
         Some(missing) if *missing == gap.path => {
-            format!("{path} is missing; {source} was added after {at}")
+            format!("{path} is missing; {source} was added{after}")
         }
         Some(_) => match gap.new_path.as_deref().map(name) {
-            Some(new) => format!("{path} is to become {new}; {source} was renamed after {at}"),
-            None => format!("{path} is still there; {source} was deleted after {at}"),
+            Some(new) => format!("{path} is to become {new}; {source} was renamed{after}"),
+            None => format!("{path} is still there; {source} was deleted{after}"),
         },
-        None => format!("{path} is behind {source}; they last agreed at {at}"),
+        None if gap.state == State::Unsure => {
+            format!("{source} was edited{after}, and {path} was not edited alike")
+        }
+        None => format!("{path} is behind {source}; {agreement}"),
     };
     let detail = words(gap.detail.as_deref().unwrap_or_default());
     match gap.state {
         State::Behind | State::Conflict | State::Deleted => fact,
         State::Waiting => format!("{fact}. It waits until the rest is settled"),
+        State::Unsure => {
+            format!("{fact}. That may be meant for one tool, since it names \"{detail}\"")
+        }
         State::Grant => format!("{fact}. The skill would gain: {detail}"),
         State::Rewritten => format!("{fact}. Most of their text is gone from {source}"),
         State::Generated => {
@@ -278,6 +316,7 @@ fn choices(gap: &Gap) -> Vec<(String, String)> {
             take("Or keep the second", source),
         ],
         State::Rewritten => vec![take("To carry that over", source), take("To undo it", path)],
+        State::Unsure => vec![take("If it is meant for every tool", source)],
         State::Deleted => vec![
             take("To delete it too", source),
             take("To bring it back", path),
@@ -346,6 +385,16 @@ pub(crate) fn linked(outcome: &link::Outcome, is_dry_run: bool) -> String {
             (Form::Symlink, true) => "would be a symlink to",
         };
         text += &format!("{} {verb} {}\n", plain(&link.path), plain(&link.original));
+        for line in &link.renamed {
+            let (own, original) = quote_difference(&line.own, &line.original);
+            let place = if line.is_kept {
+                "beside"
+            } else {
+                "in place of"
+            };
+            text += &plain(&format!("  Its tool gets {original} {place} {own}"));
+            text.push('\n');
+        }
     }
     for refusal in &outcome.refusals {
         let [path, original, cause] =
@@ -355,7 +404,9 @@ pub(crate) fn linked(outcome: &link::Outcome, is_dry_run: bool) -> String {
     for tools in outcome.loads.chunk_by(|a, b| a.folder == b.folder) {
         let folder = Some(&*tools[0].folder).filter(|it| !it.is_empty());
         let command = Commands::default().acs(["loads"].into_iter().chain(folder));
-        text += &format!("\nEach tool gets the same text as before (`{command}`):\n");
+        let is_exact = outcome.links.iter().all(|it| it.renamed.is_empty());
+        let aside = if is_exact { "" } else { ", those lines aside" };
+        text += &format!("\nEach tool gets the same text as before{aside} (`{command}`):\n");
         let width = tools.iter().map(|it| it.name.len()).max().unwrap_or(0);
         for tool in tools {
             let lines = format!(

@@ -48,10 +48,16 @@ pub(crate) fn remedies(summary: &Summary, log: Option<&Path>) -> String {
         text += &format!("  {command} log  # the log's lines win\n");
         text += &format!("  {command} repository  # yours win, as they are now\n");
     }
-    match text.is_empty() {
-        true => text,
-        false => format!("\nTo settle a conflict:\n{text}"),
+    if !text.is_empty() {
+        text.insert_str(0, "\nTo settle a conflict:\n");
     }
+    for delta in (summary.deltas.iter()).filter(|it| it.amiss && it.state == State::Applied) {
+        text += &format!(
+            "\nTo put the log's text in place:\n  acs patch {}{log} --take log\n",
+            delta.id
+        );
+    }
+    text
 }
 
 pub(crate) fn json(summary: &Summary, dry_run: bool, commit: Option<&str>) -> Value {
@@ -156,6 +162,13 @@ pub(crate) fn render(summary: &Summary, style: Style, dry_run: bool) -> String {
         }
         _ => format!("Still pending: {}.", remaining.join(", ")),
     });
+    let amiss = summary.deltas.iter().filter(|it| it.amiss);
+    let amiss = Vec::from_iter(amiss.map(|it| format!("`{}`", it.id))).join(", ");
+    if !amiss.is_empty() {
+        page.paragraph(&format!(
+            "Not in place, so `acs patch --check` fails: {amiss}."
+        ));
+    }
     page.finish()
 }
 
@@ -182,7 +195,7 @@ fn show_text(page: &mut Outline, delta: &Standing) {
     }
 }
 
-const TITLES: [&str; 9] = [
+const TITLES: [&str; 11] = [
     "Applied",
     "Already satisfied, and stamped without an edit",
     "Failed",
@@ -192,6 +205,8 @@ const TITLES: [&str; 9] = [
     "Already applied",
     "Superseded",
     "In conflict",
+    "Recorded, with the repository's own words kept in place of the log's",
+    "On record, but not in the file as the log gives it",
 ];
 
 /// An index into [`TITLES`].
@@ -201,6 +216,8 @@ fn group_of(delta: &Standing) -> usize {
         (Some(DeltaOutcome::AlreadySatisfied), _) => 1,
         (Some(DeltaOutcome::Failed), _) | (_, State::AnchorMissing | State::AnchorAmbiguous) => 2,
         (Some(DeltaOutcome::Skipped), _) => 3,
+        (Some(DeltaOutcome::Kept), _) => 9,
+        (_, State::Applied) if delta.amiss => 10,
         (_, State::Pending) => 4,
         (_, State::OutOfScope) => 5,
         (_, State::Applied) => 6,

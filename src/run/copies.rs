@@ -1,10 +1,11 @@
 //! Runs a request about copies under a repository's config.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::config::Config;
-use crate::delivery::{refresh::Proposal, work_tree};
-use crate::engine::repo::Repo;
+use crate::delivery::{last_sync::LastSync, refresh::Proposal, work_tree};
+use crate::engine::{repo::Repo, text::Text};
 use crate::git::{Git, View};
 use crate::report::copies::{TITLE, pull_request_body};
 use crate::workflows::copies::{self, link};
@@ -17,10 +18,30 @@ pub(crate) fn sync(
     options: Options,
     writes: bool,
 ) -> anyhow::Result<Outcome> {
-    let outcome = copies::sync(view, &configured(view, options)?)?;
-    if writes {
+    let is_committed = view.commit(0).is_some_and(|it| it.id.is_some());
+    let mut last = match is_committed && !writes {
+        true => LastSync::default(),
+        false => LastSync::read(git, view),
+    };
+    let mut options = configured(view, options)?;
+    let decoded = |(file, text): (&String, &String)| {
+        (
+            file.clone(),
+            Arc::new(Text::decode(text.clone().into_bytes())),
+        )
+    };
+    options.synced = last.texts.iter().map(decoded).collect();
+    let outcome = copies::sync(view, &options)?;
+    if writes && !outcome.changes.writes.is_empty() {
+        for file in outcome.copies_of_written() {
+            last.note(&file, view.stored(&file).ok(), false);
+        }
+        for write in &outcome.changes.writes {
+            last.note(&write.path, write.after.clone(), true);
+        }
         work_tree::apply(git.work_dir()?, &outcome.changes.writes)?;
         work_tree::remove_emptied(git.work_dir()?, &outcome.changes.writes);
+        last.save(git);
     }
     Ok(outcome)
 }

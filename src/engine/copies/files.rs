@@ -5,12 +5,14 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::likeness::{has_lines, is_adapted, is_alike, is_same, overlap};
+use super::one_tool::{self, Timeline};
 use super::past::Past;
 use super::replay::{Hunk, Replay, filled};
 use super::wording::Source;
-use super::{Difference, Hold, Kind, Lag, Mend, Survey, skills, wording};
+use super::{Agreement, Difference, Hold, Kind, Lag, Mend, Survey, skills, wording};
 use crate::engine::discovery::managed;
 use crate::engine::document::Document;
+use crate::engine::known::files::is_code;
 use crate::engine::known::tools::{FileKind, classify};
 use crate::engine::merge::{has_words, is_most_lost};
 use crate::engine::path;
@@ -89,14 +91,14 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
     if (have_parted && past.is_sparing()) || (0..2).any(is_ended) {
         return false;
     }
-    let mut states = states(past, paths, today);
+    let (mut states, is_cut_short) = states(past, paths, today);
     states.reverse();
     let Some(start) = states.iter().position(|state| state.can_start(kind)) else {
         return false;
     };
     let states = &states[start..];
     let lag = match states.iter().flat_map(State::texts).all(has_lines) {
-        true => by_lines(past, paths, kind, states),
+        true => by_lines(past, paths, kind, states, is_cut_short && start == 0),
         false => as_wholes(past, paths, states),
     };
     let led_by = |side: usize| {
@@ -151,8 +153,18 @@ fn only_in(texts: [&Text; 2], side: usize) -> impl Iterator<Item = &str> {
 }
 
 /// From today back to when they were last the same, or to when the later one came.
-fn states(past: &Past, paths: [&str; 2], today: State) -> Vec<State> {
+/// Also whether history gave out before that.
+fn states(past: &Past, paths: [&str; 2], today: State) -> (Vec<State>, bool) {
     let mut states = vec![today];
+    if let [Some(one), Some(other)] = paths.map(|path| past.synced.get(path).cloned()) {
+        states.push(State {
+            age: 0,
+            texts: [one, other],
+        });
+        if states[1].is_same() {
+            return (states, false);
+        }
+    }
     let (mut from, mut paths) = (0, paths.map(str::to_owned));
     loop {
         let (names, mut renamed) = ([&*paths[0], &*paths[1]], None);
@@ -164,7 +176,10 @@ fn states(past: &Past, paths: [&str; 2], today: State) -> Vec<State> {
                     texts: [one, other],
                 },
                 [None, None] => {
-                    renamed = former_paths(past, names, age, newer).map(|old| (age - 1, old));
+                    let Some(old) = former_paths(past, names, age, newer) else {
+                        return (states, false);
+                    };
+                    renamed = Some((age - 1, old));
                     break;
                 }
                 [one, _] => {
@@ -175,18 +190,18 @@ fn states(past: &Past, paths: [&str; 2], today: State) -> Vec<State> {
                         age,
                         newer,
                     ));
-                    break;
+                    return (states, false);
                 }
             };
-            let is_last = state.is_same() || states.len() >= MOST_VERSIONS;
+            let is_same = state.is_same();
             states.push(state);
-            if is_last {
-                break;
+            if is_same || states.len() > MOST_VERSIONS {
+                return (states, !is_same);
             }
         }
         match renamed {
             Some(former) => (from, paths) = former,
-            None => return states,
+            None => return (states, !past.is_complete()),
         }
     }
 }
@@ -246,29 +261,39 @@ fn as_wholes(past: &Past, paths: [&str; 2], states: &[State]) -> Option<Lag> {
     Some(wording::whole(past, paths, base.age, leader, hold))
 }
 
-fn by_lines(past: &Past, paths: [&str; 2], kind: Kind, states: &[State]) -> Option<Lag> {
-    let (mut replay, mut agreed) = (Replay::start(states[0].texts()), states[0].age);
+fn by_lines(
+    past: &Past,
+    paths: [&str; 2],
+    kind: Kind,
+    states: &[State],
+    is_cut_short: bool,
+) -> Option<Lag> {
+    let (mut replay, mut agreed) = (Replay::start(states[0].texts()), &states[0]);
     for state in &states[1..] {
         replay.step(state.texts(), paths[0]);
         if replay.hunks.is_empty() {
-            agreed = state.age;
+            agreed = state;
         }
     }
     replay.hunks.first()?;
-    // Where the history at hand begins, as at the base of a change, one may have been behind already.
-    let is_agreement_seen =
-        agreed != states[0].age || states[0].is_same() || past.repo.commit(agreed + 1).is_some();
+    let agreement = match agreed.is_same() {
+        true => Agreement::Whole,
+        false if is_cut_short => Agreement::Unseen,
+        false => Agreement::SharedText,
+    };
+    let signs = signs_of_one_tool(&replay, paths, states);
     let texts = states.last()?.texts();
     let sources = [0, 1].map(|side| Source::read(past.repo, paths[side], Some(texts[side])));
     let is_rewritten = [0, 1].map(|side| is_rewritten(&replay, side, kind));
     let mends = |hunk: &Hunk| -> [Mend; 2] { [0, 1].map(|side| replay.mend(hunk, side)) };
     let mut lag = Lag {
         paths: paths.map(str::to_owned),
-        agreed: past.moment(agreed),
+        agreed: past.moment(agreed.age),
+        agreement,
         differences: Vec::new(),
         spacing: Vec::new(),
     };
-    for hunk in &replay.hunks {
+    for (hunk, sign) in replay.hunks.iter().zip(signs) {
         if hunk.is_spacing {
             lag.spacing
                 .extend(hunk.leader.map(|side| (side, mends(hunk))));
@@ -282,10 +307,11 @@ fn by_lines(past: &Past, paths: [&str; 2], kind: Kind, states: &[State]) -> Opti
         let hold = match (generator, hunk.leader) {
             (Some(notice), _) => Some(Hold::Generated(notice)),
             (None, None) => Some(Hold::Conflict),
-            (None, Some(side)) => is_rewritten[side].then_some(Hold::Rewritten),
+            (None, Some(side)) if is_rewritten[side] => Some(Hold::Rewritten),
+            (None, Some(_)) => sign.map(Hold::Unsure),
         };
         let excerpts = [0, 1].map(|side| replay.excerpt(hunk, side));
-        let agreed = is_agreement_seen.then_some(lag.agreed.1.as_str());
+        let agreed = (agreement, lag.agreed.1.as_str());
         let finding = wording::lines(&sources, &lines, hunk.leader, agreed, hold.as_ref());
         if !sources.iter().any(|source| source.ignores(&finding)) {
             lag.differences.push(Difference {
@@ -299,6 +325,45 @@ fn by_lines(past: &Past, paths: [&str; 2], kind: Kind, states: &[State]) -> Opti
         }
     }
     Some(lag)
+}
+
+/// For each hunk, what suggests that it is meant for one tool. That holds for the rest of the same
+/// edit too, and for lines that moved, since a part of an edit may make no sense alone.
+fn signs_of_one_tool<'t>(
+    replay: &Replay<'t>,
+    paths: [&str; 2],
+    states: &'t [State],
+) -> Vec<Option<&'static str>> {
+    let mut signs = vec![None; replay.hunks.len()];
+    let lines = |hunk: &Hunk| [0, 1].map(|side| replay.lines(hunk, side));
+    for side in (0..2).filter(|_| !is_code(paths[0])) {
+        let led = || (replay.hunks.iter().enumerate()).filter(|(_, it)| it.leader == Some(side));
+        let other = &states[states.len() - 1].texts[1 - side];
+        let sign = |(_, hunk): (usize, &Hunk)| {
+            let both = lines(hunk);
+            let sign = one_tool::in_lines(&both[side], [paths[side], paths[1 - side]], other)?;
+            (!is_adapted(paths[side], &both[1 - side], &both[side])).then_some((sign, both))
+        };
+        let found: Vec<_> = led().filter_map(sign).collect();
+        if found.is_empty() {
+            continue;
+        }
+        let timeline = Timeline::of(states.iter().map(|state| &*state.texts[side]));
+        let found = Vec::from_iter(
+            found
+                .iter()
+                .map(|(sign, both)| (*sign, timeline.steps(both))),
+        );
+        for (index, hunk) in led() {
+            let own = timeline.steps(&lines(hunk));
+            let is_one_edit = |(_, steps): &&(&str, Option<FxHashSet<usize>>)| {
+                let both = own.as_ref().zip(steps.as_ref());
+                both.is_none_or(|(own, steps)| !own.is_disjoint(steps))
+            };
+            signs[index] = found.iter().find(is_one_edit).map(|(sign, _)| *sign);
+        }
+    }
+    signs
 }
 
 /// Whether that copy lost most of what both had. A skill's next version may replace it all, so there it must have shrunk.

@@ -83,3 +83,9 @@ pub(super) fn without_tools(line: &str) -> Option<(String, String)> {
     let (names, rest): (Vec<&str>, Vec<&str>) = telling.partition(is_name);
     (!names.is_empty()).then(|| (rest.join(" "), names.join(" ")))
 }
+
+/// Whether two lines say the same of different tools.
+pub(crate) fn differ_in_tool(one: &str, other: &str) -> bool {
+    let both = without_tools(one).zip(without_tools(other));
+    both.is_some_and(|(one, other)| one.0 == other.0 && one.1 != other.1)
+}

@@ -1,9 +1,10 @@
 //! Instructions and skills that exist twice, and what one copy has that the other lacks.
 //!
-//! Nothing is stored. History says which files were copies, and their last agreement is the base of a merge.
+//! History says which files were copies, and their last agreement is the base of a merge.
 
 mod files;
 mod likeness;
+mod one_tool;
 mod own_lines;
 mod past;
 mod replay;
@@ -11,10 +12,11 @@ mod skills;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use serde::Serialize;
 
-pub(crate) use likeness::is_same;
+pub(crate) use likeness::{differ_in_tool, is_same};
 pub(crate) use wording::{CHECK, quote, quote_difference};
 
 use super::finding::Finding;
@@ -22,7 +24,7 @@ use super::known::tools::{self, FileKind};
 use super::path;
 use super::repo::Repo;
 use super::suppressions::IgnoreRule;
-use super::text::Span;
+use super::text::{Span, Text};
 use past::Past;
 
 /// These add to a folder's instructions, or stand in for them, on purpose.
@@ -50,9 +52,20 @@ pub(crate) struct Lag {
     pub paths: [String; 2],
     /// The age of their last agreement, and how evidence names it.
     pub agreed: (usize, String),
+    pub agreement: Agreement,
     pub differences: Vec<Difference>,
     /// Changes of blank lines, by who made them. They are carried only along with others.
     pub spacing: Vec<(usize, [Mend; 2])>,
+}
+
+/// How far two copies agreed, when they last did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Agreement {
+    Whole,
+    /// Each had lines of its own.
+    SharedText,
+    /// They differed where the history at hand begins, so one may have been behind already.
+    Unseen,
 }
 
 #[derive(Clone, Debug)]
@@ -91,6 +104,8 @@ pub(crate) enum Hold {
     Rewritten,
     /// A skill was deleted from one folder, perhaps only so that it exists once.
     Deleted,
+    /// The edit may be meant for one tool, since it names this.
+    Unsure(&'static str),
     /// With the notice that names the generator or the upstream.
     Generated(String),
     Unwritable(String),
@@ -115,15 +130,19 @@ pub(crate) enum Reach {
     AtHand,
 }
 
+/// By path: what a sync that is not committed yet left in a file.
+pub(crate) type Synced = BTreeMap<String, Arc<Text>>;
+
 /// A difference whose finding one of `ignores` matches is meant, and left out.
 /// Two files, or two folders of a skill, are compared only if one `is_wanted`.
 pub(crate) fn survey(
     repo: &dyn Repo,
     reach: Reach,
     ignores: &[IgnoreRule],
+    synced: &Synced,
     is_wanted: &dyn Fn(&str) -> bool,
 ) -> Survey {
-    let (past, mut survey) = (Past::new(repo, reach), Survey::default());
+    let (past, mut survey) = (Past::new(repo, reach, synced), Survey::default());
     for group in instructions(repo).values() {
         for paths in pairs(group).filter(|paths| paths.iter().any(|it| is_wanted(it))) {
             if files::compare(&past, paths.map(|it| *it), Kind::Instructions, &mut survey) {

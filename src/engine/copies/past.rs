@@ -2,25 +2,27 @@
 
 use std::sync::Arc;
 
-use super::Reach;
+use super::{Reach, Synced};
 use crate::engine::cache::Cache;
 use crate::engine::gitignore::Gitignores;
-use crate::engine::repo::{self, Change, Repo, sorted_under};
+use crate::engine::repo::{self, Change, HORIZON, Repo, sorted_under};
 use crate::engine::text::Text;
 
 pub(super) struct Past<'a> {
     pub repo: &'a dyn Repo,
     pub reach: Reach,
+    pub synced: &'a Synced,
     pub gitignores: Gitignores<'a>,
     /// Today's by path, and earlier ones by id.
     texts: [Cache<Text>; 2],
 }
 
 impl<'a> Past<'a> {
-    pub(super) fn new(repo: &'a dyn Repo, reach: Reach) -> Self {
+    pub(super) fn new(repo: &'a dyn Repo, reach: Reach, synced: &'a Synced) -> Self {
         Self {
             repo,
             reach,
+            synced,
             gitignores: Gitignores::new(repo),
             texts: [Cache::new(), Cache::new()],
         }
@@ -55,6 +57,14 @@ impl<'a> Past<'a> {
         steps.map(|age| age + 1)
     }
 
+    /// Whether the oldest commit at hand is known to be the first.
+    pub(super) fn is_complete(&self) -> bool {
+        let ages = || (0..).take_while(|&age| self.repo.commit(age).is_some());
+        self.reach == Reach::Whole
+            && (ages().last())
+                .is_some_and(|age| age < HORIZON - 1 && self.repo.changes(age).is_some())
+    }
+
     pub(super) fn has(&self, age: usize, file: &str) -> bool {
         match age {
             0 => self.repo.tree().get(file).is_some(),
@@ -73,6 +83,9 @@ impl<'a> Past<'a> {
 
     /// An age, and how evidence names it.
     pub(super) fn moment(&self, age: usize) -> (usize, String) {
+        if age == 0 {
+            return (age, "the last sync".to_owned());
+        }
         let label = self.repo.commit(age).map(|commit| commit.label.clone());
         (age, label.unwrap_or_else(|| "an earlier commit".to_owned()))
     }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::likeness::{is_alike, is_same};
 use super::past::Past;
 use super::wording::{Source, whole};
-use super::{Hold, Kind, Lag, Survey, files, pairs};
+use super::{Hold, Kind, Lag, Survey, files, one_tool, pairs};
 use crate::engine::known::files::is_foreign_folder;
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
@@ -215,7 +215,13 @@ impl<'a> Mirror<'a> {
         let (own, gone) = (folders[side], folders[1 - side]);
         match has(skills) {
             [false, false] if is_installed_for_both(past, own, gone) => None,
-            [false, false] => Some(whole(past, folders, *age, Some(side), obstacle(past, own))),
+            [false, false] if is_a_command(past, self.roots[1 - side], name) => None,
+            [false, false] => {
+                let text = past.text(0, &manifest(own));
+                let sign = text.and_then(|text| one_tool::in_skill([own, gone], &text));
+                let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
+                Some(whole(past, folders, *age, Some(side), hold))
+            }
             [true, true] if are_alike(past, [(*age, own), (*age, gone)]) => {
                 let mut came = (newer.1[1 - side].keys())
                     .filter(|new| !skills[1 - side].contains_key(*new))
@@ -241,6 +247,16 @@ fn is_installed_for_both(past: &Past, skill: &str, absent: &str) -> bool {
     let [own, other] = [skill, absent]
         .map(|it| -> BTreeSet<&str> { skill_readers(&manifest(it)).map(|tool| tool.id).collect() });
     !other.is_empty() && other.is_subset(&own) && owner(past, &manifest(skill)).is_some()
+}
+
+/// Whether the tool of this folder has the skill as a command. Codex imports commands under a prefix.
+fn is_a_command(past: &Past, root: &str, name: &str) -> bool {
+    let name = name.strip_prefix("source-command-").unwrap_or(name);
+    let folder = format!("{}/commands", path::parent(root));
+    past.repo.tree().under(&folder).iter().any(|entry| {
+        let stem = path::below(&folder, &entry.path).and_then(|it| it.rsplit_once('.'));
+        stem.is_some_and(|(stem, _)| stem.replace('/', "-") == name)
+    })
 }
 
 fn are_alike(past: &Past, skills: [(usize, &str); 2]) -> bool {

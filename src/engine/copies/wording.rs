@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::likeness::{has_lines, is_blank};
 use super::past::Past;
-use super::{Difference, Hold, Lag, Mend, skills};
+use super::{Agreement, Difference, Hold, Lag, Mend, skills};
 use crate::engine::discovery::{Managed, managed};
 use crate::engine::document::Document;
 use crate::engine::finding::{Finding, Pattern};
@@ -59,6 +59,9 @@ fn remedy(hold: Option<&Hold>) -> String {
     match hold {
         None => "; run `acs copies sync`".to_owned(),
         Some(Hold::Generated(notice)) => format!("; another program writes this text ({notice})"),
+        Some(Hold::Unsure(sign)) => format!(
+            "; that may be meant, since the change names \"{sign}\"; see `acs copies status`"
+        ),
         Some(_) => "; see `acs copies status`".to_owned(),
     }
 }
@@ -77,7 +80,7 @@ pub(super) fn lines(
     sources: &[Source; 2],
     lines: &[Vec<&str>; 2],
     leader: Option<usize>,
-    agreed: Option<&str>,
+    agreed: (Agreement, &str),
     hold: Option<&Hold>,
 ) -> Finding {
     let only = |side: usize| -> Vec<&str> {
@@ -110,8 +113,9 @@ pub(super) fn lines(
     };
     let path = &other.document.path;
     let copy = match agreed {
-        Some(at) => format!("{path}, which last agreed with it at {at},"),
-        None => format!("{path}, its copy,"),
+        (Agreement::Whole, at) => format!("{path}, which last agreed with it at {at},"),
+        (Agreement::SharedText, at) => format!("{path}, whose shared text last agreed at {at},"),
+        (Agreement::Unseen, _) => format!("{path}, its copy,"),
     };
     let fact = match (leader, telling(1 - side)) {
         (None, _) => format!("{copy} has changed here too, in another way"),
@@ -169,6 +173,7 @@ pub(super) fn whole(
     Lag {
         paths: paths.map(str::to_owned),
         agreed,
+        agreement: Agreement::Whole,
         differences: Vec::from_iter(difference),
         spacing: Vec::new(),
     }

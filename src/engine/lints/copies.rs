@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::subject::{MOST_FINDINGS, Subject};
 use crate::engine::check_results::CheckResults;
-use crate::engine::copies::{self, Reach, quote, quote_difference};
+use crate::engine::copies::{self, Reach, Synced, quote, quote_difference};
 use crate::engine::document::{Line, Zone};
 use crate::engine::finding::{Finding, Pattern};
 use crate::engine::known::tools::TOOLS;
@@ -37,7 +37,8 @@ fn left_behind(results: &CheckResults) -> (Vec<Finding>, FxHashSet<String>) {
     let skill_or_file = |file| copies::skill_of(repo, file).unwrap_or(file);
     let checked = results.files.iter().map(|it| skill_or_file(it.file.path()));
     let checked: FxHashSet<&str> = checked.collect();
-    let lags = copies::survey(repo, Reach::AtHand, &[], &|path| checked.contains(path)).lags;
+    let is_checked = |path: &str| checked.contains(path);
+    let lags = copies::survey(repo, Reach::AtHand, &[], &Synced::new(), &is_checked).lags;
     let (mut by_place, mut lagging) = (BTreeMap::new(), FxHashSet::default());
     for lag in lags {
         lagging.extend(lag.paths);

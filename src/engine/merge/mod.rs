@@ -22,12 +22,24 @@ pub struct Conflict {
     pub their_line: usize,
 }
 
+type Settle<'a> = &'a dyn Fn(&Conflict) -> Option<String>;
+
 /// `ours`, with the changes that lead from `base` to `theirs`.
 ///
 /// Edits of neighbouring lines merge. How a line ends is no change. Our lines keep their ends,
 /// theirs get the one that we use, and the result ends in a line break if `ours` does.
 pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String, Vec<Conflict>> {
-    let (merged, conflicts) = combine(base, ours, theirs);
+    merge_settling(base, ours, theirs, &|_| None)
+}
+
+/// Like `merge`, but `settle` may give the lines that take the place of a conflict.
+pub(crate) fn merge_settling(
+    base: &str,
+    ours: &str,
+    theirs: &str,
+    settle: Settle,
+) -> Result<String, Vec<Conflict>> {
+    let (merged, conflicts) = combine(base, ours, theirs, settle);
     match conflicts.is_empty() {
         true => Ok(merged),
         false => Err(conflicts),
@@ -36,32 +48,42 @@ pub fn merge(base: &str, ours: &str, theirs: &str) -> Result<String, Vec<Conflic
 
 /// Like `merge`, but their lines win each conflict.
 pub(crate) fn merge_preferring_theirs(base: &str, ours: &str, theirs: &str) -> String {
-    combine(base, ours, theirs).0
+    combine(base, ours, theirs, &|_| None).0
 }
 
-fn combine(base: &str, ours: &str, theirs: &str) -> (String, Vec<Conflict>) {
+fn combine(base: &str, ours: &str, theirs: &str, settle: Settle) -> (String, Vec<Conflict>) {
     let [base_lines, our_lines, their_lines] = [base, ours, theirs].map(lines);
     let [old, one, other] = [&base_lines, &our_lines, &their_lines]
         .map(|lines| Vec::from_iter(lines.iter().map(|line| line.text)));
     let sides = [&*one, &*other];
     let parts = |region: Region| untangle(&region, &old, sides).unwrap_or_else(|| vec![region]);
     let regions: Vec<Region> = regions(&old, sides).into_iter().flat_map(parts).collect();
-    let conflicts: Vec<_> = (regions.iter())
-        .filter(|region| region.changed == Changed::Conflict)
-        .map(|region| Conflict {
-            base: joined(&old[region.base.clone()]),
-            ours: joined(&one[region.sides[0].clone()]),
-            theirs: joined(&other[region.sides[1].clone()]),
-            our_line: region.sides[0].start + 1,
-            their_line: region.sides[1].start + 1,
-        })
-        .collect();
+    let conflict_in = |region: &Region| Conflict {
+        base: joined(&old[region.base.clone()]),
+        ours: joined(&one[region.sides[0].clone()]),
+        theirs: joined(&other[region.sides[1].clone()]),
+        our_line: region.sides[0].start + 1,
+        their_line: region.sides[1].start + 1,
+    };
 
+    let mut conflicts = Vec::new();
     let mut ends = our_lines.iter().chain(&their_lines).map(|line| line.end);
     let newline = ends.find(|end| !end.is_empty()).unwrap_or("\n");
     let mut result = String::with_capacity(ours.len());
     let mut last_end = "";
-    for Region { sides, changed, .. } in regions {
+    for region in regions {
+        if region.changed == Changed::Conflict {
+            let conflict = conflict_in(&region);
+            if let Some(settled) = settle(&conflict) {
+                for line in settled.lines() {
+                    last_end = newline;
+                    result.extend([line, newline]);
+                }
+                continue;
+            }
+            conflicts.push(conflict);
+        }
+        let Region { sides, changed, .. } = region;
         let is_theirs = matches!(changed, Changed::Only(1) | Changed::Conflict);
         let taken = match is_theirs {
             true => &their_lines[sides[1].clone()],

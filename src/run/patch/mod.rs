@@ -13,7 +13,7 @@ use crate::delivery::{local_git, work_tree};
 use crate::engine::error::FileError;
 use crate::engine::{external::Judge, path, plan::FileWrite, repo::Repo, text::Text};
 use crate::report::patch::{HOW_TO_NAME_A_LOG, commit_message};
-use crate::workflows::patch::{self, Error, Session, read_log};
+use crate::workflows::patch::{self, Concern, Error, Session, read_log};
 pub(crate) use crate::workflows::patch::{
     Decision, Delta, Offer, Project, Reader, Side, Standing, State, Summary,
 };
@@ -79,6 +79,7 @@ impl<'a> Patch<'a> {
         for file in self.project.paths().into_iter().filter(|_| commits) {
             dirty.extend(local_git::is_dirty(root, &file)?.then_some(file));
         }
+        let twins = patch::twins(&*place.repo, &self.project);
         let mut session = Session {
             repo: &*place.repo,
             people: people.map(|(judge, reader)| (judge as _, reader as _)),
@@ -91,6 +92,13 @@ impl<'a> Patch<'a> {
         };
         let mut summary = session.run(&self.project, &self.selected)?;
         summary.note_others(&self.project, &self.log);
+        for (file, copy) in twins {
+            if touched.contains(&file) && !touched.contains(&copy) {
+                let text =
+                    format!("its copy `{copy}` did not get this edit; run `acs copies sync`");
+                summary.concerns.push(Concern { file, text });
+            }
+        }
         if let Some(file) = touched.intersection(&dirty).next() {
             note(&format!(
                 "Nothing was committed, since {file} had uncommitted changes before this run."

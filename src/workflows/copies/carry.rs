@@ -77,7 +77,7 @@ impl<'a> Carrier<'a> {
             let is_ready = (it.successor.as_ref()).is_none_or(|new| state.tree().contains(new));
             match it.hold {
                 None => it.leader == Some(1 - side) && is_ready,
-                Some(_) => is_a_choice(it) && taken == Some(1 - side),
+                Some(_) => self.options.chosen(lag, it) == Some(1 - side),
             }
         });
         let mut mends: Vec<&Mend> = due.map(|it| &it.mends[side]).collect();

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Error, Options, holds, meets, with_writes};
-use crate::engine::copies::{self, Copies, Kind, is_same, quote};
+use crate::engine::copies::{self, Copies, Kind, differ_in_tool, is_same, quote};
 use crate::engine::discovery;
 use crate::engine::known::tools;
 use crate::engine::loads::{self, File, ToolLoads};
@@ -16,6 +16,7 @@ use crate::engine::text::{Text, count};
 
 /// The original, unless a person names one. Most tools read these, and some of those follow no import.
 const ORIGINALS: [&str; 4] = ["AGENTS.md", "CLAUDE.md", ".agents/skills", ".claude/skills"];
+const MOST_QUOTED: usize = 5;
 
 #[derive(Debug, Default)]
 pub(crate) struct Outcome {
@@ -34,6 +35,16 @@ pub(crate) struct Link {
     pub form: Form,
     /// The original's path as it is written.
     pub target: String,
+    /// The original's lines that name a tool, where the copy named another.
+    pub renamed: Vec<Renamed>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Renamed {
+    pub own: String,
+    pub original: String,
+    /// Whether the copy's own line stays beside the import.
+    pub is_kept: bool,
 }
 
 impl Link {
@@ -82,9 +93,10 @@ struct Linker<'a> {
     unlisted: &'a dyn Fn(&str) -> Option<String>,
     /// Skills are tried all at once, at the end. Trying one reads them all, and one seldom fails.
     is_hopeful: bool,
+    reword: bool,
     links: Vec<Link>,
     edits: Vec<Edit>,
-    /// Imports and titles, which may come and go.
+    /// Imports, titles and lines that name their tool, which may come and go.
     exempt: BTreeSet<String>,
 }
 
@@ -110,6 +122,7 @@ pub(crate) fn link(
             repo,
             unlisted,
             is_hopeful,
+            reword: options.reword,
             links: Vec::new(),
             edits: Vec::new(),
             exempt: BTreeSet::new(),
@@ -197,27 +210,48 @@ impl Linker<'_> {
         );
         let (ours, body) = (filled(text), filled(&theirs.document.text));
         let is_title = |lines: &[&str]| lines.first().is_some_and(|it| it.starts_with("# "));
-        let skipped = usize::from(is_title(&body) && ours.first() != body.first());
+        // A shared title is passed over too where the line below it names each copy's tool.
+        let is_named_below =
+            (ours.get(1).zip(body.get(1))).is_some_and(|(own, line)| differ_in_tool(own, line));
+        let skipped =
+            usize::from(is_title(&body) && (ours.first() != body.first() || is_named_below));
         let titles = [&ours, &body]
             .into_iter()
             .filter(|it| skipped == 1 && is_title(it));
         let titles: Vec<String> = titles.map(|lines| lines[0].to_owned()).collect();
-        let body = &body[skipped..];
+        let mut body = &body[skipped..];
+        let twin = |line: &str| {
+            let mut own = ours.iter().filter(|own| differ_in_tool(own, line));
+            own.next().copied().filter(|_| !ours.contains(&line))
+        };
+        let twins: Vec<(&str, &str)> = (body.iter())
+            .filter_map(|line| Some((twin(line)?, *line)))
+            .collect();
+        while body.first().is_some_and(|line| twin(line).is_some()) {
+            body = &body[1..];
+        }
+        while body.last().is_some_and(|line| twin(line).is_some()) {
+            body = &body[..body.len() - 1];
+        }
+        let inner = Vec::from_iter(twins.iter().copied().filter(|it| body.contains(&it.1)));
+        let is_body = |window: &[&str]| {
+            let mut pairs = window.iter().zip(body);
+            !body.is_empty() && pairs.all(|(own, line)| own == line || twin(line) == Some(*own))
+        };
         // Its own lines before and after the shared text stay around the import.
-        let start = (ours.windows(body.len().max(1))).position(|window| window == body);
+        let start = (ours.windows(body.len().max(1))).position(is_body);
         let Some(start) = start else {
-            let mut lacking = body.iter().filter(|line| !ours.contains(line));
-            return Err(match lacking.next() {
-                Some(line) => {
-                    let more = match lacking.count() {
-                        0 => String::new(),
-                        more => format!(" and {}", count(more, "more line")),
-                    };
-                    format!("only {original} says {}{more}; word that alike in both, or delete it there, and link again", quote(line))
-                }
-                None => "it has lines of its own in the midst of the shared text; move them to its start or end".to_owned(),
+            let lacking = body
+                .iter()
+                .filter(|it| !ours.contains(it) && twin(it).is_none());
+            return Err(match &Vec::from_iter(lacking.copied())[..] {
+                [] => "it has lines of its own in the midst of the shared text; move them to its start or end".to_owned(),
+                lines => format!("only {original} says {}; word that alike in both, or delete it there, and link again", quoted(lines)),
             });
         };
+        if !inner.is_empty() && !self.reword {
+            return Err(names_its_tool(&inner));
+        }
         let (first, last) = (ours[start], ours[start + body.len() - 1]);
         let span = own.document.span_of(first).start..own.document.span_of(last).end;
         let import = format!("@{target}");
@@ -230,14 +264,24 @@ impl Linker<'_> {
         );
         let deletion = Edit::delete(copy, text, format!("link to {original}"));
         self.exempt.extend(titles.into_iter().chain([import]));
+        for &(own, line) in &twins {
+            self.exempt.insert(line.to_owned());
+            self.exempt.extend(self.reword.then(|| own.to_owned()));
+        }
         let link = |form| Link {
+            renamed: renamed(&twins, &|line| {
+                form == Form::Import && !body.contains(&line)
+            }),
             path: copy.to_owned(),
             original: original.to_owned(),
             form,
             target: target.clone(),
         };
         let imported = self.attempt(link(Form::Import), vec![edit], before);
-        imported.or_else(|_| self.attempt(link(Form::Symlink), vec![deletion], before))
+        imported.or_else(|_| match twins.is_empty() || self.reword {
+            true => self.attempt(link(Form::Symlink), vec![deletion], before),
+            false => Err(names_its_tool(&twins)),
+        })
     }
 
     /// The folder is linked, since Codex passes over a SKILL.md that is a link itself.
@@ -256,11 +300,20 @@ impl Linker<'_> {
                 .filter(|it| it.is_file())
                 .and_then(|_| repo.text(path).ok())
         };
+        let mut twins: Vec<(String, String)> = Vec::new();
         for (folder, other) in [(copy, original), (original, copy)] {
             for Entry { path, .. } in tree.under(folder) {
                 let twin = format!("{other}{}", &path[folder.len()..]);
                 match text(path).zip(text(&twin)) {
                     Some((one, other)) if is_same(&one, &other) => {}
+                    Some((one, other)) if tool_lines(&one, &other).is_some() => {
+                        twins.extend(
+                            tool_lines(&one, &other)
+                                .filter(|_| folder == copy)
+                                .into_iter()
+                                .flatten(),
+                        );
+                    }
                     _ if tree.contains(&twin) => return Err(format!("{path} differs from {twin}")),
                     _ => return Err(format!("there is no {twin}")),
                 }
@@ -269,6 +322,15 @@ impl Linker<'_> {
         if let Some(file) = (self.unlisted)(copy) {
             return Err(format!("git ignores {file}, which would be lost"));
         }
+        let twins = Vec::from_iter(twins.iter().map(|(own, line)| (&**own, &**line)));
+        if !twins.is_empty() && !self.reword {
+            return Err(names_its_tool(&twins));
+        }
+        (self.exempt).extend(
+            twins
+                .iter()
+                .flat_map(|it| [it.0.to_owned(), it.1.to_owned()]),
+        );
         let delete = |it: &Entry| {
             Some(Edit::delete(
                 &it.path,
@@ -280,6 +342,7 @@ impl Linker<'_> {
             path: copy.to_owned(),
             original: original.to_owned(),
             form: Form::Symlink,
+            renamed: renamed(&twins, &|_| false),
             target: path::relative(path::parent(copy), original),
         };
         let edits = tree.under(copy).iter().filter_map(delete);
@@ -323,10 +386,15 @@ impl Linker<'_> {
                 .find(|it| !self.exempt.contains(*it))
                 .map(|it| quote(it))
         };
+        let skills = |seen: &Seen| {
+            let mut skills = seen.skills.clone();
+            (skills.values_mut()).for_each(|lines| lines.retain(|it| !self.exempt.contains(it)));
+            skills
+        };
         let lost = only(before, after).map(|line| format!("{name} would lose {line}"));
         lost.or_else(|| Some(format!("{name} would also get {}", only(after, before)?)))
             .or_else(|| {
-                (before.skills != after.skills).then(|| format!("{name} would get other skills"))
+                (skills(before) != skills(after)).then(|| format!("{name} would get other skills"))
             })
     }
 
@@ -339,6 +407,43 @@ impl Linker<'_> {
             &with_writes(self.repo, &changes.writes).with_links(symlinks),
             home,
         )
+    }
+}
+
+/// The lines in which two texts differ, if each pair differs only in the tool that it names.
+fn tool_lines(one: &Text, other: &Text) -> Option<Vec<(String, String)>> {
+    let [one, other] = [one, other].map(filled);
+    let differing = one.iter().zip(&other).filter(|(own, line)| own != line);
+    let pair = |(own, line): (&&str, &&str)| {
+        differ_in_tool(own, line).then(|| ((*own).to_owned(), (*line).to_owned()))
+    };
+    let pairs: Vec<_> = differing.map(pair).collect::<Option<_>>()?;
+    (one.len() == other.len() && !pairs.is_empty()).then_some(pairs)
+}
+
+/// `twins` are lines of the copy, each with the original's.
+fn renamed(twins: &[(&str, &str)], is_kept: &dyn Fn(&str) -> bool) -> Vec<Renamed> {
+    let one = |&(own, original): &(&str, &str)| Renamed {
+        own: own.to_owned(),
+        original: original.to_owned(),
+        is_kept: is_kept(original),
+    };
+    twins.iter().map(one).collect()
+}
+
+fn names_its_tool(twins: &[(&str, &str)]) -> String {
+    let own = Vec::from_iter(twins.iter().map(|it| it.0));
+    format!(
+        "a link would put the name of another tool in {}; word that alike in both, or accept it with `acs copies link --reword`",
+        quoted(&own)
+    )
+}
+
+fn quoted(lines: &[&str]) -> String {
+    let shown = Vec::from_iter(lines.iter().take(MOST_QUOTED).map(|it| quote(it))).join(", ");
+    match lines.len().saturating_sub(MOST_QUOTED) {
+        0 => shown,
+        more => format!("{shown} and {}", count(more, "more line")),
     }
 }
 

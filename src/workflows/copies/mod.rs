@@ -8,7 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::engine::capabilities::review::widening;
-use crate::engine::copies::{self, Copies, Difference, Excerpt, Hold, Lag, Reach, Survey};
+use crate::engine::copies::{
+    self, Agreement, Copies, Difference, Excerpt, Hold, Lag, Reach, Survey, Synced,
+};
 use crate::engine::near_miss::{did_you_mean, nearest};
 use crate::engine::path;
 use crate::engine::plan::{self, Changes, FileWrite, Rules};
@@ -24,7 +26,10 @@ pub(crate) struct Options {
     /// The sides that are right where a person must choose.
     pub take: Vec<String>,
     pub allow_grants: bool,
+    /// A link may give a tool the original's wording of a line that names another tool.
+    pub reword: bool,
     pub ignores: Vec<IgnoreRule>,
+    pub synced: Synced,
     /// The fingerprints of edits that a person has turned down.
     pub refused: BTreeSet<String>,
 }
@@ -55,6 +60,21 @@ pub(crate) struct Outcome {
     pub history_ran_out: bool,
 }
 
+impl Outcome {
+    /// Every copy of each file that `changes` write.
+    pub(crate) fn copies_of_written(&self) -> BTreeSet<String> {
+        let mut files = BTreeSet::new();
+        for FileWrite { path, .. } in &self.changes.writes {
+            for Copies { paths, .. } in &self.copies {
+                if let Some(own) = paths.iter().find(|it| holds(it, path)) {
+                    files.extend(paths.iter().map(|it| format!("{it}{}", &path[own.len()..])));
+                }
+            }
+        }
+        files
+    }
+}
+
 /// What `changes` do to one file, or to a whole skill that comes or goes.
 #[derive(Debug, Serialize)]
 pub(crate) struct Carried {
@@ -82,8 +102,12 @@ pub(crate) struct Gap {
     pub missing: Option<String>,
     /// What `path` is to be called, where `source` was renamed.
     pub new_path: Option<String>,
-    pub agreed_at: String,
-    /// The gains of a grant, a generator's notice, or why nothing can be written.
+    /// `None` if the history at hand does not show it.
+    pub agreed_at: Option<String>,
+    /// Whether each had lines of its own then.
+    #[serde(skip)]
+    pub had_own_lines: bool,
+    /// The gains of a grant, a generator's notice, the sign of one tool, or why nothing can be written.
     pub detail: Option<String>,
     /// Whether `--take` made `source` the source.
     #[serde(skip)]
@@ -106,6 +130,8 @@ pub(crate) enum State {
     Grant,
     Rewritten,
     Deleted,
+    /// The difference may be meant.
+    Unsure,
     Generated,
     Unwritable,
 }
@@ -162,7 +188,7 @@ impl Barred {
 
 impl Options {
     fn survey(&self, repo: &dyn Repo) -> Survey {
-        let mut survey = copies::survey(repo, Reach::Whole, &self.ignores, &|_| true);
+        let mut survey = copies::survey(repo, Reach::Whole, &self.ignores, &self.synced, &|_| true);
         (survey.copies).retain(|copies| self.selects(&copies.paths));
         // What is named stands for all of its copies, also between two that are not named.
         let is_selected = |place: &String| {
@@ -196,6 +222,14 @@ impl Options {
         (0..2).find(|&side| self.takes(&lag.paths[side]))
     }
 
+    /// The same for one difference. What may be meant for one tool can be carried, but is never undone.
+    fn chosen(&self, lag: &Lag, difference: &Difference) -> Option<usize> {
+        self.taken(lag).filter(|&side| match difference.hold {
+            Some(Hold::Unsure(_)) => difference.leader == Some(side),
+            _ => is_a_choice(difference),
+        })
+    }
+
     /// A path that was mistyped must not pass for one with nothing to do.
     fn verify(&self, repo: &dyn Repo, survey: &Survey) -> Result<(), Error> {
         let in_lags = survey.lags.iter().flat_map(|lag| &lag.paths);
@@ -205,7 +239,7 @@ impl Options {
             named.is_empty() || known().any(|it| holds(named, it) || (is_there && holds(it, named)))
         };
         if let Some(named) = self.only.iter().find(|named| !is_known(named)) {
-            let all = copies::survey(repo, Reach::AtHand, &[], &|_| true).copies;
+            let all = copies::survey(repo, Reach::AtHand, &[], &self.synced, &|_| true).copies;
             let paths = all.iter().flat_map(|it| &it.paths).map(String::as_str);
             return Err(Error::NoCopy {
                 path: named.clone(),
@@ -227,7 +261,7 @@ impl Options {
 fn is_a_choice(difference: &Difference) -> bool {
     matches!(
         difference.hold,
-        Some(Hold::Conflict | Hold::Rewritten | Hold::Deleted)
+        Some(Hold::Conflict | Hold::Rewritten | Hold::Deleted | Hold::Unsure(_))
     )
 }
 
@@ -304,7 +338,7 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
     let mut gaps: BTreeMap<_, Gap> = BTreeMap::new();
     for lag in lags.iter().chain(&barred.late) {
         for difference in &lag.differences {
-            let taken = options.taken(lag).filter(|_| is_a_choice(difference));
+            let taken = options.chosen(lag, difference);
             let leader = taken.or(difference.leader).unwrap_or(1);
             let (path, source) = (&lag.paths[1 - leader], &lag.paths[leader]);
             let waits = barred.files.contains(path)
@@ -314,6 +348,7 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
                 (Some(Hold::Conflict), _) => (State::Conflict, None),
                 (Some(Hold::Rewritten), _) => (State::Rewritten, None),
                 (Some(Hold::Deleted), _) => (State::Deleted, None),
+                (Some(Hold::Unsure(sign)), _) => (State::Unsure, Some((*sign).to_owned())),
                 (Some(Hold::Generated(notice)), _) => (State::Generated, Some(notice.clone())),
                 (Some(Hold::Unwritable(cause)), _) => (State::Unwritable, Some(cause.clone())),
                 (None, _) if waits => (State::Waiting, None),
@@ -329,7 +364,8 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
                 source: source.clone(),
                 missing: missing.cloned(),
                 new_path: difference.successor.clone(),
-                agreed_at: lag.agreed.1.clone(),
+                agreed_at: (lag.agreement != Agreement::Unseen).then(|| lag.agreed.1.clone()),
+                had_own_lines: lag.agreement == Agreement::SharedText,
                 detail,
                 is_taken: taken.is_some(),
                 places: Vec::new(),

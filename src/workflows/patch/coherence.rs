@@ -7,8 +7,10 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::{Delta, Project};
+use crate::engine::copies::{self, Reach, Synced};
 use crate::engine::document::{Document, Zone};
 use crate::engine::external::Judge;
+use crate::engine::repo::Repo;
 use crate::engine::text::squeeze;
 
 /// A shorter sentence can well be said twice.
@@ -59,6 +61,20 @@ pub(crate) fn concerns(
         }));
     }
     concerns
+}
+
+/// Each file of the project with a copy of it, which an edit would leave behind.
+pub(crate) fn twins(repo: &dyn Repo, project: &Project) -> Vec<(String, String)> {
+    let files = project.paths();
+    let is_own = |place: &str| files.iter().any(|file| file == place);
+    let mut twins = Vec::new();
+    for set in copies::survey(repo, Reach::AtHand, &[], &Synced::new(), &is_own).copies {
+        for file in set.paths.iter().filter(|it| is_own(it)) {
+            let others = set.paths.iter().filter(|it| *it != file);
+            twins.extend(others.map(|other| (file.clone(), other.clone())));
+        }
+    }
+    twins
 }
 
 /// Sentences that stand twice, and references to a numbered step that no heading has.

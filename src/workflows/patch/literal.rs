@@ -2,14 +2,17 @@
 
 use serde::Serialize;
 
+use super::records::Record;
 use super::section::{Section, normal};
 use super::{Delta, DeltaOutcome, Project, Standing, State};
 use crate::engine::document::Document;
-use crate::engine::merge::{merge, merge_preferring_theirs};
+use crate::engine::merge::{Conflict, has_words, merge_settling};
 
 /// Shorter lines are alike by chance.
 const SHORTEST_ALIKE: usize = 20;
 const LEAST_LIKENESS: f64 = 0.7;
+/// A line that is this much like another may be a rewording of it.
+const LEAST_TRACE: f64 = 0.5;
 
 /// The side that wins a conflict.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +80,7 @@ impl Project {
         standing.change = (before != after).then_some(Change { before, after });
         (standing.state, standing.reason) = (State::Pending, None);
         standing.conflicts.clear();
+        standing.amiss = false;
         Some(revised)
     }
 
@@ -91,9 +95,30 @@ impl Project {
         (standing.state, standing.applied_version) = (State::Applied, Some(delta.version.clone()));
         standing.outcome = Some(match standing.change {
             Some(_) => DeltaOutcome::Edited,
-            None => DeltaOutcome::AlreadySatisfied,
+            None if revised.has_all_of(delta) => DeltaOutcome::AlreadySatisfied,
+            None => DeltaOutcome::Kept,
         });
         Some(revised)
+    }
+
+    fn has_all_of(&self, delta: &Delta) -> bool {
+        let mut given = filled(delta.text.as_deref().unwrap_or_default());
+        let section = self.given_section(delta);
+        section.is_ok_and(|own| given.all(|line| own.text.lines().any(|it| it == line)))
+    }
+
+    /// Why a text that is on record is not in the file, in its own words or in like ones.
+    pub(super) fn absence(&self, delta: &Delta, record: &Record) -> Option<&'static str> {
+        let text = record.text()?;
+        match self.section_at(delta, &record.anchor) {
+            Ok(section) => {
+                let mut own = filled(&section.text).skip(1);
+                let is_left = own.any(|line| resembles(line, &text, LEAST_TRACE));
+                (!is_left).then_some("nothing of its text is left in the section")
+            }
+            Err(State::AnchorMissing) => Some("its heading is gone from the file"),
+            Err(_) => None,
+        }
     }
 
     /// A later version may reword the heading.
@@ -117,7 +142,12 @@ impl Project {
                 let mut earlier = delta.earlier.iter().rev();
                 let base = (record.and_then(|record| record.text()))
                     .or_else(|| earlier.find(|text| place_of(text, &own).is_some()).cloned());
+                let is_restored = take == Some(Side::Log)
+                    && record.is_some_and(|record| self.absence(delta, record).is_some());
                 let body = match base {
+                    _ if is_restored => {
+                        introduce(&own, text, None).unwrap_or_else(|| format!("{own}\n{text}"))
+                    }
                     Some(base) => update(&base, &own, text, take).map_err(|sides| {
                         let reason = "the repository and the log have changed the same lines";
                         Obstacle::conflict(reason.to_owned(), sides)
@@ -185,12 +215,39 @@ fn update(
     if let Some(start) = place_of(base, own) {
         return Ok([&own[..start], text, &own[start + base.len()..]].concat());
     }
-    let merged = match take {
-        Some(Side::Log) => Ok(merge_preferring_theirs(base, own, text)),
-        Some(Side::Repository) => Ok(merge_preferring_theirs(base, text, own)),
-        None => merge(base, own, text),
-    };
+    let merged = merge_settling(base, own, text, &|conflict| settle(conflict, take));
     merged.map_err(|all| all.into_iter().map(|it| (it.ours, it.theirs)).collect())
+}
+
+/// Lines that both only added stay, the log's first, unless they would say one thing twice.
+/// A side that is overruled keeps what it added beside the lines in conflict.
+fn settle(conflict: &Conflict, take: Option<Side>) -> Option<String> {
+    let Conflict {
+        base, ours, theirs, ..
+    } = conflict;
+    let is_twice = filled(ours).any(|line| resembles(line, theirs, LEAST_LIKENESS));
+    if base.trim().is_empty() && !is_twice {
+        return Some(format!("{theirs}{ours}"));
+    }
+    let (winner, loser) = match take? {
+        Side::Log => (theirs, ours),
+        Side::Repository => (ours, theirs),
+    };
+    let (reworded, mut added): (Vec<&str>, Vec<&str>) =
+        filled(loser).partition(|line| resembles(line, base, LEAST_TRACE));
+    // Where a line has no likeness left, any of the new ones may stand for it.
+    added.retain(|line| {
+        reworded.len() >= filled(base).count() && !resembles(line, winner, LEAST_LIKENESS)
+    });
+    Some(winner.clone() + &String::from_iter(added.into_iter().flat_map(|line| [line, "\n"])))
+}
+
+fn filled(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter(|line| has_words(line))
+}
+
+fn resembles(line: &str, text: &str, least: f64) -> bool {
+    filled(text).any(|other| strsim::sorensen_dice(line, other) >= least)
 }
 
 /// The first version, in a section that the repository wrote itself. `None` if it would say one thing twice.

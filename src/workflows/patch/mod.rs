@@ -13,7 +13,7 @@ mod stamps;
 
 use serde::Serialize;
 
-pub(crate) use coherence::{Concern, concerns};
+pub(crate) use coherence::{Concern, concerns, twins};
 pub(crate) use draft::Draft;
 pub(crate) use literal::Side;
 pub(crate) use log::Delta;
@@ -71,6 +71,8 @@ pub enum State {
 pub(crate) enum DeltaOutcome {
     Edited,
     AlreadySatisfied,
+    /// The version is on record, and the section has the repository's words in place of some of its own.
+    Kept,
     Skipped,
     Failed,
 }
@@ -92,6 +94,9 @@ pub(crate) struct Standing {
     pub applied_version: Option<String>,
     pub change: Option<Change>,
     pub conflicts: Vec<Clash>,
+    /// It is on record or out of scope, but not as the log means it. That fails only `--check`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub amiss: bool,
     #[serde(skip)]
     pub rationale: String,
 }
@@ -136,6 +141,10 @@ impl Summary {
             .filter(|delta| self.deltas.iter().all(|own| own.id != delta.id));
         let remaining = others.filter(|delta| project.standing(delta).remains());
         self.others_remaining = remaining.map(|delta| delta.id.clone()).collect();
+    }
+
+    pub(crate) fn fails_check(&self) -> bool {
+        self.deltas.iter().any(|it| it.remains() || it.amiss)
     }
 
     pub(crate) fn needs_a_judge(&self) -> bool {

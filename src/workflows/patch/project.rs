@@ -1,7 +1,7 @@
 //! The files that a patch may change, as they stand at one moment of a run.
 
 use std::cell::LazyCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::records::{RECORDS_PATH, Records};
 use super::section::line_edits;
@@ -10,6 +10,7 @@ use super::{Delta, Error, Standing, State};
 use crate::engine::discovery::{self, ContextFile};
 use crate::engine::document::Document;
 use crate::engine::known::files::is_markdown;
+use crate::engine::near_miss::{did_you_mean, nearest_file};
 use crate::engine::path;
 use crate::engine::plan::{Changes, Edit, Rules, admit};
 use crate::engine::repo::{Overlay, Repo, Resolved};
@@ -29,6 +30,8 @@ pub struct Project {
     pub(super) files: BTreeMap<String, Document>,
     /// By id, why a delta is out of scope.
     barred: BTreeMap<String, String>,
+    /// The ids among those whose file is probably misspelt, or has lost what it was given.
+    misplaced: BTreeSet<String>,
 }
 
 fn skill_path(root: &str, name: &str) -> String {
@@ -109,9 +112,24 @@ impl Project {
                 false if !is_context(&file) => Some("it is no context file".to_owned()),
                 false => project.load(repo, delta, &file).err(),
             };
-            project
-                .barred
-                .extend(bar.map(|bar| (delta.id.clone(), bar)));
+            let Some(mut bar) = bar else { continue };
+            if !delta.is_for_graph() && !(is_context(&file) && repo.exists(&file)) {
+                // A namesake in another folder is no slip: a log may serve repositories of several layouts.
+                let known = discovered.iter().map(ContextFile::path);
+                let known =
+                    Vec::from_iter(known.filter(|it| path::parent(it) == path::parent(&file)));
+                let meant = nearest_file(&file, &known).filter(|_| !repo.exists(&file));
+                if meant.is_some() || !is_context(&file) || project.records.find(delta).is_some() {
+                    project.misplaced.insert(delta.id.clone());
+                }
+                bar += &did_you_mean(meant);
+            }
+            project.barred.insert(delta.id.clone(), bar);
+        }
+        // A check of a log that reaches no file could never fail.
+        if log.iter().all(|it| project.barred.contains_key(&it.id)) {
+            let paths = log.iter().filter(|it| !it.is_for_graph());
+            project.misplaced.extend(paths.map(|it| it.id.clone()));
         }
         Ok(Some(project))
     }
@@ -210,6 +228,7 @@ impl Project {
             literal: delta.is_literal(),
             applied_version: record.map(|record| record.version.clone()),
             rationale: delta.rationale.trim().to_owned(),
+            amiss: state == State::OutOfScope && self.misplaced.contains(&delta.id),
             change: None,
             conflicts: Vec::new(),
         };
@@ -219,7 +238,9 @@ impl Project {
             }
             Some(own) if state == State::Applied && own.version == delta.version => {
                 let reason = "the log's text has changed since, but not its version";
-                standing.reason = (own.text() != delta.text).then(|| reason.to_owned());
+                let reason = (own.text() != delta.text).then_some(reason);
+                standing.reason = self.absence(delta, own).or(reason).map(str::to_owned);
+                standing.amiss = standing.reason.is_some();
             }
             _ => {}
         }

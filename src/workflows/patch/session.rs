@@ -73,7 +73,9 @@ impl Session<'_> {
         for (delta, standing) in deltas.iter().zip(&mut summary.deltas) {
             // An earlier edit may have added or doubled this anchor.
             *standing = project.standing(delta);
-            if delta.is_literal() && standing.remains() {
+            let is_restored =
+                standing.amiss && standing.state == State::Applied && self.take == Some(Side::Log);
+            if delta.is_literal() && (standing.remains() || is_restored) {
                 if let Some(revised) = project.apply_text(delta, self.take, standing) {
                     self.advance(&mut project, revised)?;
                 }

@@ -346,16 +346,98 @@ fn a_shared_line_between_own_ones_is_reworded_and_not_deleted() {
 }
 
 #[test]
-fn link_counts_the_lines_in_its_way_and_says_what_to_do() {
-    let text = |tool: &str| format!("This guides {tool}.\n{}{tool} asks first.\n", rules());
-    let repo = TestRepo::with(&[(AGENTS, &text("Codex")), (CLAUDE, &text("Claude"))]);
+fn an_edit_that_names_its_own_tool_is_not_called_a_lag_or_carried_in_part() {
+    let repo = twins();
+    replace(&repo, CLAUDE, "zone 2 cool", "zone 2 warm");
+    repo.commit("For all");
+    replace(
+        &repo,
+        CLAUDE,
+        "zone 6 cool",
+        "zone 6 cool, as the scout says",
+    );
+    append(
+        &repo,
+        CLAUDE,
+        "- The scout is in `.claude/agents/scout.md`.\n",
+    );
+    repo.commit("For one tool");
+    assert_eq!(differences(&repo), ["behind AGENTS.md", "unsure AGENTS.md"]);
+    let claude = repo.read(CLAUDE);
     assert_has(
-        &copies(&repo, "link", 1).stdout,
+        &copies(&repo, "sync", 1).stdout,
+        &["may be meant", "\".claude/agents\"", "--take CLAUDE.md"],
+    );
+    assert_eq!(
+        repo.read(AGENTS),
+        rules().replace("zone 2 cool", "zone 2 warm")
+    );
+    copies(&repo, "sync --take AGENTS.md", 1);
+    assert_eq!(repo.read(CLAUDE), claude);
+    copies(&repo, "sync --take CLAUDE.md", 0);
+    assert_eq!(repo.read(AGENTS), claude);
+    repo.commit("For all after all");
+    append(
+        &repo,
+        CLAUDE,
+        "- Claude and Codex share `.claude/hooks`.\n- See `.claude/agents` too.\n",
+    );
+    assert_eq!(differences(&repo), ["behind AGENTS.md"]);
+}
+
+#[test]
+fn an_edit_can_be_reworded_or_undone_after_a_sync_that_is_not_committed() {
+    let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &rules()), (GEMINI, &rules())]);
+    for line in ["- Shut the door.\n", "- Open a window.\n", ""] {
+        repo.write(AGENTS, rules() + line);
+        copies(&repo, "sync", 0);
+        for file in [AGENTS, CLAUDE, GEMINI] {
+            assert_eq!(repo.read(file), rules() + line, "{file}");
+        }
+    }
+}
+
+#[test]
+fn a_sync_that_is_discarded_takes_nothing_from_its_source() {
+    let repo = twins();
+    append(&repo, AGENTS, "- Shut the door.\n");
+    copies(&repo, "sync", 0);
+    repo.git(&["checkout", CLAUDE]);
+    replace(&repo, CLAUDE, "zone 2 cool", "zone 2 warm");
+    copies(&repo, "sync", 0);
+    assert_has(&repo.read(AGENTS), &["Shut the door", "zone 2 warm"]);
+}
+
+#[test]
+fn a_shallow_clone_names_no_agreement_that_it_has_not_seen() {
+    let repo = twins();
+    replace(&repo, AGENTS, "zone 2 cool", "zone 2 warm");
+    repo.commit("Lag");
+    repo.commit_files(&[("a.txt", "a")]);
+    repo.commit_files(&[("b.txt", "b")]);
+    append(&repo, AGENTS, "- Shut the door.\n");
+    repo.commit("Lag more");
+    let url = format!("file://{}", repo.path().display());
+    repo.git(&["clone", "-q", "--depth=3", &url, "../shallow"]);
+    let agreed = |words| copies(&repo, words, 1).json()["differences"][0]["agreed_at"].clone();
+    assert!(agreed("status --format json -C ../shallow").is_null());
+    let first = repo.git(&["rev-parse", "HEAD~4"]);
+    assert_eq!(agreed("status --format json"), first[..7]);
+}
+
+#[test]
+fn an_agreement_beside_own_lines_is_called_so_and_a_pair_counts_once() {
+    let repo = TestRepo::with(&[
+        (AGENTS, &rules()),
+        (CLAUDE, &(rules() + "Ask the scout.\n")),
+    ]);
+    replace(&repo, AGENTS, "zone 2 cool", "zone 2 warm");
+    replace(&repo, CLAUDE, "zone 8 cool", "zone 8 dry");
+    assert_has(
+        &copies(&repo, "status", 1).stdout,
         &[
-            "This guides Codex.",
-            "and 1 more line",
-            "word that alike in both",
+            "apart from their own lines, they last agreed",
+            "1 copy is out of step",
         ],
     );
-    assert_untouched(&repo);
 }

@@ -101,3 +101,56 @@ fn a_skill_is_linked_as_a_folder_unless_a_file_would_be_lost() {
     repo.commit_files(&[(".agents/skills/grade/SKILL.md", &skill("grade"))]);
     assert_eq!(differences(&repo), ["behind .claude/skills/grade"]);
 }
+
+#[test]
+fn a_first_line_that_names_its_tool_stays_beside_the_import() {
+    let text = |tool: &str| format!("# Kiln\n\nThis guides {tool}.\n\n{}", rules());
+    let titled = |file: &str, tool| text(tool).replace("Kiln", file);
+    for [agents, claude] in [
+        [titled(AGENTS, "Codex"), titled(CLAUDE, "Claude Code")],
+        [text("Codex"), text("Claude Code")],
+    ] {
+        let repo = TestRepo::with(&[(AGENTS, &agents), (CLAUDE, &claude)]);
+        assert_has(
+            &copies(&repo, "link", 0).stdout,
+            &[
+                "gets \"This guides Codex.\" beside \"This guides Claude Code.\"",
+                "those lines aside",
+            ],
+        );
+        assert_eq!(repo.read(CLAUDE), claude.replace(&rules(), "@AGENTS.md\n"));
+    }
+}
+
+#[test]
+fn a_tool_loses_its_own_name_in_a_line_only_when_asked() {
+    let named = |text: String, tool: &str| {
+        text.replacen(
+            ".\n",
+            &format!(".\nSee `.{tool}/agents`.\n{tool} asks first.\n"),
+            1,
+        )
+    };
+    let repo = TestRepo::with(&[
+        (AGENTS, &named(rules(), "codex")),
+        (CLAUDE, &named(rules(), "claude")),
+        (TRIM, &(skill("trim") + "Codex saves it.\n")),
+        (MIRRORED, &(skill("trim") + "Claude saves it.\n")),
+    ]);
+    assert_has(
+        &copies(&repo, "link", 1).stdout,
+        &[
+            "`.claude/agents`",
+            "claude asks first",
+            "Claude saves it",
+            "link --reword",
+        ],
+    );
+    assert_untouched(&repo);
+    assert_has(
+        &copies(&repo, "link --reword", 0).stdout,
+        &["\"codex asks first.\" in place of \"claude asks first.\""],
+    );
+    assert_eq!(repo.read(CLAUDE), "@AGENTS.md\n");
+    assert_eq!(repo.read(MIRRORED), repo.read(TRIM));
+}

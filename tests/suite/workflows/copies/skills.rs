@@ -190,3 +190,28 @@ fn a_key_that_one_copy_had_from_the_start_is_not_doubled() {
     copies(&repo, "sync", 0);
     assert_untouched(&repo);
 }
+
+#[test]
+fn a_skill_for_one_tool_is_not_called_missing() {
+    let repo = mirror();
+    repo.commit_files(&[
+        (".claude/commands/ship.md", "Ship it.\n"),
+        (
+            ".agents/skills/source-command-ship/SKILL.md",
+            &skill("ship"),
+        ),
+        (
+            ".claude/skills/plan/SKILL.md",
+            &(skill("plan") + "Call the Task tool.\n"),
+        ),
+    ]);
+    assert_eq!(differences(&repo), ["unsure .agents/skills/plan"]);
+    copies(&repo, "sync", 1);
+    assert_untouched(&repo);
+    copies(
+        &repo,
+        "sync .claude/skills/plan --take .claude/skills/plan",
+        0,
+    );
+    assert_has(&repo.read(".agents/skills/plan/SKILL.md"), &["Task tool"]);
+}

@@ -243,3 +243,108 @@ fn judged_and_given_deltas_share_a_log() {
         "reread out-of-scope, test pending, secrets applied"
     );
 }
+
+#[test]
+fn lines_that_both_appended_are_kept_whoever_wins_a_conflict() {
+    for (words, side, wanted) in [
+        (
+            ["tokens", "tokens"],
+            None,
+            "tokens.\nUse MFA.\nAsk Bob first.\n",
+        ),
+        (
+            ["any tokens", "API tokens"],
+            Some("log"),
+            "API tokens.\nUse MFA.\nAsk Bob first.\n",
+        ),
+        (
+            ["any tokens", "API tokens"],
+            Some("repository"),
+            "any tokens.\nAsk Bob first.\nUse MFA.\n",
+        ),
+    ] {
+        let repo = offered(KILN);
+        apply(&repo, &[], 0);
+        let own = repo.read(AGENTS).replace("at once", "to Ops");
+        repo.commit_files(&[(
+            AGENTS,
+            &(own.replace("tokens", words[0]) + "Ask Bob first.\n"),
+        )]);
+        offer(
+            &repo,
+            "1.1.0",
+            &(FIRST.replace("tokens", words[1]) + "Use MFA.\n"),
+        );
+        apply(&repo, &[], i32::from(side.is_some()));
+        if let Some(side) = side {
+            apply(&repo, &["secrets", "--take", side], 0);
+        }
+        assert_eq!(repo.read(AGENTS), own.replace("tokens.\n", wanted));
+    }
+}
+
+#[test]
+fn a_version_that_is_overruled_is_not_called_satisfied() {
+    let repo = offered(KILN);
+    apply(&repo, &[], 0);
+    repo.commit_files(&[(AGENTS, &repo.read(AGENTS).replace("monthly", "yearly"))]);
+    offer(&repo, "1.1.0", &FIRST.replace("monthly", "weekly"));
+    let shown = apply(&repo, &["secrets", "--take", "repository"], 0).stdout;
+    assert_has(&shown, &["own words kept"]);
+    assert!(!shown.contains("satisfied"), "{shown}");
+    apply(&repo, &["--check"], 0);
+}
+
+#[test]
+fn a_check_fails_for_a_section_that_is_gone_until_it_is_put_back() {
+    for left in ["", "\n## Security\n", "\n## Security\n\nAsk Bob.\n"] {
+        let repo = offered(KILN);
+        apply(&repo, &[], 0);
+        repo.commit_files(&[(AGENTS, &format!("{KILN}{left}"))]);
+        assert_has(
+            &apply(&repo, &["--check"], 1).stdout,
+            &["not in the file", "--take log"],
+        );
+        apply(&repo, &[], 0);
+        assert_eq!(repo.read(AGENTS), format!("{KILN}{left}"));
+        apply(&repo, &["secrets", "--take", "log"], 0);
+        assert_has(&repo.read(AGENTS), &[left, FIRST]);
+        apply(&repo, &["--check"], 0);
+        offer(&repo, "1.0.0", &FIRST.replace("monthly", "weekly"));
+        assert_has(
+            &apply(&repo, &["--check"], 1).stdout,
+            &["but not its version"],
+        );
+    }
+}
+
+#[test]
+fn a_check_fails_for_a_misspelt_file_and_not_for_one_of_another_layout() {
+    let repo = offered(KILN);
+    apply(&repo, &[], 0);
+    let first = repo.read(LOG);
+    for (file, code) in [
+        ("AGENT.md", 1),
+        ("README.md", 1),
+        ("GEMINI.md", 0),
+        ("web/AGENTS.md", 0),
+    ] {
+        let second = given("more", file, "1.0.0", FIRST);
+        repo.write(LOG, format!("{first}{second}"));
+        let shown = apply(&repo, &["--check"], code).stdout;
+        assert_eq!(shown.contains("did you mean"), file == "AGENT.md");
+        apply(&repo, &[], 0);
+        repo.write(LOG, second);
+        apply(&repo, &["--check"], 1);
+    }
+}
+
+#[test]
+fn a_copy_that_a_section_does_not_reach_is_named() {
+    let repo = offered(KILN);
+    repo.commit_files(&[("CLAUDE.md", KILN)]);
+    assert_has(
+        &apply(&repo, &[], 0).stdout,
+        &["its copy", "CLAUDE.md", "acs copies sync"],
+    );
+}
