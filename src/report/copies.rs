@@ -218,7 +218,7 @@ fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> S
         State::Behind | State::Conflict | State::Deleted => fact,
         State::Waiting => format!("{fact}. It waits until the rest is settled"),
         State::Unsure => {
-            format!("{fact}. That may be meant for one tool, since it names \"{detail}\"")
+            format!("{fact}. That may be meant, since {detail}")
         }
         State::Grant => format!("{fact}. The skill would gain: {detail}"),
         State::Rewritten => format!("{fact}. Most of their text is gone from {source}"),
@@ -316,7 +316,7 @@ fn choices(gap: &Gap) -> Vec<(String, String)> {
             take("Or keep the second", source),
         ],
         State::Rewritten => vec![take("To carry that over", source), take("To undo it", path)],
-        State::Unsure => vec![take("If it is meant for every tool", source)],
+        State::Unsure => vec![take("To carry it over", source)],
         State::Deleted => vec![
             take("To delete it too", source),
             take("To bring it back", path),

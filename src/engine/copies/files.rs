@@ -5,14 +5,12 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::likeness::{has_lines, is_adapted, is_alike, is_same, overlap};
-use super::one_tool::{self, Timeline};
 use super::past::Past;
 use super::replay::{Hunk, Replay, filled};
 use super::wording::Source;
-use super::{Agreement, Difference, Hold, Kind, Lag, Mend, Survey, skills, wording};
+use super::{Agreement, Difference, Hold, Kind, Lag, Mend, Survey, intent, skills, wording};
 use crate::engine::discovery::managed;
 use crate::engine::document::Document;
-use crate::engine::known::files::is_code;
 use crate::engine::known::tools::{FileKind, classify};
 use crate::engine::merge::{has_words, is_most_lost};
 use crate::engine::path;
@@ -281,7 +279,11 @@ fn by_lines(
         false if is_cut_short => Agreement::Unseen,
         false => Agreement::SharedText,
     };
-    let signs = signs_of_one_tool(&replay, paths, states);
+    let signs = intent::signs(
+        &replay,
+        paths,
+        &Vec::from_iter(states.iter().map(State::texts)),
+    );
     let texts = states.last()?.texts();
     let sources = [0, 1].map(|side| Source::read(past.repo, paths[side], Some(texts[side])));
     let is_rewritten = [0, 1].map(|side| is_rewritten(&replay, side, kind));
@@ -325,45 +327,6 @@ fn by_lines(
         }
     }
     Some(lag)
-}
-
-/// For each hunk, what suggests that it is meant for one tool. That holds for the rest of the same
-/// edit too, and for lines that moved, since a part of an edit may make no sense alone.
-fn signs_of_one_tool<'t>(
-    replay: &Replay<'t>,
-    paths: [&str; 2],
-    states: &'t [State],
-) -> Vec<Option<&'static str>> {
-    let mut signs = vec![None; replay.hunks.len()];
-    let lines = |hunk: &Hunk| [0, 1].map(|side| replay.lines(hunk, side));
-    for side in (0..2).filter(|_| !is_code(paths[0])) {
-        let led = || (replay.hunks.iter().enumerate()).filter(|(_, it)| it.leader == Some(side));
-        let other = &states[states.len() - 1].texts[1 - side];
-        let sign = |(_, hunk): (usize, &Hunk)| {
-            let both = lines(hunk);
-            let sign = one_tool::in_lines(&both[side], [paths[side], paths[1 - side]], other)?;
-            (!is_adapted(paths[side], &both[1 - side], &both[side])).then_some((sign, both))
-        };
-        let found: Vec<_> = led().filter_map(sign).collect();
-        if found.is_empty() {
-            continue;
-        }
-        let timeline = Timeline::of(states.iter().map(|state| &*state.texts[side]));
-        let found = Vec::from_iter(
-            found
-                .iter()
-                .map(|(sign, both)| (*sign, timeline.steps(both))),
-        );
-        for (index, hunk) in led() {
-            let own = timeline.steps(&lines(hunk));
-            let is_one_edit = |(_, steps): &&(&str, Option<FxHashSet<usize>>)| {
-                let both = own.as_ref().zip(steps.as_ref());
-                both.is_none_or(|(own, steps)| !own.is_disjoint(steps))
-            };
-            signs[index] = found.iter().find(is_one_edit).map(|(sign, _)| *sign);
-        }
-    }
-    signs
 }
 
 /// Whether that copy lost most of what both had. A skill's next version may replace it all, so there it must have shrunk.

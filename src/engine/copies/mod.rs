@@ -3,8 +3,8 @@
 //! History says which files were copies, and their last agreement is the base of a merge.
 
 mod files;
+mod intent;
 mod likeness;
-mod one_tool;
 mod own_lines;
 mod past;
 mod replay;
@@ -25,6 +25,7 @@ use super::path;
 use super::repo::Repo;
 use super::suppressions::IgnoreRule;
 use super::text::{Span, Text};
+use intent::Sign;
 use past::Past;
 
 /// These add to a folder's instructions, or stand in for them, on purpose.
@@ -104,8 +105,8 @@ pub(crate) enum Hold {
     Rewritten,
     /// A skill was deleted from one folder, perhaps only so that it exists once.
     Deleted,
-    /// The edit may be meant for one tool, since it names this.
-    Unsure(&'static str),
+    /// The edit may be meant for its copy alone.
+    Unsure(Sign),
     /// With the notice that names the generator or the upstream.
     Generated(String),
     Unwritable(String),

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::likeness::{is_alike, is_same};
 use super::past::Past;
 use super::wording::{Source, whole};
-use super::{Hold, Kind, Lag, Survey, files, one_tool, pairs};
+use super::{Hold, Kind, Lag, Survey, files, intent, pairs};
 use crate::engine::known::files::is_foreign_folder;
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
@@ -218,8 +218,9 @@ impl<'a> Mirror<'a> {
             [false, false] if is_a_command(past, self.roots[1 - side], name) => None,
             [false, false] => {
                 let text = past.text(0, &manifest(own));
-                let sign = text.and_then(|text| one_tool::in_skill([own, gone], &text));
-                let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
+                let sign = text.and_then(|text| intent::in_skill([own, gone], &text));
+                let hold =
+                    obstacle(past, own).or(sign.map(|it| Hold::Unsure(intent::Sign::Names(it))));
                 Some(whole(past, folders, *age, Some(side), hold))
             }
             [true, true] if are_alike(past, [(*age, own), (*age, gone)]) => {

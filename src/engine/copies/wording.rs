@@ -59,9 +59,9 @@ fn remedy(hold: Option<&Hold>) -> String {
     match hold {
         None => "; run `acs copies sync`".to_owned(),
         Some(Hold::Generated(notice)) => format!("; another program writes this text ({notice})"),
-        Some(Hold::Unsure(sign)) => format!(
-            "; that may be meant, since the change names \"{sign}\"; see `acs copies status`"
-        ),
+        Some(Hold::Unsure(sign)) => {
+            format!("; that may be meant, since {sign}; see `acs copies status`")
+        }
         Some(_) => "; see `acs copies status`".to_owned(),
     }
 }

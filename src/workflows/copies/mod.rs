@@ -107,7 +107,7 @@ pub(crate) struct Gap {
     /// Whether each had lines of its own then.
     #[serde(skip)]
     pub had_own_lines: bool,
-    /// The gains of a grant, a generator's notice, the sign of one tool, or why nothing can be written.
+    /// The gains of a grant, a generator's notice, why a difference may be meant, or why nothing can be written.
     pub detail: Option<String>,
     /// Whether `--take` made `source` the source.
     #[serde(skip)]
@@ -348,7 +348,7 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
                 (Some(Hold::Conflict), _) => (State::Conflict, None),
                 (Some(Hold::Rewritten), _) => (State::Rewritten, None),
                 (Some(Hold::Deleted), _) => (State::Deleted, None),
-                (Some(Hold::Unsure(sign)), _) => (State::Unsure, Some((*sign).to_owned())),
+                (Some(Hold::Unsure(sign)), _) => (State::Unsure, Some(sign.to_string())),
                 (Some(Hold::Generated(notice)), _) => (State::Generated, Some(notice.clone())),
                 (Some(Hold::Unwritable(cause)), _) => (State::Unwritable, Some(cause.clone())),
                 (None, _) if waits => (State::Waiting, None),

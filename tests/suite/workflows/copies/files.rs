@@ -441,3 +441,19 @@ fn an_agreement_beside_own_lines_is_called_so_and_a_pair_counts_once() {
         ],
     );
 }
+
+#[test]
+fn what_each_copy_got_in_its_own_words_is_not_doubled() {
+    let repo = twins();
+    let first = "The kiln follows a layered design, with ports and adapters.\n";
+    repo.write(AGENTS, first.to_owned() + &rules());
+    append(
+        &repo,
+        CLAUDE,
+        "This kiln follows a layered design: ports and adapters.\n",
+    );
+    repo.commit("Describe the design");
+    assert_eq!(differences(&repo), ["unsure AGENTS.md", "unsure CLAUDE.md"]);
+    assert_has(&copies(&repo, "sync", 1).stdout, &["in its own words"]);
+    assert_untouched(&repo);
+}

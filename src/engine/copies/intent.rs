@@ -1,0 +1,173 @@
+//! Signs that an edit, or a new skill, was meant for one copy alone. History cannot show that.
+
+use std::fmt;
+
+use rustc_hash::FxHashSet;
+
+use super::home;
+use super::likeness::is_adapted;
+use super::replay::{Hunk, Replay};
+use crate::engine::known::files::is_code;
+use crate::engine::merge::has_words;
+use crate::engine::path;
+use crate::engine::text::Text;
+
+/// A tool's id, its name, and what only that tool has. Any tool can open a file in its folder.
+#[rustfmt::skip]
+const SIGNS: [(&str, &str, &[&str]); 5] = [
+    ("claude", "Claude", &[
+        "Haiku", "Sonnet", "Opus", "model: haiku", "model: sonnet", "model: opus",
+        "Task tool", "subagent_type", "AskUserQuestion", "TodoWrite",
+        ".claude/agents", ".claude/commands", ".claude/hooks", ".claude/settings",
+    ]),
+    ("codex", "Codex", &["spawn_agent", "apply_patch", ".codex/agents", ".codex/config"]),
+    ("gemini", "Gemini", &[".gemini/agents", ".gemini/commands", ".gemini/settings"]),
+    ("copilot", "Copilot", &[".github/agents", ".github/prompts"]),
+    ("cursor", "Cursor", &[".cursor/agents", ".cursor/commands"]),
+];
+
+/// Shorter lines are alike by chance, in bytes.
+const SHORTEST_RETOLD: usize = 50;
+const LEAST_LIKENESS: f64 = 0.75;
+/// More pairs of lines than this are not searched for a likeness.
+const MOST_PAIRS: usize = 10_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sign {
+    Names(&'static str),
+    Retold,
+}
+
+impl fmt::Display for Sign {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Names(word) => write!(formatter, "it names \"{word}\", which is of one tool"),
+            Self::Retold => formatter.write_str("the other copy says some of it in its own words"),
+        }
+    }
+}
+
+/// For each hunk, what suggests that it is meant. That holds for the rest of the same edit too, and
+/// for lines that moved, since a part of an edit may make no sense alone. `states` start with the oldest.
+pub(super) fn signs<'t>(
+    replay: &Replay<'t>,
+    paths: [&str; 2],
+    states: &[[&'t Text; 2]],
+) -> Vec<Option<Sign>> {
+    let mut signs = vec![None; replay.hunks.len()];
+    let Some(today) = states.last().filter(|_| !is_code(paths[0])) else {
+        return signs;
+    };
+    let lines = |hunk: &Hunk| [0, 1].map(|side| replay.lines(hunk, side));
+    for side in 0..2 {
+        let led = (replay.hunks.iter().enumerate()).filter(|(_, it)| it.leader == Some(side));
+        let led: Vec<_> = led.map(|(index, hunk)| (index, lines(hunk))).collect();
+        // Shared lines, those that the edit replaces, and the other copy's own.
+        let mut known: FxHashSet<&str> = today[side].as_str().lines().collect();
+        known.extend(led.iter().flat_map(|(_, both)| &both[1 - side]));
+        let theirs = today[1 - side].as_str().lines();
+        let long = theirs.filter(|line| line.len() >= SHORTEST_RETOLD);
+        let (common, mut own): (Vec<&str>, Vec<&str>) = long.partition(|it| known.contains(it));
+        let written: usize = led.iter().map(|(_, both)| both[side].len()).sum();
+        if written * own.len() > MOST_PAIRS {
+            own.clear();
+        }
+        let sign = |both: &[Vec<&str>; 2]| {
+            let named = in_lines(&both[side], [paths[side], paths[1 - side]], today[1 - side]);
+            let named = named.filter(|_| !is_adapted(paths[side], &both[1 - side], &both[side]));
+            let is_retold = || both[side].iter().any(|it| is_retold(it, &own, &common));
+            (named.map(Sign::Names)).or_else(|| is_retold().then_some(Sign::Retold))
+        };
+        let found: Vec<_> = led
+            .iter()
+            .filter_map(|(_, both)| Some((sign(both)?, both)))
+            .collect();
+        if found.is_empty() {
+            continue;
+        }
+        let timeline = Timeline::of(states.iter().map(|texts| texts[side]));
+        let found = Vec::from_iter(
+            found
+                .iter()
+                .map(|(sign, both)| (*sign, timeline.steps(both))),
+        );
+        for (index, both) in &led {
+            let own = timeline.steps(both);
+            let is_one_edit = |(_, steps): &&(Sign, Option<FxHashSet<usize>>)| {
+                let both = own.as_ref().zip(steps.as_ref());
+                both.is_none_or(|(own, steps)| !own.is_disjoint(steps))
+            };
+            signs[*index] = found.iter().find(is_one_edit).map(|(sign, _)| *sign);
+        }
+    }
+    signs
+}
+
+/// Whether a new line is like one of `own`, and like none of `common`, as the entries of a list would be.
+fn is_retold(line: &str, own: &[&str], common: &[&str]) -> bool {
+    let is_like = |other: &&str| strsim::sorensen_dice(line, other) >= LEAST_LIKENESS;
+    line.len() >= SHORTEST_RETOLD && own.iter().any(is_like) && !common.iter().any(is_like)
+}
+
+/// The tool that a copy is for. `AGENTS.md` and `.agents/skills` are for many.
+fn owner(place: &str) -> Option<&'static str> {
+    let inner = path::below(home(place), place).unwrap_or(place);
+    let own = inner.split("/skills/").next()?.to_lowercase();
+    SIGNS.iter().map(|it| it.0).find(|id| own.contains(id))
+}
+
+fn names(text: &str, sign: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_alphanumeric();
+    text.match_indices(sign).any(|(at, _)| {
+        !text[..at].ends_with(is_letter) && !text[at + sign.len()..].starts_with(is_letter)
+    })
+}
+
+/// What these new lines of the copy at `from` name of one tool, and the copy at `to` never does.
+fn in_lines(lines: &[&str], [from, to]: [&str; 2], other: &Text) -> Option<&'static str> {
+    let (ours, theirs) = (owner(from), owner(to));
+    let is_for_one = |line: &&&str| {
+        let named = SIGNS.iter().filter(|(_, name, _)| names(line, name));
+        named.count() < 2 && !line.contains(path::file_name(to))
+    };
+    let tools = SIGNS.iter();
+    let tools = tools.filter(|(id, ..)| ours.is_none_or(|own| own == *id) && theirs != Some(*id));
+    let mut signs = tools.flat_map(|(_, name, own)| own.iter().chain([name]).copied());
+    signs.find(|sign| {
+        (lines.iter().filter(is_for_one)).any(|line| names(line, sign))
+            && !names(other.as_str(), sign)
+    })
+}
+
+/// The same for a skill that only `from` has. Skills for any tool often call their reader by its name.
+pub(super) fn in_skill([from, to]: [&str; 2], manifest: &Text) -> Option<&'static str> {
+    let mut owners = [from, to].into_iter().filter_map(owner);
+    owners
+        .find(|id| names(path::file_name(from), id))
+        .or_else(|| {
+            let (.., own) = SIGNS.iter().find(|it| Some(it.0) == owner(from))?;
+            own.iter().copied().find(|it| names(manifest.as_str(), it))
+        })
+}
+
+/// When each line came to one copy or left it.
+struct Timeline<'t>(Vec<FxHashSet<&'t str>>);
+
+impl<'t> Timeline<'t> {
+    /// The oldest version comes first.
+    fn of(versions: impl Iterator<Item = &'t Text>) -> Self {
+        Self(versions.map(|it| it.as_str().lines().collect()).collect())
+    }
+
+    /// The steps that made a difference between these lines. `None` if it moves a line, or has no words.
+    fn steps(&self, [one, other]: &[Vec<&'t str>; 2]) -> Option<FxHashSet<usize>> {
+        let [one, other] = [one, other].map(|it| FxHashSet::from_iter(it.iter().copied()));
+        let step = |line: &&str| {
+            let mut pairs = self.0.windows(2);
+            pairs.rposition(|pair| pair[0].contains(line) != pair[1].contains(line))
+        };
+        let differing = one.symmetric_difference(&other).filter(|it| has_words(it));
+        let steps: Option<FxHashSet<usize>> = differing.map(step).collect();
+        steps.filter(|steps| !steps.is_empty())
+    }
+}
