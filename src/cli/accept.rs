@@ -99,12 +99,15 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     };
     let mut repair = args.scope.repair(&git)?;
     let plan = check(&mut repair)?;
-    let mut chosen = Vec::new();
+    let (mut chosen, mut mentions) = (Vec::new(), Vec::new());
     for place in &places {
-        if !place.is_finished(&git, &plan) {
-            chosen.extend(choose(place, &plan, &how)?);
+        match place.mentions(&git, &plan)? {
+            Some(found) => mentions.extend(found),
+            None if place.is_finished(&git, &plan) => {}
+            None => chosen.extend(choose(place, &plan, &how)?),
         }
     }
+    chosen.extend(&mentions);
     distinct(&mut chosen);
     if how.is_for_line() {
         chosen.sort_by_key(|finding| (&finding.file, finding.line));

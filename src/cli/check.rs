@@ -79,6 +79,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let request = Request {
         widenings: matches!(args.format, Format::Text | Format::Github)
             && !args.selection.is_partial(),
+        without_hints: !matches!(args.format, Format::Text | Format::Prompt),
         ..Request::default()
     };
     let plan = args.selection.plan_for(&git, target, request)?;

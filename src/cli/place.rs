@@ -6,6 +6,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, bail};
 
 use super::{output, repository_path};
+use crate::engine::claims::leads::mentions;
+use crate::engine::discovery;
 use crate::engine::finding::{Finding, Need, Status};
 use crate::engine::near_miss::{did_you_mean, nearest_file};
 use crate::engine::plan::Plan;
@@ -141,6 +143,32 @@ impl Place {
         )
     }
 
+    /// For `FILE:LINE:@MARK:NAME`, the uses of that name in that line. A note says if there are none.
+    pub(crate) fn mentions(&self, git: &Git, plan: &Plan) -> anyhow::Result<Option<Vec<Finding>>> {
+        let choice = self.choice.as_deref().and_then(|it| it.split_once(':'));
+        let Some((mark, name)) = choice.filter(|(mark, _)| is_mark(mark)) else {
+            return Ok(None);
+        };
+        let file = discovery::read_one(&git.work_tree()?, self.checked_file(plan)?);
+        let mut uses = file.map_or_else(Vec::new, |file| mentions::uses(&file, name));
+        let fit = |it: &Finding| {
+            Some((
+                mark_fit(mark, it)?,
+                Reverse(it.line.abs_diff(self.line)),
+                it.line,
+            ))
+        };
+        let best = uses.iter().filter_map(fit).max();
+        uses.retain(|it| best.is_some() && fit(it) == best);
+        if uses.is_empty() {
+            let (place, name) = (plain(&format!("{}:{}", self.file, self.line)), plain(name));
+            output::log(&format!(
+                "note: {place} no longer has {name}, so it is passed over"
+            ));
+        }
+        Ok(Some(uses))
+    }
+
     /// Whether it names a claim that is no longer false, as after another command of the same report.
     /// If so, a note says that.
     pub(crate) fn is_finished(&self, git: &Git, plan: &Plan) -> bool {
@@ -151,13 +179,10 @@ impl Place {
             let text = repo.text(file);
             text.is_ok_and(|text| find_whole(text.as_str(), choice).next().is_some())
         };
-        let is_mark = choice
-            .strip_prefix('@')
-            .is_some_and(|it| hex::decode(it).is_ok());
         let mut reported = plan.false_claims().flat_map(Finding::with_repeats);
         let is_finished = self.findings(plan).is_err()
             && !reported.any(|it| it.file == file && it.claim == *choice)
-            && (is_mark
+            && (is_mark(choice)
                 || git.view(Some("HEAD")).is_ok_and(|it| has_it(&it))
                 || git.work_tree().is_ok_and(|it| has_it(&it)));
         if is_finished {
@@ -191,6 +216,12 @@ impl Place {
                 format!("{file} is not one of the files that are checked{hint}")
             })
     }
+}
+
+fn is_mark(choice: &str) -> bool {
+    choice
+        .strip_prefix('@')
+        .is_some_and(|it| hex::decode(it).is_ok())
 }
 
 fn is_shortened(list: &str, now: &str) -> bool {

@@ -147,6 +147,7 @@ impl Scope {
         let done = Done {
             to_stage: repair.to_stage(left),
             adjusted: repair.adjusted.clone(),
+            mentions: repair.mentions.clone(),
             is_dry_run: self.dry_run,
             ..done
         };

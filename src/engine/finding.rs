@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
 use super::document::Document;
-use super::plan::Step;
+use super::plan::{Mend, Step};
 use super::repo::Commit;
 use super::text::Span;
 
@@ -199,6 +199,17 @@ pub enum LeadKind {
     Source,
     /// Sentences or lines that may tell what became of the thing.
     Remarks,
+    /// What the claim's line also says, and what would be false of the best successor.
+    Caution,
+}
+
+/// What shows that a lost thing lives on. It only chooses among a finding's steps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Sequel {
+    /// Something else does its job.
+    Replaced,
+    /// This edit names the one thing that does.
+    Edit(Mend),
 }
 
 const MAX_CANDIDATES: usize = 8;
@@ -265,6 +276,14 @@ pub struct Finding {
     /// The thing that it is bound to.
     #[serde(skip)]
     pub subject: Option<String>,
+    /// The age of the step that made it false.
+    #[serde(skip)]
+    pub age: Option<usize>,
+    #[serde(skip)]
+    pub sequel: Option<Sequel>,
+    /// Other lines that name the same lost thing, and that make no claim which could be checked.
+    #[serde(skip)]
+    pub mentions: Vec<Finding>,
     /// Where a path with no certain replacement is now.
     #[serde(skip)]
     pub moved_to: Option<String>,
@@ -322,6 +341,9 @@ impl Finding {
             neighbours: String::new(),
             steps: Vec::new(),
             subject: None,
+            age: None,
+            sequel: None,
+            mentions: Vec::new(),
             moved_to: None,
             leads: Vec::new(),
             heirs: Vec::new(),

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::escape::code;
 use super::offers::deed;
-use super::wording::{doubt, tally};
+use super::wording::{doubt, excerpt, tally};
 use crate::engine::finding::{Finding, LeadKind, Need, Pattern};
 use crate::engine::known::tools::config_format;
 use crate::engine::plan::{Mend, Plan};
@@ -75,6 +75,12 @@ pub(crate) fn task(findings: &[&Finding], base: Option<&str>) -> String {
         rules.push(
             "Each claim comes with what the repository has in its place today. Where none of that does the same job, \
             treat the thing as gone.",
+        );
+    }
+    if findings.iter().any(|it| !it.mentions.is_empty()) {
+        rules.push(
+            "A line after \"Also named at\" has the same name, and no check will report it. Mend it too, unless it is \
+            true as it stands.",
         );
     }
     rules.push(DATA);
@@ -202,6 +208,11 @@ fn entry(finding: &Finding, earlier: &[&Finding]) -> String {
         if let Some((line, quoted)) = own.filter(|(line, _)| *line != finding.line) {
             row(&format!("Also on line {line}"), code(quoted.trim()));
         }
+    }
+    for mention in &finding.mentions {
+        let place = code(&format!("{}:{}", mention.file, mention.line));
+        let line = excerpt(mention).unwrap_or_else(|| mention.claim.clone());
+        row(&format!("Also named at {place}"), code(line.trim()));
     }
     if !finding.missing_lines().is_empty() {
         row(

@@ -87,6 +87,11 @@ pub(crate) fn line_name(finding: &Finding) -> String {
     )
 }
 
+/// `FILE:LINE:@MARK:NAME`, which finds a mention also once its finding has been mended.
+pub(crate) fn mention_name(mention: &Finding) -> String {
+    format!("{}:{}", line_name(mention), mention.claim)
+}
+
 /// Stands for the claim, for the words of its line however that is padded or drawn, and for the lines
 /// around it. Either of the last two finds it again, so a neighbour's edit does not lose it.
 pub(crate) fn line_mark(finding: &Finding) -> String {

@@ -83,6 +83,9 @@ pub(super) fn lines(finding: &Finding, command: impl Fn(&str, &[&str]) -> String
             let (options, (verb, object)) = (options(&step.how), deed(&step));
             let accept = accept(&Vec::from_iter(options.iter().map(String::as_str)));
             lines.push(match step.how {
+                Mend::Text(ref new) if !step.how.is_unfilled() => {
+                    format!("{accept} writes {}", code(new))
+                }
                 Mend::Text(_) => format!("{accept} writes your text in place of the claim"),
                 _ => format!("{accept} {verb}s {object}"),
             });

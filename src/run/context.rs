@@ -27,6 +27,8 @@ pub struct Request {
     pub budget: bool,
     /// Also find what a change lets a subagent, a skill or agent config do that it could not.
     pub widenings: bool,
+    /// The result will not be shown to someone who mends it by hand.
+    pub without_hints: bool,
     /// By path: bytes to read in place of a file's own.
     pub unsaved: BTreeMap<String, Option<Vec<u8>>>,
 }
@@ -200,6 +202,7 @@ pub(super) fn options<'a>(repo: &dyn Repo, config: &Config, request: &Request) -
         budget: request.budget,
         fail_on: config.fail_on,
         without_advice: false,
+        without_hints: request.without_hints,
         since: None,
         base: None,
     }

@@ -36,6 +36,8 @@ pub(crate) struct Repair<'a> {
     of_index: Option<Plan>,
     /// By path: how many lines were changed only to keep the layout.
     pub adjusted: BTreeMap<String, usize>,
+    /// The other lines that name what `fix` has mended.
+    pub mentions: Vec<Finding>,
 }
 
 impl<'a> Repair<'a> {
@@ -55,6 +57,7 @@ impl<'a> Repair<'a> {
             unstaged_lines: BTreeMap::new(),
             of_index: None,
             adjusted: BTreeMap::new(),
+            mentions: Vec::new(),
         })
     }
 
@@ -120,6 +123,9 @@ impl<'a> Repair<'a> {
     pub(crate) fn fix(&mut self) -> anyhow::Result<(Vec<Edit>, Plan)> {
         let mut plan = self.plan()?;
         let mut applied = Vec::new();
+        let remedies = Remedies::of(&plan);
+        let proven = plan.false_claims().filter(|it| remedies.get(it).is_some());
+        self.mentions = proven.flat_map(|it| it.mentions.clone()).collect();
         // All of a rename's places are mended together, since the certain ones vouch for the others.
         if let Some(changes) = self.with_history(&plan)? {
             applied.extend(self.write(changes)?);
@@ -132,6 +138,11 @@ impl<'a> Repair<'a> {
             applied.extend(self.write(plan.changes)?);
             plan = self.plan()?;
         }
+        // A finding that is left tells of its own.
+        let told = plan.false_claims().flat_map(|it| &it.mentions);
+        let told: BTreeSet<_> = told.map(|it| (&it.file, &it.source_line)).collect();
+        self.mentions
+            .retain(|it| !told.contains(&(&it.file, &it.source_line)));
         Ok((applied, plan))
     }
 

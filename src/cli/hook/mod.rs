@@ -4,6 +4,7 @@ mod install;
 mod tools;
 
 use std::io::{IsTerminal, Read};
+use std::mem::ManuallyDrop;
 use std::panic::catch_unwind;
 use std::process::ExitCode;
 
@@ -80,7 +81,8 @@ fn answer(named: Tool) -> anyhow::Result<Option<Value>> {
     let message = match Git::open(&event.folder()) {
         Err(GitError::NotARepository(_)) => None,
         Ok(git) if git.work_dir().is_err() => None,
-        git => run::hook::answer(&git?, event.session(), moment)?,
+        // The process ends next, and freeing what was read takes longer than answering.
+        git => run::hook::answer(&ManuallyDrop::new(git?), event.session(), moment)?,
     };
     Ok(tool.answer(moment, message))
 }

@@ -17,8 +17,10 @@ use crate::report::wording::{doubt, excerpt, suggestions};
 /// How many characters of a line are kept after the claim.
 const MARGIN: usize = 200;
 /// So many leads of one cause are shown, and so many names of one lead.
-const LEADS: usize = 20;
+const LEADS: usize = 40;
 const NAMES: usize = 40;
+/// A longer note is printed once in a report.
+const REPEATED_BYTES: usize = 200;
 /// How many characters of a commit's id the evidence has at least.
 const SHORT_ID: usize = 7;
 
@@ -27,6 +29,7 @@ pub(super) fn render(plan: &Plan, commands: &Commands) -> String {
     let grade = |finding: &&Finding| (!finding.fails_check, finding.is_likely());
     let mut findings: Vec<&Finding> = current(plan).collect();
     findings.sort_by_key(grade);
+    let mut told = HashSet::new();
     let block = |cause: Cause| {
         let label = |finding: &Finding| match (&finding.proposed_fix, remedies.get(finding)) {
             (Some(fix), _) => Some(format!("should be {}", plain(fix))),
@@ -35,18 +38,30 @@ pub(super) fn render(plan: &Plan, commands: &Commands) -> String {
         };
         let mut open = cause.findings.clone();
         open.retain(|finding| remedies.get(finding).is_none());
-        let helps = helps.lines(&open).into_iter();
-        draw(group(&cause, label).elements(helps.map(|help| Level::HELP.message(help)))) + "\n\n"
+        let own = helps.lines(&open).into_iter();
+        let group =
+            group(&cause, label, &mut told).elements(own.map(|help| Level::HELP.message(help)));
+        let mentions = cause.findings.iter().flat_map(|it| &it.mentions);
+        let mentions = helps.mentions(mentions).map(|it| Level::NOTE.message(it));
+        draw(group.elements(mentions)) + "\n\n"
     };
     let grades = findings.chunk_by(|a, b| grade(a) == grade(b));
     let causes = grades.flat_map(|alike| causes::group(alike.iter().copied()));
     causes.map(block).collect()
 }
 
+/// The lines that still name what was mended.
+pub(super) fn mentions(mentions: &[Finding], left: &Plan, commands: &Commands) -> String {
+    let text = Helps::of(left, commands).mentions(mentions.iter());
+    text.map_or(String::new(), |text| format!("note: {text}\n\n"))
+}
+
 /// One claim, for a person who is about to decide on it.
 pub(crate) fn question(finding: &Finding) -> String {
     let causes = causes::group([finding]);
-    let blocks = causes.iter().map(|cause| draw(group(cause, |_| None)));
+    let blocks = causes
+        .iter()
+        .map(|cause| draw(group(cause, |_| None, &mut HashSet::new())));
     blocks.collect()
 }
 
@@ -55,7 +70,11 @@ fn draw(group: Group) -> String {
 }
 
 /// The first place with its source, and a line for each other.
-fn group(cause: &Cause, label: impl Fn(&Finding) -> Option<String>) -> Group<'static> {
+fn group(
+    cause: &Cause,
+    label: impl Fn(&Finding) -> Option<String>,
+    told: &mut HashSet<String>,
+) -> Group<'static> {
     let (first, others) = (cause.findings[0], &cause.findings[1..]);
     let level = match first.fails_check {
         true => Level::ERROR,
@@ -87,7 +106,16 @@ fn group(cause: &Cause, label: impl Fn(&Finding) -> Option<String>) -> Group<'st
     };
     let also: Vec<String> = others.iter().map(also).collect();
     let also = (!also.is_empty()).then(|| Level::NOTE.with_name("also").message(also.join("\n")));
-    let notes = notes(cause).into_iter();
+    let is_open = |finding: &Finding| label(finding).is_none();
+    let once = |note: String| match note.split_once(':') {
+        Some((opening, _)) if note.len() > REPEATED_BYTES && !told.insert(note.clone()) => {
+            format!("{opening}: as above")
+        }
+        _ => note,
+    };
+    let notes = notes(cause)
+        .into_iter()
+        .chain(leads(cause, is_open).into_iter().map(once));
     group
         .elements(also)
         .elements(notes.map(|note| Level::NOTE.message(note)))
@@ -127,12 +155,7 @@ fn notes(cause: &Cause) -> Vec<String> {
         Some(format!("{text} comes from {source}, so fix it there"))
     });
     let mut notes = Vec::new();
-    for note in commit
-        .into_iter()
-        .chain(doubts)
-        .chain(owners)
-        .chain(leads(cause))
-    {
+    for note in commit.into_iter().chain(doubts).chain(owners) {
         if !notes.contains(&note) {
             notes.push(note);
         }
@@ -142,7 +165,7 @@ fn notes(cause: &Cause) -> Vec<String> {
 
 /// What a reader needs in order to choose a step: what may have taken the thing's place, and for a
 /// step that takes their own words, what the repository has there today.
-fn leads(cause: &Cause) -> Vec<String> {
+fn leads(cause: &Cause, is_open: impl Fn(&Finding) -> bool) -> Vec<String> {
     let listed = |texts: &[String]| {
         let shown: Vec<String> = texts.iter().take(NAMES).map(|it| plain(it)).collect();
         let rest = (texts.len() > NAMES).then(|| format!(" and {} more", texts.len() - NAMES));
@@ -155,7 +178,10 @@ fn leads(cause: &Cause) -> Vec<String> {
             .map(|it| format!(" {}", plain(it)))
             .collect();
         let texts = match lead.kind {
-            LeadKind::Candidates | LeadKind::Contents => format!(" {}", listed(&lead.texts)),
+            LeadKind::Candidates | LeadKind::Contents | LeadKind::Caution => {
+                format!(" {}", listed(&lead.texts))
+            }
+            LeadKind::Remarks if lead.texts.len() == 1 => format!(" {}", plain(&lead.texts[0])),
             LeadKind::Source | LeadKind::Remarks => {
                 (lead.texts.iter().map(|it| format!("\n  {}", plain(it)))).collect()
             }
@@ -163,20 +189,20 @@ fn leads(cause: &Cause) -> Vec<String> {
         format!("{}{place}:{texts}", lead.label.to_lowercase())
     };
     let mut notes = Vec::new();
-    let open = cause
-        .findings
-        .iter()
-        .filter(|it| it.replacements().is_empty());
+    let open = cause.findings.iter().filter(|it| it.proposed_fix.is_none());
     for finding in open {
-        if !finding.heirs.is_empty() {
+        let is_suggested = !finding.suggestions.is_empty();
+        if !finding.heirs.is_empty() && !is_suggested {
             let (claim, heirs) = (plain(&finding.claim), listed(&finding.heirs));
             notes.push(format!("{claim} may live on in {heirs}"));
         }
-        let best = finding.steps.first();
-        let needs_words = best.is_some_and(|it| it.how.is_unfilled());
+        let needs_words = finding.steps.first().is_some_and(|it| it.how.is_unfilled());
+        let is_lost = finding.need.is_none() && finding.moved_to.is_none() && is_open(finding);
         let helpful = finding.leads.iter().filter(|lead| match lead.kind {
-            LeadKind::Remarks | LeadKind::Candidates => true,
-            LeadKind::Source | LeadKind::Contents => needs_words,
+            LeadKind::Remarks | LeadKind::Caution => true,
+            LeadKind::Candidates => !is_suggested,
+            LeadKind::Source => needs_words,
+            LeadKind::Contents => is_lost || needs_words,
         });
         notes.extend(helpful.map(note));
     }

@@ -6,8 +6,10 @@ use std::collections::{BTreeSet, HashMap};
 use super::current;
 use crate::engine::finding::{Finding, Need};
 use crate::engine::plan::{Mend, Part, Plan, Step};
-use crate::report::commands::{Commands, lasting_name, line_name};
+use crate::report::commands::{Commands, lasting_name, line_name, mention_name};
+use crate::report::escape::plain;
 use crate::report::offers::{deed, options};
+use crate::report::wording::excerpt;
 
 /// A longer claim, such as a whole list, would bury its command.
 const LONGEST_NAME: usize = 80;
@@ -101,6 +103,28 @@ impl<'a> Helps<'a> {
         lines
     }
 
+    /// Each line that also names a lost thing, with its best step.
+    pub(super) fn mentions<'f>(&self, all: impl Iterator<Item = &'f Finding>) -> Option<String> {
+        let all = all.filter(|it| !self.wide.iter().any(|outer| takes(outer, it)));
+        let row = |it: &Finding| {
+            let line = excerpt(it).unwrap_or_else(|| it.claim.clone());
+            let step = it.steps.first().map_or(String::new(), |step| {
+                let (verb, object) = deed(step);
+                let (place, options) = (mention_name(it), options(&step.how));
+                let words = ["accept", &place].into_iter();
+                let command = self
+                    .commands
+                    .acs(words.chain(options.iter().map(String::as_str)));
+                format!("\n    to {verb} {object}: {command}")
+            });
+            format!("\n{}:{}: {}{step}", plain(&it.file), it.line, plain(&line))
+        };
+        let rows: String = all.map(row).collect();
+        let opening =
+            "these lines name it too, and no check will report them; mend those that are false:";
+        (!rows.is_empty()).then(|| format!("{opening}{rows}"))
+    }
+
     fn mend(&self, step: &Step, findings: &[&Finding]) -> String {
         let (verb, mut object) = deed(step);
         let mut words = options(&step.how);
@@ -147,7 +171,12 @@ fn lines(finding: &Finding) -> Option<(usize, usize)> {
 
 /// Whether the best step of `outer` deletes the line of `inner`, which has nothing better to do with it.
 fn takes(outer: &Finding, inner: &Finding) -> bool {
-    let is_mended = |step: &Step| matches!(step.how, Mend::Suggestion(_) | Mend::Move(_));
+    let is_mended = |step: &Step| {
+        matches!(
+            step.how,
+            Mend::Suggestion(_) | Mend::Move(_) | Mend::Text(_)
+        ) && !step.how.is_unfilled()
+    };
     lines(outer).is_some_and(|(first, last)| {
         let (own_first, own_last) = lines(inner).unwrap_or((inner.line, inner.line));
         outer.file == inner.file

@@ -88,6 +88,8 @@ pub(crate) struct Done {
     pub edits: Vec<Edit>,
     /// The file, the line and the words of each finding that was dismissed.
     pub dismissed: Vec<(String, usize, String)>,
+    /// The other lines that name what the edits mended.
+    pub mentions: Vec<Finding>,
     /// The files that the check will see only once they are staged.
     pub to_stage: Vec<String>,
     /// By file: how many lines were changed only to keep the layout.
@@ -150,7 +152,8 @@ pub(crate) fn fixed(done: &Done, left: &Plan, commands: &Commands) -> String {
         true => "Nothing to fix",
         false => "The files on disk are mended already, but not staged",
     };
-    done.lines() + &heading + &claims + &ending(done, nothing, left, commands, true)
+    let mentions = claims::mentions(&done.mentions, left, commands);
+    done.lines() + &mentions + &heading + &claims + &ending(done, nothing, left, commands, true)
 }
 
 /// The same for a command on chosen findings, with the others only counted.

@@ -45,7 +45,7 @@ pub(crate) fn answer(git: &Git, id: &str, moment: Moment) -> anyhow::Result<Opti
             drop(session);
             let view = git.work_tree()?;
             view.read_ahead();
-            return Ok(words::at_start(&check(&view, None)?));
+            return Ok(words::at_start(&check(&view, None, false)?));
         }
         // The last turn never came to its end, so its work is still the agent's.
         (Moment::Prompt, Some(memory)) if memory.is_working => return Ok(None),
@@ -63,7 +63,7 @@ fn baseline(git: &Git, is_working: bool) -> anyhow::Result<Memory> {
     let head = git.resolve("HEAD").ok();
     Ok(Memory {
         base: head.map(|id| id.to_string()),
-        known: keys(&introduced(git, head)?),
+        known: keys(&introduced(git, head, false)?),
         is_working,
     })
 }
@@ -82,7 +82,7 @@ fn stop(
         None => head,
     };
     let known = memory.map(|memory| memory.known).unwrap_or_default();
-    let findings = introduced(git, base)?;
+    let findings = introduced(git, base, may_hold)?;
     let is_news = |finding: &&Finding| is_worth_a_turn(finding) && !known.contains(&key(finding));
     let news: Vec<&Finding> = findings.iter().filter(is_news).collect();
     let base = base.map(|id| id.to_string());
@@ -109,13 +109,13 @@ fn is_worth_a_turn(finding: &Finding) -> bool {
 }
 
 /// The claims that are false in the work tree and were not at `base`.
-fn introduced(git: &Git, base: Option<ObjectId>) -> anyhow::Result<Vec<Finding>> {
+fn introduced(git: &Git, base: Option<ObjectId>, with_hints: bool) -> anyhow::Result<Vec<Finding>> {
     let base = git.snapshot(base)?;
     let view = git.work_tree()?.into_change_from(&base);
     if is_unchanged(&view) {
         return Ok(Vec::new());
     }
-    let mut findings = check(&view, Some(&base))?.findings;
+    let mut findings = check(&view, Some(&base), with_hints)?.findings;
     findings.retain(|finding| finding.introduced && finding.is_false());
     Ok(findings)
 }
@@ -128,10 +128,11 @@ fn is_unchanged(change: &dyn Repo) -> bool {
 }
 
 /// Unlike a pull request, a work tree is judged by its own config, so a dismissal holds at once.
-fn check(repo: &dyn Repo, base: Option<&dyn Repo>) -> anyhow::Result<Plan> {
+fn check(repo: &dyn Repo, base: Option<&dyn Repo>, with_hints: bool) -> anyhow::Result<Plan> {
     let options = Options {
         base,
         without_advice: true,
+        without_hints: !with_hints,
         ..options(repo, &Config::load(repo, None)?, &Request::default())
     };
     Ok(context::check(repo, &options)?)

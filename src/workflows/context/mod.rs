@@ -3,6 +3,7 @@
 mod comparison;
 pub(crate) mod explain;
 pub(crate) mod first_file;
+mod hints;
 
 use std::cell::{Cell, LazyCell};
 use std::collections::{BTreeMap, BTreeSet};
@@ -44,6 +45,8 @@ pub struct Options<'a> {
     pub fail_on: Confidence,
     /// Spend no time on lints and coverage.
     pub without_advice: bool,
+    /// Spend no time on what only helps a reader to mend a claim.
+    pub without_hints: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -134,6 +137,16 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         &options.ignores,
         crashes,
     );
+    if !options.without_hints {
+        let shown = results.iter_mut().map(|(finding, _)| finding);
+        let shown = shown.filter(|it| it.is_false() && (it.introduced || base.is_none()));
+        hints::add(
+            &context,
+            [&checked, &checked_config],
+            shown.collect(),
+            &options.ignores,
+        );
+    }
     let is_config_named = !options.files.is_empty() && !config.is_empty();
     let has_none = files.is_empty() && !is_config_named && crashes.list().is_empty();
     let skeleton = (has_none && skipped.is_empty()).then(|| skeleton::draft(&context));
@@ -242,20 +255,7 @@ fn claim_results(
     fail_on: Confidence,
 ) -> Vec<(Finding, Option<Edit>)> {
     let document = &checked.file.document;
-    let steps = LazyCell::new(|| {
-        let all = checked
-            .claims
-            .iter()
-            .flat_map(|it| once(it).chain(&it.repeats));
-        let truths = all.clone().filter(|it| it.verdict.holds());
-        let truths = truths.map(|it| (it.span.clone(), it.pattern));
-        let falsehoods = all.filter(|it| it.verdict.is_false());
-        Steps::new(
-            document,
-            truths.collect(),
-            falsehoods.map(|it| it.span.clone()).collect(),
-        )
-    });
+    let steps = LazyCell::new(|| steps(checked));
     let searches = Cell::new(0);
     let describe = |claim: &Claim, finding: &mut Finding| {
         finding.passage = document.passage(&claim.span);
@@ -286,6 +286,20 @@ fn claim_results(
         base.mark_introduced(checked.file, false_claims.collect());
     }
     results
+}
+
+fn steps<'a>(checked: &CheckedFile<'a>) -> Steps<'a> {
+    let all = checked.claims.iter();
+    let all = all.flat_map(|it| once(it).chain(&it.repeats));
+    let truths = all.clone().filter(|it| it.verdict.holds());
+    let truths = truths.map(|it| (it.span.clone(), it.pattern));
+    let falsehoods = all.filter(|it| it.verdict.is_false());
+    let falsehoods = falsehoods.map(|it| it.span.clone());
+    Steps::new(
+        &checked.file.document,
+        truths.collect(),
+        falsehoods.collect(),
+    )
 }
 
 fn finding(

@@ -10,6 +10,9 @@ const REMARK_CHARACTERS: usize = 400;
 const OPENING_WORDS: usize = 15;
 /// A shorter name is in a message by chance.
 const TELLING_LENGTH: usize = 5;
+/// How words start that say that something else does a thing's job now.
+const REPLACING: &str =
+    "replac migrat switch swap merg consolidat inlin supersed renam favo instead";
 
 /// The paragraphs and bullets of its body that have `name`, or else the first.
 pub(super) fn remarks(cx: &RepoContext, age: usize, name: &str) -> Option<Lead> {
@@ -43,4 +46,22 @@ pub(super) fn remarks(cx: &RepoContext, age: usize, name: &str) -> Option<Lead> 
             Vec::from_iter(first),
         )
     })
+}
+
+/// The line of its message that has one of `names`, and says that something took its place.
+pub(super) fn replacement(cx: &RepoContext, age: usize, names: &[&str]) -> Option<String> {
+    let says_so = |sentence: &&str| {
+        let text = sentence.to_ascii_lowercase();
+        let is_verb = |word: &str| REPLACING.split(' ').any(|it| word.starts_with(it));
+        let has_name = |name: &&str| {
+            find_whole(&text, &name.to_ascii_lowercase())
+                .next()
+                .is_some()
+        };
+        text.split_whitespace().any(is_verb) && names.iter().any(has_name)
+    };
+    let message = cx.repo.message(age)?;
+    let mut sentences = message.lines().flat_map(|it| it.split(". "));
+    let said = sentences.find(says_so)?.trim_start_matches(['-', '*', ' ']);
+    Some(squeeze(said).chars().take(REMARK_CHARACTERS).collect())
 }

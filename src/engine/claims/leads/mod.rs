@@ -1,6 +1,8 @@
 //! What a reader would otherwise search for to mend a false claim. It is found after the claim is
 //! graded, so it never makes or raises a finding.
 
+mod hints;
+pub(crate) mod mentions;
 mod message;
 mod places;
 mod source;
@@ -11,6 +13,7 @@ use crate::engine::finding::{Finding, Need, Pattern};
 use crate::engine::path;
 use crate::engine::repo_context::RepoContext;
 
+pub(crate) use hints::Hints;
 pub(super) use places::contents;
 pub(super) use source::{description, first_sentence, opening_comment, quote};
 
@@ -20,6 +23,7 @@ pub(crate) fn add(cx: &RepoContext, document: &Document, claim: &Claim, finding:
         return;
     };
     finding.subject.clone_from(&falsehood.subject);
+    finding.age = falsehood.step;
     match finding.pattern {
         _ if claim.fix().is_some() || matches!(finding.need, Some(Need::Executable(_))) => {}
         Pattern::Path | Pattern::Link | Pattern::Import | Pattern::Glob => {
@@ -37,8 +41,11 @@ pub(crate) fn add(cx: &RepoContext, document: &Document, claim: &Claim, finding:
         }
         _ => source::add(cx, falsehood, finding),
     }
-    let is_open =
-        finding.replacements().is_empty() && finding.moved_to.is_none() && finding.need.is_none();
+    // What a commit says of itself does not help to count.
+    let is_open = finding.replacements().is_empty()
+        && finding.moved_to.is_none()
+        && finding.need.is_none()
+        && finding.pattern != Pattern::Count;
     if let Some(age) = falsehood.step.filter(|_| is_open) {
         let claim = finding.claim.replace('\\', "/");
         let name = path::file_name(claim.trim_end_matches(['/', '(', ')']));

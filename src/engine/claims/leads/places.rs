@@ -6,9 +6,12 @@ use crate::engine::finding::LeadKind::{Candidates, Contents};
 use crate::engine::finding::{Finding, Lead, Pattern};
 use crate::engine::grading::{self, Falsehood};
 use crate::engine::history::Fate;
-use crate::engine::known::files::{has_file_extension, is_foreign_folder, is_test, stem};
+use crate::engine::known::files::{
+    has_file_extension, is_foreign_folder, is_markdown, is_source, is_test, stem,
+};
 use crate::engine::known::tools::config_format;
 use crate::engine::path;
+use crate::engine::plan::Mend;
 use crate::engine::repo_context::RepoContext;
 use crate::engine::runs::spelling;
 use crate::engine::text::find_whole;
@@ -21,16 +24,19 @@ const MAX_SEARCHED: usize = 2_000;
 /// A shorter word is in two names by chance.
 const TELLING_LENGTH: usize = 4;
 
+/// So many files that one commit added are listed.
+const MAX_ADDED: usize = 12;
+
 /// A path that is not there.
-struct Lost<'a> {
+pub(super) struct Lost<'a> {
     cx: &'a RepoContext<'a>,
     document: &'a Document,
     /// From the root.
-    old: String,
+    pub old: String,
     /// The folder that a link or an import is read from.
     origin: Option<&'a str>,
     /// The age of the step that removed it, if it ever was there.
-    removed: Option<usize>,
+    pub removed: Option<usize>,
 }
 
 pub(super) fn add(
@@ -39,45 +45,32 @@ pub(super) fn add(
     falsehood: &Falsehood,
     finding: &mut Finding,
 ) {
-    let (written, beside) = (finding.claim.as_str(), path::parent(&document.path));
-    let is_rooted =
-        written.starts_with('/') || document.content()[..finding.span.start].ends_with("mdc:");
-    let is_address = matches!(finding.pattern, Pattern::Link | Pattern::Import);
-    let origin = (is_address && !is_rooted).then_some(beside);
-    let old = falsehood.subject.clone().or_else(|| {
-        let from = |base| path::join(base, written.trim_start_matches('/'));
-        let has_folder = |base| from(base).is_some_and(|it| cx.tree.is_folder(path::parent(&it)));
-        let is_beside = !is_rooted && has_folder(beside) && !has_folder("");
-        from(origin.unwrap_or(if is_beside { beside } else { "" }))
-    });
-    let Some(old) = old else { return };
-    let removal = falsehood.step.and_then(|_| cx.history.removal(&old));
+    let Some(lost) = Lost::of(cx, document, finding) else {
+        return;
+    };
+    let old = &lost.old;
+    let removal = falsehood.step.and_then(|_| cx.history.removal(old));
     finding.moved_to = match removal.as_ref().map(|it| cx.history.fate(it)) {
-        Some(Fate::Renamed(new)) if !grading::is_put_away(&old, &new) => Some(new),
+        Some(Fate::Renamed(new)) if !grading::is_put_away(old, &new) => Some(new),
         _ => None,
     };
     if finding.moved_to.is_some() {
         return;
     }
-    let pieces = falsehood.step.map(|age| cx.history.heirs(&old, age));
-    let removed = removal.map(|it| it.age);
-    let lost = Lost {
-        cx,
-        document,
-        old,
-        origin,
-        removed,
-    };
+    let pieces = falsehood.step.map(|age| cx.history.heirs(old, age));
     let namesakes = lost.namesakes();
     finding.heirs = lost.heirs(pieces.unwrap_or_default(), namesakes.is_empty());
     // Agent config may read its paths from another folder than the root.
     let is_placed = falsehood.subject.is_some() || config_format(&finding.file).is_none();
     let successor = lost.successor(&namesakes, &finding.heirs);
     if let Some(new) = successor.filter(|_| is_placed && finding.suggestions.is_empty()) {
-        lost.suggest(new, finding);
+        match lost.edit_to(&new, finding) {
+            Some(Mend::Text(written)) => finding.suggestions.push(written),
+            Some(_) => finding.moved_to = Some(new),
+            None => {}
+        }
     }
-    let folder = path::ancestors(path::parent(&lost.old)).find(|it| cx.tree.is_folder(it));
-    let folder = folder.unwrap_or_default();
+    let folder = lost.surviving_folder();
     let mut seen = finding.heirs.clone();
     for (label, mut places) in [
         ("Of the same name today", namesakes),
@@ -93,10 +86,83 @@ pub(super) fn add(
             .leads
             .extend(Lead::new(Candidates, label, None, places));
     }
-    finding.leads.extend(contents(cx, folder));
+    let mut around = contents(cx, folder);
+    if let Some(lead) = &mut around {
+        // Reports cut a long list short.
+        let (own, is_long) = (name_words(lost.name()), lead.texts.len() > 2 * MAX_ADDED);
+        lead.texts.sort_by_cached_key(|it| {
+            let is_alike = name_words(it).iter().any(|word| own.contains(word));
+            (is_test(it) != is_test(lost.name()), is_long && !is_alike)
+        });
+    }
+    finding.leads.extend(around);
 }
 
 impl<'a> Lost<'a> {
+    pub(super) fn of(
+        cx: &'a RepoContext<'a>,
+        document: &'a Document,
+        finding: &Finding,
+    ) -> Option<Self> {
+        let (written, beside) = (finding.claim.as_str(), path::parent(&document.path));
+        let is_rooted =
+            written.starts_with('/') || document.content()[..finding.span.start].ends_with("mdc:");
+        let is_address = matches!(finding.pattern, Pattern::Link | Pattern::Import);
+        let origin = (is_address && !is_rooted).then_some(beside);
+        let old = finding.subject.clone().or_else(|| {
+            let from = |base| path::join(base, written.trim_start_matches('/'));
+            let has_folder =
+                |base| from(base).is_some_and(|it| cx.tree.is_folder(path::parent(&it)));
+            let is_beside = !is_rooted && has_folder(beside) && !has_folder("");
+            // The evidence names the folder in which a short path was looked for.
+            let searched = finding.evidence.split_once("/ has no ");
+            let searched =
+                searched.filter(|(folder, _)| origin.is_none() && cx.tree.is_folder(folder));
+            match searched {
+                Some((folder, rest)) => path::join(folder, rest.split(';').next()?),
+                None => from(origin.unwrap_or(if is_beside { beside } else { "" })),
+            }
+        })?;
+        let removed = finding
+            .age
+            .and_then(|_| Some(cx.history.removal(&old)?.age));
+        Some(Self {
+            cx,
+            document,
+            old,
+            origin,
+            removed,
+        })
+    }
+
+    /// A file that the text does not name, but that held what it names.
+    pub(super) fn file(cx: &'a RepoContext<'a>, document: &'a Document, old: &str) -> Option<Self> {
+        Some(Self {
+            cx,
+            document,
+            old: old.to_owned(),
+            origin: None,
+            removed: Some(cx.history.removal(old)?.age),
+        })
+    }
+
+    pub(super) fn surviving_folder(&self) -> &str {
+        let mut folders = path::ancestors(path::parent(&self.old));
+        folders
+            .find(|it| self.cx.tree.is_folder(it))
+            .unwrap_or_default()
+    }
+
+    /// A text that also names the other file means two.
+    pub(super) fn names_other(&self, place: &str) -> bool {
+        let tail = place
+            .rmatch_indices('/')
+            .nth(1)
+            .map_or(place, |(at, _)| &place[at + 1..]);
+        let is_own_end = path::ends_with(&self.old, tail);
+        is_named(self.document, if is_own_end { place } else { tail })
+    }
+
     fn name(&self) -> &str {
         path::file_name(&self.old)
     }
@@ -131,6 +197,10 @@ impl<'a> Lost<'a> {
         heirs.retain(|it| is_test(&self.old) || !is_test(it));
         if heirs.is_empty() {
             heirs = ported(cx, &self.old);
+            // A folder may become a module, but hardly a file of settings.
+            heirs.retain(|it| {
+                bare != self.name() || is_source(it) || is_markdown(it) || cx.tree.is_folder(it)
+            });
         }
         // A program that has outgrown one file often has a folder of that name.
         if is_only_one && bare != self.name() && bare.contains(['-', '_']) {
@@ -144,21 +214,7 @@ impl<'a> Lost<'a> {
     /// The one place that is probably meant.
     fn successor(&self, namesakes: &[&str], heirs: &[String]) -> Option<String> {
         let (cx, name) = (self.cx, self.name());
-        // A text that also names the other file means two.
-        let is_free = |place: &str| {
-            let tail = place
-                .rmatch_indices('/')
-                .nth(1)
-                .map_or(place, |(at, _)| &place[at + 1..]);
-            !is_named(
-                self.document,
-                if path::ends_with(&self.old, tail) {
-                    place
-                } else {
-                    tail
-                },
-            )
-        };
+        let is_free = |place: &str| !self.names_other(place);
         let is_telling = !shape::is_common_name(name) && has_file_extension(name);
         let deeper: Vec<&str> = namesakes
             .iter()
@@ -185,25 +241,22 @@ impl<'a> Lost<'a> {
     }
 
     /// Writes `new` as the claim writes its path. A diagram's entry may have to be drawn elsewhere.
-    fn suggest(&self, new: String, finding: &mut Finding) {
+    pub(super) fn edit_to(&self, new: &str, finding: &Finding) -> Option<Mend> {
         let (cx, written) = (self.cx, finding.claim.as_str());
         let line = self.document.line_at(finding.span.start);
         let before = self.document.slice(&(line.span.start..finding.span.start));
         let is_drawn = before.contains(['├', '└']) && !before.contains(char::is_alphanumeric);
-        let is_beside = path::parent(&new) == path::parent(&self.old)
+        let is_beside = path::parent(new) == path::parent(&self.old)
             && written.trim_end_matches('/') == self.name();
         let breaks_markup = [' ', '(', ')']
             .iter()
             .any(|it| new.contains(*it) && !written.contains(*it));
         let spelt = match self.origin {
-            _ if is_drawn && is_beside => Some(path::file_name(&new).to_owned()),
-            _ if is_drawn => {
-                finding.moved_to = Some(new);
-                return;
-            }
+            _ if is_drawn && is_beside => Some(path::file_name(new).to_owned()),
+            _ if is_drawn => return Some(Mend::Move(Some(new.to_owned()))),
             _ if finding.pattern == Pattern::Glob || breaks_markup => None,
             Some(origin) => {
-                removed_path::with_slashes_of(cx, written, &path::relative(origin, &new), &new)
+                removed_path::with_slashes_of(cx, written, &path::relative(origin, new), new)
             }
             None => {
                 let base = self.old.strip_suffix(written.trim_matches('/'));
@@ -211,11 +264,11 @@ impl<'a> Lost<'a> {
                     cx,
                     written,
                     base.unwrap_or_default().trim_end_matches('/'),
-                    &new,
+                    new,
                 )
             }
         };
-        finding.suggestions.extend(spelt.filter(|it| it != written));
+        spelt.filter(|it| it != written).map(Mend::Text)
     }
 
     fn is_of_its_kind(&self, file: &str) -> bool {
@@ -233,9 +286,10 @@ impl<'a> Lost<'a> {
         let mut near: Vec<&str> = new
             .filter(|it| cx.tree.contains(it) && path::below(path::parent(folder), it).is_some())
             .filter(|it| self.is_of_its_kind(it) || is_beside(it))
+            .filter(|it| is_test(&self.old) || !is_test(it))
             .collect();
         near.sort_by_key(|it| (path::below(folder, it).is_none(), !self.is_of_its_kind(it)));
-        near.truncate(MAX_NAMES);
+        near.truncate(MAX_ADDED);
         near
     }
 
@@ -259,6 +313,7 @@ impl<'a> Lost<'a> {
     /// The few files around `folder` whose names have each of its words, and more.
     fn wordier(&self, folder: &str) -> Vec<&'a str> {
         let own = name_words(self.name());
+        let is_telling = own.len() > 1 || own.iter().any(|it| it.len() >= 2 * TELLING_LENGTH);
         let around = self
             .cx
             .tree
@@ -266,7 +321,7 @@ impl<'a> Lost<'a> {
             .iter()
             .take(MAX_SEARCHED);
         let alike = around.map(|it| it.path.as_str()).filter(|it| {
-            own.len() > 1 && self.is_of_its_kind(it) && is_test(it) == is_test(&self.old)
+            is_telling && self.is_of_its_kind(it) && is_test(it) == is_test(&self.old)
         });
         let mut found: Vec<(usize, &str)> = alike
             .filter_map(|it| {
@@ -291,6 +346,7 @@ impl<'a> Lost<'a> {
             self.is_of_its_kind(it.name)
                 && !shape::is_common_name(it.name)
                 && !it.name.starts_with('_')
+                && is_test(it.name) == is_test(self.name())
         });
         let siblings = siblings.into_iter().take(MAX_NAMES);
         let (named, others): (Vec<_>, Vec<_>) =
@@ -306,7 +362,7 @@ impl<'a> Lost<'a> {
 }
 
 /// In lower case, and without the "s" of a plural.
-fn name_words(name: &str) -> Vec<String> {
+pub(super) fn name_words(name: &str) -> Vec<String> {
     let words = spelling::words(path::without_extension(name)).into_iter();
     words
         .map(|it| it.strip_suffix('s').unwrap_or(it).to_lowercase())

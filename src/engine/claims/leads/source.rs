@@ -14,7 +14,7 @@ use crate::engine::known::files::{ecosystem, is_code, is_test};
 use crate::engine::repo_context::RepoContext;
 use crate::engine::runs::spelling;
 use crate::engine::source::{lines_with, words};
-use crate::engine::text::{line_number, span_of, squeeze};
+use crate::engine::text::{is_one_of, line_number, span_of, squeeze};
 
 /// So many lines of source are quoted.
 const QUOTED_LINES: usize = 8;
@@ -37,20 +37,11 @@ pub(super) fn add(cx: &RepoContext, falsehood: &Falsehood, finding: &mut Finding
     else {
         return;
     };
-    let claim = finding.claim.clone();
-    let (name, file) = match falsehood
-        .subject
-        .as_deref()
-        .and_then(|it| it.rsplit_once(" in "))
-    {
-        Some((name, file)) => (name, Some(file)),
-        None => {
-            let named = falsehood.evidence.split([' ', ',', ';']);
-            let mut files = named.filter(|it| cx.tree.get(it).is_some());
-            (claim.as_str(), files.next())
-        }
+    let (name, Some(file)) = name_and_file(cx, finding) else {
+        return;
     };
-    let (Some(name), Some(file)) = (words(name).next_back(), file) else {
+    let (name, file) = (name.to_owned(), file.to_owned());
+    let (Some(name), file) = (words(&name).next_back(), file.as_str()) else {
         return;
     };
     if matches!(finding.pattern, Pattern::Symbol | Pattern::Name) {
@@ -113,24 +104,66 @@ pub(super) fn add(cx: &RepoContext, falsehood: &Falsehood, finding: &mut Finding
     });
     finding.leads.extend(quoted);
     let known: FxHashSet<&str> = words(&then).collect();
-    let mut seen = FxHashSet::default();
-    let new = today.lines().flat_map(|line| {
-        let is_defined = move |word: &&str| {
-            let at = span_of(line, word);
-            defines(&line[..at.start], line[at.end..].trim())
-        };
-        words(line)
-            .filter(|it| !known.contains(it))
-            .find(is_defined)
-    });
-    let new = new.filter(|it| seen.insert(*it)).take(MAX_NAMES);
-    let new = new.map(str::to_owned).collect();
+    let new = defined_among(today, &|it| !known.contains(it));
+    let new = new.into_iter().map(str::to_owned).collect();
     finding.leads.extend(Lead::new(
         Candidates,
         "Defined since then in",
         Some(now),
         new,
     ));
+}
+
+/// What a false claim about a name is about, and the file that had it.
+pub(super) fn name_and_file<'f>(
+    cx: &RepoContext,
+    finding: &'f Finding,
+) -> (&'f str, Option<&'f str>) {
+    match finding
+        .subject
+        .as_deref()
+        .and_then(|it| it.rsplit_once(" in "))
+    {
+        Some((name, file)) => (name, Some(file)),
+        None => {
+            let mut named = finding.evidence.split([' ', ',', ';']);
+            (&finding.claim, named.find(|it| cx.tree.get(it).is_some()))
+        }
+    }
+}
+
+/// The names that a file of code defines, in order.
+pub(super) fn defined_names(text: &str) -> Vec<&str> {
+    defined_among(text, &|_| true)
+}
+
+fn defined_among<'t>(text: &'t str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<&'t str> {
+    /// No more words stand before a name in its definition.
+    const LEADING_WORDS: usize = 8;
+    /// These stand before a bracket or after a keyword, as a name does.
+    const KEYWORDS: &str = "if for while switch catch return constexpr constructor static void";
+    let is_guard = |word: &str| {
+        ["_H", "_HPP"]
+            .iter()
+            .any(|it| word.trim_end_matches('_').ends_with(it))
+    };
+    let mut seen = FxHashSet::default();
+    let defined = text.lines().filter_map(|line| {
+        let is_defined = |word: &&str| {
+            let at = span_of(line, word);
+            is_wanted(word)
+                && defines(&line[..at.start], line[at.end..].trim())
+                && !is_one_of(word, KEYWORDS)
+                && !is_guard(word)
+                && !word.starts_with("__")
+        };
+        // In `pub const fn`, a keyword follows another.
+        words(line).take(LEADING_WORDS).filter(is_defined).last()
+    });
+    defined
+        .filter(|it| seen.insert(*it))
+        .take(MAX_NAMES)
+        .collect()
 }
 
 /// What the files that the step touched define today under that name in another spelling, or under a longer one.
@@ -197,7 +230,7 @@ fn former_script(then: &str, name: &str) -> Vec<String> {
     all.map(excerpt).collect()
 }
 
-fn excerpt(line: &str) -> String {
+pub(super) fn excerpt(line: &str) -> String {
     let line = squeeze(line);
     match line.char_indices().nth(QUOTED_CHARACTERS) {
         Some((end, _)) => format!("{}…", &line[..end]),

@@ -4,7 +4,7 @@ use super::extent::{self, Lines};
 use super::{Mend, PLACEHOLDER, Part, cut, drawing, settings, wording};
 use crate::engine::document::diagram::{self, Diagram};
 use crate::engine::document::{Document, Zone};
-use crate::engine::finding::{Finding, LeadKind, Need, Pattern, Proof};
+use crate::engine::finding::{Finding, LeadKind, Need, Pattern, Proof, Sequel};
 use crate::engine::known::files::stem;
 use crate::engine::known::tools::config_format;
 use crate::engine::text::{Span, is_one_of};
@@ -93,6 +93,18 @@ impl<'d> Steps<'d> {
             None if self.can_move(finding) => steps.push(Mend::Move(None).into()),
             None => steps = self.for_lost_thing(finding),
         }
+        // Another name alone would leave the rest of the line false.
+        if finding.leads.iter().any(|it| it.kind == LeadKind::Caution) {
+            let swaps = |it: &Step| matches!(it.how, Mend::Suggestion(_) | Mend::Text(_));
+            let rewrite = own_words(Mend::Line);
+            if let Some(at) = steps
+                .iter()
+                .position(swaps)
+                .filter(|_| !steps.contains(&rewrite))
+            {
+                steps.insert(at, rewrite);
+            }
+        }
         steps
     }
 
@@ -120,18 +132,40 @@ impl<'d> Steps<'d> {
             finding.pattern,
             Pattern::Path | Pattern::Link | Pattern::Import
         );
+        // A diagram's entry and a list's describe their file, so those words go with the name.
+        let rewrite = own_words(match is_drawn || self.is_subject(&finding.span) {
+            true => Mend::Line,
+            false => Mend::Text,
+        });
+        let edit = match &finding.sequel {
+            Some(Sequel::Edit(Mend::Move(Some(new)))) if !self.can_move_to(finding, new) => None,
+            Some(Sequel::Edit(how)) => Some(Step::from(how.clone())),
+            _ => None,
+        };
         let ways = match &harmless[..] {
+            _ if edit.is_some() => [edit, deletion.or(Some(own_words(Mend::Line)))],
+            _ if finding.sequel.is_some() => {
+                [Some(rewrite), deletion.or(Some(own_words(Mend::Line)))]
+            }
             _ if finding.heirs.len() > 1 && is_place && !is_drawn => {
                 [Some(own_words(Mend::Text)), deletion]
             }
             [] => [Some(own_words(Mend::Line)), deletion],
-            [_, ..] if has_candidates => [deletion, Some(own_words(Mend::Text))],
+            // The list's other members stand in the same brackets.
+            [best, ..]
+                if finding.pattern == Pattern::List && best.how == Mend::Delete(Part::Aside) =>
+            {
+                [Some(own_words(Mend::Line)), deletion]
+            }
+            [_, ..] if has_candidates => [deletion, Some(rewrite)],
             [best, others @ ..] => {
                 let other = others.iter().chain(&costly).find(|it| it.how != best.how);
                 [deletion, other.cloned()]
             }
         };
-        ways.into_iter().flatten().collect()
+        let mut ways: Vec<Step> = ways.into_iter().flatten().collect();
+        ways.dedup();
+        ways
     }
 
     fn has_already(&self, finding: &Finding) -> bool {
@@ -147,10 +181,12 @@ impl<'d> Steps<'d> {
     }
 
     fn can_move(&self, finding: &Finding) -> bool {
-        let (old, new) = (finding.subject.as_deref(), finding.moved_to.as_ref());
-        let moved =
-            |new: &String| drawing::moved(self.document, &self.drawn, &finding.span, old, new);
-        new.and_then(moved).is_some()
+        (finding.moved_to.as_ref()).is_some_and(|new| self.can_move_to(finding, new))
+    }
+
+    fn can_move_to(&self, finding: &Finding, new: &str) -> bool {
+        let old = finding.subject.as_deref();
+        drawing::moved(self.document, &self.drawn, &finding.span, old, new).is_some()
     }
 
     /// Those that take nothing known to be true, and those that do but are about the claim as a whole.
@@ -175,6 +211,7 @@ impl<'d> Steps<'d> {
             _ => (document.code_spans_in(span).first())
                 .filter(|it| !document.slice(it).contains('(')),
         };
+        let command = command.map(|whole| own_command(document, whole, span));
         let mut offer = |part: Part, lines: Lines, is_about_it: bool| {
             let is_one = lines.len() == 1;
             let step = Step {
@@ -189,7 +226,7 @@ impl<'d> Steps<'d> {
                 );
                 let is_beside = line.zone == Zone::Prose && line.span.contains(&it.start);
                 (is_about_it && is_name && !is_beside)
-                    || command.is_some_and(|own| own.contains(&it.start))
+                    || command.as_ref().is_some_and(|own| own.contains(&it.start))
             };
             if self
                 .truths_in(document.whole_lines(lines))
@@ -270,11 +307,19 @@ impl<'d> Steps<'d> {
         if line.zone == Zone::Prose
             && !is_subject
             && !harmless.iter().any(is_bracketed)
-            && self.is_joined_to_other(span)
+            && (self.is_joined_to_other(span) || self.follows_other_clauses(span))
         {
             costly.splice(..0, std::mem::take(&mut harmless));
         }
         (harmless, costly)
+    }
+
+    /// Whether its sentence has made other statements before it comes to this one.
+    fn follows_other_clauses(&self, span: &Span) -> bool {
+        let (before, _) = self.document.sentence(span);
+        let earlier = span.start - before.len()..span.start;
+        before.matches(", ").count() > 1
+            && !self.falsehoods.iter().any(|it| earlier.contains(&it.start))
     }
 
     /// Whether "and" or "or" ties it to something that is not known to be false.
@@ -428,4 +473,17 @@ impl<'d> Steps<'d> {
             || (is_near && is_labelled)
             || (name.len() >= TELLING_LENGTH && title.contains(&name) && (is_near || title == name))
     }
+}
+
+/// The one of several chained commands that holds `span`.
+fn own_command(document: &Document, whole: &Span, span: &Span) -> Span {
+    let joints = document.slice(whole).match_indices(['&', ';']);
+    let mut joints = joints.map(|(at, _)| whole.start + at);
+    // A `cd` only serves the command after it.
+    let is_served = document
+        .slice(whole)
+        .trim_start_matches(['`', ' '])
+        .starts_with("cd ");
+    let start = joints.clone().rfind(|at| *at < span.start && !is_served);
+    start.unwrap_or(whole.start)..joints.find(|at| *at >= span.end).unwrap_or(whole.end)
 }
