@@ -107,6 +107,16 @@ pub mod workflows {
     pub use crate::workflows::agents::{Accept, Field, Init, Outcome, Rename, Request, Status};
     pub use crate::workflows::patch::{Project, read_log};
 
+    pub mod knowledge {
+        /// The passages of a page's new text, and how many differences there are from its old one.
+        pub fn read_page(url: &str, old: &str, new: &str) -> (Vec<String>, usize) {
+            let found = crate::workflows::knowledge::compare(url, old, new);
+            let differences = found.differences.len() + found.revisions.len();
+            let passages = found.new.into_iter().map(|it| it.text);
+            (passages.collect(), differences)
+        }
+    }
+
     pub mod context {
         pub use crate::workflows::context::{Options, check};
     }

@@ -159,6 +159,7 @@ fn describe_change(page: &mut Outline, change: &Change, setting: Setting) {
     let standing = match (change.risk, change.applied, setting) {
         (Risk::High, true, _) => "high risk, approved",
         (Risk::High, false, _) => "high risk, needs review",
+        (Risk::Low, ..) if change.edits.is_empty() => "low risk, edits no line",
         (Risk::Low, true, Setting::Written | Setting::App) => "low risk, applied",
         (Risk::Low, ..) => "low risk, would be applied",
     };
@@ -299,12 +300,22 @@ fn tally(sources: &[Checked]) -> String {
 
 /// The closing action of a run on a writable copy.
 pub(crate) fn closing_for_maintainer(writes: &[FileWrite], dry_run: bool) -> String {
-    let files: Vec<&str> = writes.iter().map(|write| &*write.path).collect();
-    let list = escape::plain(&files.join(", "));
-    match (files.is_empty(), dry_run) {
-        (true, _) => String::new(),
-        (_, true) => format!("Dry run: nothing was written. A real run writes {list}.\n"),
-        (_, false) => format!("Wrote {list}. Read the diff, then commit and publish.\n"),
+    let verbs = match dry_run {
+        true => [" A real run writes", " A real run removes"],
+        false => [" Wrote", " Removed"],
+    };
+    let mut done = String::new();
+    for (verb, is_kept) in verbs.into_iter().zip([true, false]) {
+        let own = writes.iter().filter(|it| it.after.is_some() == is_kept);
+        let files: Vec<&str> = own.map(|write| &*write.path).collect();
+        if !files.is_empty() {
+            done += &format!("{verb} {}.", escape::plain(&files.join(", ")));
+        }
+    }
+    match (done.trim_start(), dry_run) {
+        ("", _) => String::new(),
+        (done, true) => format!("Dry run: nothing was written. {done}\n"),
+        (done, false) => format!("{done} Read the diff, then commit and publish.\n"),
     }
 }
 

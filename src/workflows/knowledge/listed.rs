@@ -4,9 +4,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::affected::Affected;
-use super::compare::Swap;
+use super::compare::{Comparison, quotes};
 use super::lists::lists;
 use super::mentions::{find, is_of_its_time, template_of};
+use super::passages::Passage;
+use super::repeats::commands;
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::external::date_signal;
 use crate::engine::plan::{Action, Edit};
@@ -222,7 +224,7 @@ impl Touch {
 
     /// Whether this line still has what it was listed for.
     fn is_stale(&self, document: &Document, line: &Line) -> Option<bool> {
-        let text = document.line_text(line).to_lowercase();
+        let text = squeeze(document.line_text(line)).to_lowercase();
         Some(match (&self.mend, &self.word) {
             (Some(Mend::Swap { old, new }), _) => {
                 let is_as_listed = squeeze(document.line_text(line)) == self.text;
@@ -232,10 +234,45 @@ impl Touch {
             (Some(Mend::Add { name, .. }), _) => {
                 let all = lists(document);
                 !all.iter().any(|list| list.holds(line) && list.has(name))
+                    && !commands::shows(document, name)
             }
-            (None, Some(word)) => find_whole(&text, word).next().is_some(),
+            (None, Some(word)) => has(&text, word),
             (None, None) => return None,
         })
+    }
+
+    /// Brings its evidence and its suggestion up to a step of the page. False if that undoes its cause.
+    fn keep_up(&mut self, step: &Comparison) -> bool {
+        let is = |passage: Option<&Passage>, quote: &Option<String>| match (passage, quote) {
+            (Some(passage), Some(quote)) => passage.is_quoted_as(quote),
+            (passage, quote) => passage.is_none() && quote.is_none(),
+        };
+        let sides = || step.revisions.iter().map(|&it| step.sides(it));
+        let mut is_undone = sides().any(|(old, new)| is(old, &self.now) && is(new, &self.was));
+        let revised = sides().find(|(old, _)| old.is_some() && is(*old, &self.now));
+        if let Some((old, new)) = revised {
+            [_, self.now] = quotes(old, new);
+        }
+        match (&mut self.mend, &self.word) {
+            (Some(Mend::Swap { old, new }), _) => {
+                if let Some(swap) = step.swaps().find(|swap| swap.old == *new) {
+                    let last = find_whole(&self.reason, new).last();
+                    if let Some(at) = last {
+                        self.reason.replace_range(at..at + new.len(), &swap.new);
+                    }
+                    self.now.clone_from(&swap.quotes[1]);
+                    new.clone_from(&swap.new);
+                }
+                is_undone = old == new;
+            }
+            (None, Some(word)) => {
+                let is_on =
+                    |page: &[Passage]| page.iter().any(|it| has(&it.text.to_lowercase(), word));
+                is_undone |= !is_on(&step.old) && is_on(&step.new);
+            }
+            _ => {}
+        }
+        !is_undone
     }
 
     /// The same in today's files, or `None` if it is mended. `taken` are the lines of other entries.
@@ -311,6 +348,14 @@ impl Touch {
     }
 }
 
+/// A piece with a mark in it, such as `:*`, need not stand apart.
+fn has(text: &str, word: &str) -> bool {
+    match word.contains(|c: char| c.is_ascii_punctuation() && !"-_./@".contains(c)) {
+        true => text.contains(word),
+        false => find_whole(text, word).next().is_some(),
+    }
+}
+
 /// The stored entries that are still stale, at their places of today.
 pub(super) fn open(stored: &[Touch], affected: &Affected) -> Vec<Touch> {
     let mut open = Vec::new();
@@ -321,27 +366,9 @@ pub(super) fn open(stored: &[Touch], affected: &Affected) -> Vec<Touch> {
     open
 }
 
-/// Brings the open entries up to a new state of the page, and adds that state's own.
-/// `undone` are the passages that it changed, each after and before.
-pub(super) fn merge(
-    open: &mut Vec<Touch>,
-    mut fresh: Vec<Touch>,
-    swaps: &[Swap],
-    undone: &[[Option<String>; 2]],
-) {
-    open.retain_mut(|touch| match &mut touch.mend {
-        Some(Mend::Swap { old, new }) => {
-            if let Some(swap) = swaps.iter().find(|swap| swap.old == *new) {
-                touch.reason = touch.reason.replace(new.as_str(), &swap.new);
-                touch.now.clone_from(&swap.quotes[1]);
-                new.clone_from(&swap.new);
-            }
-            old != new
-        }
-        _ => !undone
-            .iter()
-            .any(|[was, now]| *was == touch.was && *now == touch.now),
-    });
+/// Brings the open entries up to the page after one more step, and adds that step's own.
+pub(super) fn merge(open: &mut Vec<Touch>, mut fresh: Vec<Touch>, step: &Comparison) {
+    open.retain_mut(|touch| touch.keep_up(step));
     let is_rival = |one: &Touch, other: &Touch| match (&one.mend, &other.mend) {
         (Some(Mend::Swap { old, .. }), Some(Mend::Swap { old: from, .. })) => {
             (&one.file, one.line, old) == (&other.file, other.line, from)

@@ -10,11 +10,11 @@ use super::compare::Gain;
 use super::listed::Mend;
 use super::passages::fields::{Member, Need, cells, leading_name, titled};
 use super::passages::{Kind, place};
-use super::terms::Terms;
+use super::terms::{Terms, is_code};
 use super::tokens::words;
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::grading::{Cue, Wording};
-use crate::engine::text::is_one_of;
+use crate::engine::text::{find_whole, is_one_of};
 
 const COUNTS: &str = "both two three four five six seven eight nine ten eleven twelve";
 
@@ -131,6 +131,25 @@ impl<'a> List<'a> {
             .any(|it| it.2.eq_ignore_ascii_case(name))
     }
 
+    /// Whether its section has a row or an item that starts with the name: in a form that was not
+    /// read as an entry, or in a second part of the list.
+    pub(super) fn is_beside(&self, name: &str) -> bool {
+        let (document, first) = (self.document, self.entries[0].0);
+        let is_marked = |line: &Line| {
+            let text = document.line_text(line);
+            let opening = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+            find_whole(text, name).any(|at| {
+                let is_first = at + opening.len() == text.len();
+                (line.zone == Zone::TableRow || line.item.is_some()) && is_first
+            })
+        };
+        let mut section = document
+            .lines
+            .iter()
+            .filter(|it| it.heading == first.heading);
+        matches!(self.form, Form::Rows | Form::Items) && section.any(is_marked)
+    }
+
     pub(super) fn holds(&self, line: &Line) -> bool {
         self.entries.iter().any(|it| it.0.number == line.number)
     }
@@ -153,9 +172,12 @@ impl<'a> List<'a> {
             .entries
             .iter()
             .filter(|it| style(it.2) == style(name))
+            // "Cleanup, logging and state" are words.
+            .filter(|it| self.form != Form::Sentence || !it.1.is_empty() || is_code(it.2))
             .count();
         let is_alike = peers > 2 && peers * 2 > self.entries.len();
-        if !is_alike || self.has(name) || matches!(self.form, Form::Keys(_)) {
+        let is_there = find_whole(self.document.content(), name).next().is_some();
+        if !is_alike || is_there || matches!(self.form, Form::Keys(_)) {
             return None;
         }
         let &(line, _, last) = self.entries.last()?;
@@ -198,12 +220,17 @@ impl<'a> List<'a> {
         let is_whole = known == expected.len() && known > 0 && (known > 1 || title.is_some());
         // A list that has fallen behind holds ever less of the page's.
         let is_most = match self.form {
-            Form::Sentence => known > 3 || (known == 3 && expected.len() <= 6),
+            Form::Sentence => {
+                let is_quoted = self.entries.iter().all(|it| it.1 == "`");
+                known > 3 || (known * 2 >= expected.len() && known > 2 - usize::from(is_quoted))
+            }
             _ => known > 2 || (known == 2 && (expected.len() <= 4 || is_keys)),
         };
         let is_this_list = (is_whole || is_most) && known * 2 >= self.entries.len();
         let is_of_a_rival = rival > known && (is_keys || known * 4 < rival * 3);
-        if !suits || self.has(&member.name) || !is_this_list || is_of_a_rival {
+        // A list of required fields lacks one that is still among the optional ones.
+        let is_there = self.has(&member.name) || (title.is_none() && self.is_beside(&member.name));
+        if !suits || is_there || !is_this_list || is_of_a_rival {
             return None;
         }
         let &(line, lead, last) = self.entries.last()?;

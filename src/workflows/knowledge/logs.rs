@@ -1,6 +1,6 @@
 //! Entries for CHANGELOG.md and lessons.md.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::tokens::{tokens, words};
 use super::{Category, Change, Checked, Options, Risk, snapshots_folder};
@@ -93,6 +93,13 @@ pub(crate) fn entries(
                     ));
                 }
             }
+            if checked.is_withdrawn && checked.has_edits {
+                log(
+                    "the page is back at its last accepted state",
+                    "proposal withdrawn".into(),
+                    "review",
+                );
+            }
             for touch in &checked.accepted {
                 let what = touch.reason.split(", but ").next().unwrap_or_default();
                 let edited = path::relative(file.root(), &touch.file);
@@ -137,18 +144,24 @@ fn effect(change: &Change, file: &SourcesFile, read_only: bool) -> String {
         .map(|edit| path::relative(file.root(), &edit.file))
         .collect();
     files.dedup();
-    let (files, listed) = (files.join(", "), change.touches.len());
+    let lines: BTreeSet<_> = change
+        .touches
+        .iter()
+        .map(|it| (&it.file, it.line))
+        .collect();
+    let (files, listed) = (files.join(", "), lines.len());
     match (change.applied, change.risk, files.is_empty()) {
         (false, _, true) if read_only => "nothing edited in this read-only copy".into(),
         (false, ..) if read_only => format!("would edit {files}"),
-        (false, ..) => "waits for approval".into(),
+        (false, ..) if listed > 0 => format!("proposed, and listed {}", count(listed, "line")),
+        (false, ..) => "proposed, with nothing edited".into(),
         (true, Risk::Low, true) if listed > 0 => format!("listed {}", count(listed, "line")),
         (true, Risk::Low, true) => "nothing edited".into(),
         (true, Risk::Low, false) if listed > 0 => {
             format!("edited {files}, and listed {}", count(listed, "line"))
         }
         (true, Risk::Low, false) => format!("edited {files}"),
-        (true, Risk::High, true) => "approved".into(),
+        (true, Risk::High, true) => "approved, with nothing edited".into(),
         (true, Risk::High, false) => format!("approved, and edited {files}"),
     }
 }

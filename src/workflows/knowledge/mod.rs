@@ -23,6 +23,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use serde_json::json;
 
+pub(crate) use compare::compare;
 pub(crate) use layout::with_state_from;
 pub(crate) use listed::{Decision, Target, Touch};
 pub(crate) use logs::Logs;
@@ -81,6 +82,10 @@ pub(crate) fn check(
     let mut subjects = Vec::new();
     for file in files {
         subjects.extend(run.check_file(file, fetcher));
+    }
+    let affected: Vec<_> = subjects.iter().map(|(it, _)| it).collect();
+    for (place, note) in mentions::idle_marks(&affected) {
+        run.sources[place].notes.push(note);
     }
     for (place, (subject, review)) in subjects.iter_mut().enumerate() {
         run.decide(place, subject, review);
@@ -278,15 +283,19 @@ impl Run<'_> {
         }
         let lines = std::mem::take(&mut seen.lines);
         if read_only || declined || (waits && seen.is_suspect) {
-            listed::merge(&mut review.passing, lines, &[], &[]);
+            listed::merge(&mut review.passing, lines, &Default::default());
         } else {
-            listed::merge(&mut review.lines, lines, &seen.swaps, &seen.undone);
+            listed::merge(&mut review.lines, lines, &seen.step);
             review.cause = (records_dates || checked.has_edits).then_some(identity);
         }
         if declined {
             seen.notes.push(
                 "this change was turned down, and is left until the page changes again".into(),
             );
+        }
+        let is_withdrawn = seen.state == State::Unchanged && kept.proposal.is_some();
+        if is_withdrawn {
+            seen.notes.push("the page is back at its last accepted state, so nothing waits for approval any more".into());
         }
         checked.notes.append(&mut seen.notes);
         *checked = Checked {
@@ -295,6 +304,7 @@ impl Run<'_> {
             new_signal: seen.signal,
             pending: waits && !declined,
             newly_proposed: waits && !declined && kept.proposal.as_ref() != Some(&seen.token),
+            is_withdrawn,
             approval_outdated: approval.is_some() && !approved,
             token: is_risky.then_some(seen.token),
             changes: seen.changes,

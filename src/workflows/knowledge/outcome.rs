@@ -80,6 +80,9 @@ pub(crate) struct Checked {
     pub token: Option<String>,
     #[serde(skip)]
     pub newly_proposed: bool,
+    /// The page went back to its accepted state while a change waited.
+    #[serde(skip)]
+    pub is_withdrawn: bool,
     #[serde(skip)]
     pub has_edits: bool,
 }

@@ -83,11 +83,7 @@ impl<'a> Classifier<'a> {
         }
         let rest = [
             (in_code, Category::Structure, "a code sample changed"),
-            (
-                in_prose,
-                Category::Unclear,
-                "the text changed in a way that needs reading",
-            ),
+            (in_prose, Category::Unclear, "the page's wording changed"),
         ];
         changes.extend(rest.into_iter().filter_map(|(touches, kind, summary)| {
             Some(Change {
@@ -105,6 +101,7 @@ impl<'a> Classifier<'a> {
             (Category::Date, Ground::Own) => format!("the page's date {old} is now {new}"),
             (Category::Date, _) => format!("the date {old} is now {new}"),
             (Category::Url, _) => format!("the address {old} is now {new}"),
+            _ if swap.goes_back() => format!("version {old} has gone back to {new}"),
             (_, Ground::Release) => format!("the newest release was {old}, and is now {new}"),
             (_, Ground::Contested) => format!("a mention of version {old} is now {new}"),
             _ => format!("version {old} is now {new}"),
@@ -138,7 +135,12 @@ impl<'a> Classifier<'a> {
                         let mentions = unit.mentions.iter().filter(|it| {
                             is_firm || !mentions::is_of_its_time(it.document, it.line, &it.span)
                         });
-                        let touches: Vec<Touch> = mentions.map(touch).collect();
+                        let mut touches: Vec<Touch> = mentions.map(touch).collect();
+                        if self.is_outrun(swap) {
+                            for it in &mut touches {
+                                (it.mend, it.word, it.rank) = (None, Some(swap.old.clone()), 0.5);
+                            }
+                        }
                         change.touches.extend(touches);
                     }
                 }
@@ -151,6 +153,21 @@ impl<'a> Classifier<'a> {
             .touches
             .dedup_by(|a, b| (&a.file, a.line, &a.mend) == (&b.file, b.line, &b.mend));
         change
+    }
+
+    /// Whether the page is at a later version than this one, which is then nothing to suggest. So it
+    /// is with "changes from 1.4", which becomes 1.5 when the page's own version becomes 1.6.
+    fn is_outrun(&self, swap: &Swap) -> bool {
+        let own = numbers(&swap.new);
+        let is_later = |other: &Swap| {
+            let theirs = numbers(&other.new);
+            other.kind == Category::Version
+                && other.ground != Ground::Sample
+                && (other.old == swap.new || (theirs.first() == own.first() && theirs > own))
+        };
+        swap.kind == Category::Version
+            && swap.ground >= Ground::Contested
+            && self.comparison.swaps().any(is_later)
     }
 
     /// Why mentions that follow the page are not edited this time.
@@ -166,6 +183,9 @@ impl<'a> Classifier<'a> {
         unit.binding?;
         match swap.ground {
             Ground::Sample => Some("an example's value is no release"),
+            _ if swap.goes_back() && swap.ground == Ground::Contested => {
+                Some("a version is never lowered unasked")
+            }
             Ground::Contested => Some("the page does not plainly replace the one with the other"),
             _ if changes_shape && is_template && swap.kind == Category::Version => {
                 Some("its fields changed too, so this template may need more than a new number")
@@ -270,7 +290,7 @@ impl<'a> Classifier<'a> {
         let mut touches = Vec::new();
         for (name, kind) in self.repeats.introduced(passage) {
             for (document, lists) in &self.lists {
-                let reason = format!("the page brings in `{name}`, which this list lacks");
+                let reason = format!("the page now names `{name}`, which may belong in this list");
                 touches.extend(
                     lists
                         .iter()

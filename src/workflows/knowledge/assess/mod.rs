@@ -6,7 +6,7 @@ use jiff::civil::Date;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::compare::{self, Comparison, Ground, Swap, quotes};
+use super::compare::{self, Comparison, Ground, Swap};
 use super::layout::Layout;
 use super::listed::Touch;
 use super::mentions::{Binder, Past, vocabulary};
@@ -31,11 +31,9 @@ pub(super) struct Assessment {
     pub diff: Option<String>,
     pub instructions: Vec<&'static str>,
     pub notes: Vec<String>,
-    /// The lines that the page's last step touches, the values that it moved, and the passages
-    /// that it changed, each after and before.
+    /// The page's last step, and the lines that it touches.
+    pub step: Comparison,
     pub lines: Vec<Touch>,
-    pub swaps: Vec<Swap>,
-    pub undone: Vec<[Option<String>; 2]>,
     /// The page has gained orders to an agent, so nothing on it is taken on trust.
     pub is_suspect: bool,
     new_url: Option<String>,
@@ -188,9 +186,7 @@ impl Assessment {
         if self.is_suspect {
             self.changes.iter_mut().for_each(|it| it.risk = Risk::High);
         }
-        self.swaps = step.swaps().cloned().collect();
-        let sides = step.revisions.iter().map(|&it| step.sides(it));
-        self.undone = sides.map(|(old, new)| quotes(new, old)).collect();
+        self.step = step;
         let old = old.filter(|old| old.text != page.text);
         self.diff = old.map(|old| compare::unified(&old.text, &page.text));
     }

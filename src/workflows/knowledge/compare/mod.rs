@@ -25,7 +25,7 @@ const LEAST_LIKENESS: f64 = 0.45;
 
 /// An address, date or version of the page that has another value now.
 #[derive(Clone, Debug)]
-pub(super) struct Swap {
+pub(crate) struct Swap {
     pub kind: Category,
     pub old: String,
     pub new: String,
@@ -36,7 +36,7 @@ pub(super) struct Swap {
 
 /// How firmly the page says that one value took the place of the other, firmest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Ground {
+pub(crate) enum Ground {
     /// The page's own address or date.
     Own,
     /// The newest entry of a list of releases.
@@ -50,7 +50,7 @@ pub(super) enum Ground {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Difference {
+pub(crate) enum Difference {
     Swap(Swap),
     /// A name that is new in its list, or is required for the first time.
     Gain(Gain),
@@ -65,7 +65,7 @@ pub(super) enum Difference {
 
 /// A passage that changed, went or came, by its indexes in the old and the new page.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Revision {
+pub(crate) struct Revision {
     pub old: Option<usize>,
     pub new: Option<usize>,
     /// Whether a difference stands for it already.
@@ -73,7 +73,7 @@ pub(super) struct Revision {
 }
 
 #[derive(Default)]
-pub(super) struct Comparison {
+pub(crate) struct Comparison {
     pub old: Vec<Passage>,
     pub new: Vec<Passage>,
     pub differences: Vec<Difference>,
@@ -82,7 +82,7 @@ pub(super) struct Comparison {
     pub is_reordered: bool,
 }
 
-pub(super) fn compare(url: &str, old_page: &str, new_page: &str) -> Comparison {
+pub(crate) fn compare(url: &str, old_page: &str, new_page: &str) -> Comparison {
     let mut found = Comparison {
         old: passages::read(url, old_page),
         new: passages::read(url, new_page),
@@ -348,6 +348,20 @@ fn swaps(old: &Passage, new: &Passage) -> (Vec<Swap>, bool) {
         }));
     }
     (swaps, is_all)
+}
+
+impl Passage {
+    /// Whether `quotes` may have given this for it.
+    pub(super) fn is_quoted_as(&self, quote: &str) -> bool {
+        let owner = self.under.last().filter(|_| self.kind == Kind::Data);
+        let own = owner.map_or(Some(quote), |it| {
+            quote.strip_prefix(it)?.strip_prefix(" > ")
+        });
+        own.is_some_and(|own| match own.trim_matches('…') {
+            cut if cut.len() < own.len() => self.text.contains(cut),
+            whole => self.text == whole,
+        })
+    }
 }
 
 /// A revision's passages as evidence. A long one is cut around the place where the two differ.

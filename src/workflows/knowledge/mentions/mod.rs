@@ -3,7 +3,7 @@
 
 mod history;
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::affected::{addresses, is_template};
 use super::compare::Swap;
@@ -208,6 +208,32 @@ impl<'a> Binder<'a> {
                 .iter()
                 .any(|it| is_other(it.text))
     }
+}
+
+/// A note for each mark whose id is that of no source which affects its file, with the place of the
+/// first source that does affect it.
+pub(super) fn idle_marks(subjects: &[&Subject]) -> Vec<(usize, String)> {
+    let mut files: BTreeMap<&str, (usize, &Document, Vec<&str>)> = BTreeMap::new();
+    for (place, subject) in subjects.iter().enumerate() {
+        for document in &subject.affected.documents {
+            let file = files.entry(&document.path);
+            let (.., ids) = file.or_insert((place, document, Vec::new()));
+            ids.push(&subject.source.id);
+        }
+    }
+    let mut notes = Vec::new();
+    for (file, (place, document, ids)) in files {
+        let marks = marked(document, MARK, |_| true).into_iter();
+        let named: BTreeSet<String> = marks.filter_map(|it| it.1.into_iter().next()).collect();
+        for id in named.iter().filter(|id| !ids.contains(&id.as_str())) {
+            let own = ids.join("`, `");
+            let note = format!(
+                "`{MARK} {id}` in {file} does nothing: that file is affected only by `{own}`"
+            );
+            notes.push((place, note));
+        }
+    }
+    notes
 }
 
 /// A text's words as a [`Binder`] looks them up.

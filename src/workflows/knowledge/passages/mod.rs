@@ -15,7 +15,7 @@ use fields::{Member, Need};
 const LONGEST_PASSAGE: usize = 4_000;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     #[default]
     Prose,
     Item,
@@ -27,7 +27,7 @@ pub(super) enum Kind {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Passage {
+pub(crate) struct Passage {
     pub kind: Kind,
     /// On one line, without link targets inside the site, emphasis or a list's marker.
     pub text: String,

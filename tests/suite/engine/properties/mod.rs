@@ -8,6 +8,7 @@ mod comments;
 mod extremes;
 mod histories;
 mod inputs;
+mod knowledge;
 mod manifests;
 mod markdown;
 mod mends;

@@ -117,6 +117,9 @@ fn the_list_keeps_up_with_the_page() {
         (numbers(&source), &source["pending"]),
         (vec![], &json!(false))
     );
+    assert_has(source["notes"][0].as_str().unwrap(), &["is back at"]);
+    let log = pinned.repo.read("references/sightings/CHANGELOG.md");
+    assert_has(&log, &["proposal withdrawn"]);
 }
 
 #[test]
@@ -213,4 +216,128 @@ fn the_parts_of_an_address_are_no_list() {
         .site
         .page("/manifest", "<p>Text</p><p>Try the dev_kit agent.</p>");
     assert!(numbers(&pinned.check(&[])).is_empty());
+}
+
+/// The lines that are listed once the page has gone from one text to the other.
+fn listed_after(old: &str, new: &str, guide: &str) -> Vec<u64> {
+    let pinned = Pinned::seen(old, guide);
+    pinned.site.page("/manifest", new);
+    numbers(&pinned.check(&[]))
+}
+
+#[test]
+fn code_that_is_spelt_in_a_new_way_stays_listed_until_it_is_respelt() {
+    for (old, new, stale, mended) in [
+        (
+            "tools: Shell(gh:*)",
+            "tools: Shell(gh *)",
+            "Shell(git:*)",
+            "Shell(git *)",
+        ),
+        (
+            "box pour NAME --json",
+            "box mold pour NAME --json",
+            "box pour tea",
+            "box mold pour tea",
+        ),
+    ] {
+        let page = |code: &str| format!("<pre>{code}\nbox list</pre>");
+        let guide = |code: &str| format!("Then use `{code}` here.\n\nSee all: `box list`.\n");
+        let pinned = Pinned::seen(&page(old), &guide(stale));
+        pinned.site.page("/manifest", &page(new));
+        assert_eq!(numbers(&pinned.check(&[])), [1], "{new}");
+        pinned
+            .repo
+            .write(GUIDE, &guide(stale).replace("Then", "Now"));
+        assert_eq!(pinned.listed(), [1], "{new}");
+        pinned.repo.write(GUIDE, &guide(mended));
+        assert!(pinned.listed().is_empty(), "{new}");
+    }
+}
+
+#[test]
+fn a_list_of_commands_is_listed_until_it_has_the_new_one() {
+    let page =
+        |more: &str| format!("<pre>box dialog accept [text]\nbox dialog dismiss{more}</pre>");
+    let guide = "```\nbox dialog accept yes\nbox dialog dismiss\n```\n\n```\nbox open a.test\nbox dialog accept\nbox close\n```\n";
+    let pinned = Pinned::seen(&page(""), guide);
+    pinned
+        .site
+        .page("/manifest", &page("\nbox dialog status # Is one open?"));
+    let source = pinned.check(&[]);
+    assert_eq!(numbers(&source), [3]);
+    assert_has(
+        source["lines"][0]["reason"].as_str().unwrap(),
+        &["`box dialog status`"],
+    );
+    let mended = guide.replace("dismiss\n", "dismiss\nbox dialog status\n");
+    pinned.repo.write(GUIDE, &mended);
+    assert!(pinned.listed().is_empty());
+}
+
+#[test]
+fn a_line_that_used_a_name_before_the_page_did_is_listed() {
+    let new = "<p>Text</p><p><code>$1</code> is the second argument.</p>";
+    let guide = "Review ticket $1.\n\nIt costs $10.\n";
+    assert_eq!(listed_after("<p>Text</p>", new, guide), [1]);
+}
+
+#[test]
+fn words_between_commas_await_no_new_name() {
+    let new =
+        "<p>Text</p><p>Added notify_idle to the session.</p><p>Added the max_wait session key.</p>";
+    let guide = "At the end of a session, do cleanup, logging, and saving.\n";
+    assert!(listed_after("<p>Text</p>", new, guide).is_empty());
+}
+
+#[test]
+fn a_field_in_another_form_or_part_of_the_list_is_not_missing() {
+    let page = |more: &str| {
+        format!("<ul><li>id (optional)<li>name (optional)<li>icon (optional){more}</ul>")
+    };
+    let guide = "- `id`\n- `name`\n- `icon`\n- `tint` *if you like*\n";
+    let pinned = Pinned::seen(&page(""), guide);
+    pinned.site.page("/manifest", &page("<li>tint (optional)"));
+    assert!(numbers(&pinned.check(&[])).is_empty());
+    assert_eq!(pinned.guide(), guide);
+}
+
+#[test]
+fn the_evidence_of_a_line_keeps_up_with_the_page() {
+    let pinned = changed();
+    pinned.check(&["--approve", "manifest"]);
+    let page = changed_page()
+        .replace("64", "32")
+        .replace("Set timeout", "Both max_wait and timeout are");
+    pinned.site.page("/manifest", &page);
+    let source = pinned.check(&[]);
+    assert_eq!(numbers(&source), [1, 3]);
+    let lines = source["lines"].as_array().unwrap();
+    let on_names: Vec<_> = lines.iter().filter(|it| it["line"] == 3).collect();
+    assert_eq!(on_names.len(), 1, "{on_names:#?}");
+    assert_eq!(on_names[0]["was"], "A name has at most 100 characters.");
+    assert_eq!(on_names[0]["now"], "A name has at most 32 characters.");
+}
+
+#[test]
+fn a_version_that_the_page_has_left_behind_is_never_suggested() {
+    let page = |own: u8| {
+        format!(
+            "<p>Schema 2.{own}</p><p>It differs from version 2.{}.</p>",
+            own - 1
+        )
+    };
+    let pinned = Pinned::seen(&page(2), "Write schema version 2.1.\n");
+    pinned.site.page("/manifest", &page(3));
+    let source = pinned.check(&[]);
+    assert_eq!(numbers(&source), [1]);
+    assert_eq!(source["lines"][0]["suggestion"], Value::Null);
+}
+
+#[test]
+fn a_mark_for_an_unknown_source_is_reported() {
+    let guide = "A 1.1 <!-- acs-follow manifset -->\nB 1.1 <!-- acs-follow manifest -->\nC 1.1 <!-- acs-follow -->\n";
+    let notes = Pinned::seen(PAGE, guide).check(&[])["notes"].take();
+    let note = "`acs-follow manifset` in references/guide.md does nothing: that file is affected only by `manifest`";
+    assert_eq!(notes, json!([note]));
 }

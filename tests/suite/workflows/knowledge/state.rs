@@ -195,8 +195,8 @@ fn log_entries_go_where_each_log_wants_them() {
         format!(
             "{preamble}## 2026-03-02\n\
              - [manifest] version 1.1 is now 1.2 -> edited references/guide.md. {cited} [auto]\n\
-             - [manifest] {renamed} -> waits for approval. {cited} [review]\n\
-             - [manifest] {renamed} -> approved. {cited} [review]\n\n\
+             - [manifest] {renamed} -> proposed, with nothing edited. {cited} [review]\n\
+             - [manifest] {renamed} -> approved, with nothing edited. {cited} [review]\n\n\
              ## 2026-01-01\n- Start.\n"
         )
     );

@@ -1,56 +1,25 @@
-//! The lines of the affected files that may repeat what a changed passage said. Nothing here edits.
+//! The lines that resemble a passage which changed.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::affected::Affected;
-use super::compare::{Comparison, Revision, quotes};
-use super::listed::Touch;
-use super::mentions::template_of;
-use super::passages::fields::leading_name;
-use super::passages::{Kind, Passage, plain, sentences};
-use super::terms::{Terms, is_code, is_number};
-use super::tokens::words;
-use crate::engine::document::{Document, Line, MAX_LINE_BYTES, Zone};
+use super::super::compare::Revision;
+use super::super::listed::Touch;
+use super::super::passages::{Kind, Passage};
+use super::super::terms::{Terms, is_number};
+use super::super::tokens::words;
+use super::statements::Statement;
+use super::{MOST_ALIKE, MOST_NAMED, Repeats};
+use crate::engine::document::Zone;
 use crate::engine::text::is_one_of;
 
-/// So many lines are listed for one passage on likeness alone.
-const MOST_ALIKE: usize = 8;
-/// A name in more lines than this is too common for each of them to be listed on a hint.
-const MOST_NAMED: usize = 12;
+/// From this likeness on, a line may have been taken from a passage.
+const LEAST_BOND: f64 = 0.3;
 /// Words with which a page withdraws something.
 const WITHDRAWN: &str = "deprecated deprecate removed renamed replaced replaces retired obsolete \
     discontinued superseded unsupported longer legacy breaking";
 /// Words with which it says that something behaves in a new way.
 const ALTERED: &str = "now changed instead default defaults must required requires only not cannot \
     ignored increased raised reduced lowered limit maximum";
-
-/// A sentence, a row or a line of code of an affected file.
-struct Statement<'a> {
-    document: &'a Document,
-    line: &'a Line,
-    terms: Terms,
-    /// The name that it starts with, in lower case.
-    subject: Option<String>,
-    /// The name that its heading is.
-    section: Option<String>,
-    is_code: bool,
-    /// The terms of its heading, its lead-in and the lines beside it.
-    context: BTreeSet<String>,
-}
-
-pub(super) struct Repeats<'a> {
-    comparison: &'a Comparison,
-    statements: Vec<Statement<'a>>,
-    /// By term, the statements that have it.
-    holders: HashMap<String, Vec<usize>>,
-    /// By term, how many statements and old passages have it.
-    counts: HashMap<String, usize>,
-    /// The terms of the old page and of the new one.
-    before: Terms,
-    after: Terms,
-    /// The terms of each new passage with its heading.
-    passages: Vec<BTreeSet<String>>,
-}
 
 /// One revision as terms.
 struct Delta<'a> {
@@ -71,132 +40,7 @@ struct Delta<'a> {
 }
 
 impl<'a> Repeats<'a> {
-    pub(super) fn new(affected: &'a Affected, comparison: &'a Comparison) -> Self {
-        let mut repeats = Self {
-            comparison,
-            statements: Vec::new(),
-            holders: HashMap::new(),
-            counts: HashMap::new(),
-            before: Terms::default(),
-            after: Terms::default(),
-            passages: Vec::new(),
-        };
-        if comparison.revisions.is_empty() && comparison.differences.is_empty() {
-            return repeats;
-        }
-        repeats.statements = affected.lines().flat_map(statements).collect();
-        for (index, statement) in repeats.statements.iter().enumerate() {
-            for term in statement.terms.all.union(&statement.terms.written) {
-                repeats.holders.entry(term.clone()).or_default().push(index);
-                *repeats.counts.entry(term.clone()).or_default() += 1;
-            }
-        }
-        for passage in &comparison.old {
-            let terms = Terms::of(&passage.text);
-            for term in &terms.all {
-                *repeats.counts.entry(term.clone()).or_default() += 1;
-            }
-            repeats.before.absorb(terms);
-        }
-        for passage in &comparison.new {
-            let terms = Terms::of(&passage.text);
-            let title = Terms::of(passage.under.last().map_or("", String::as_str));
-            repeats.passages.push(&terms.all | &title.all);
-            repeats.after.absorb(terms);
-        }
-        repeats
-    }
-
-    /// From 1 for a term that stands once, down to 0 for one that stands everywhere.
-    fn weight(&self, term: &str) -> f64 {
-        // In a short text, a word that stands twice is not thereby common.
-        let all = (self.statements.len() + self.comparison.old.len() + 100) as f64;
-        let count = self
-            .counts
-            .get(term)
-            .map_or(1, |count| count.saturating_sub(1).max(1));
-        (all / count as f64).ln() / all.ln()
-    }
-
-    fn sum<'t>(&self, terms: impl IntoIterator<Item = &'t String>) -> f64 {
-        terms.into_iter().map(|term| self.weight(term)).sum()
-    }
-
-    /// The cosine of two texts.
-    fn likeness(&self, one: &Terms, other: &Terms) -> f64 {
-        let square = |term: &String| self.weight(term).powi(2);
-        let [first, second] = [one, other].map(|it| it.all.iter().map(square).sum::<f64>());
-        one.all.intersection(&other.all).map(square).sum::<f64>()
-            / (first * second).sqrt().max(0.01)
-    }
-
-    /// The lines that use this name as a name, and not as a word.
-    pub(super) fn naming(&self, name: &str) -> Vec<(&'a Document, &'a Line)> {
-        let name = name.to_lowercase();
-        let holders = self.holders.get(&name).into_iter().flatten();
-        let holders = holders.map(|&index| &self.statements[index]);
-        let is_lost = !self.after.written.contains(&name);
-        let mut named: Vec<_> = holders.filter(|it| is_lost || it.names(&name)).collect();
-        // The page has a namesake, and every sample may have a `type`.
-        if !is_lost && named.len() > MOST_NAMED {
-            named.retain(|it| !it.is_code);
-        }
-        named.into_iter().map(|it| (it.document, it.line)).collect()
-    }
-
-    /// The prose that says something of the field which this passage defines.
-    pub(super) fn describing(&self, passage: &Passage) -> Vec<(&'a Document, &'a Line)> {
-        let (name, terms) = (
-            passage.name().map(str::to_lowercase),
-            Terms::of(&passage.text),
-        );
-        let describes = |it: &&Statement| {
-            let shares = || it.terms.names.intersection(&terms.names).count() > 1;
-            name.is_some()
-                && !it.is_code
-                && (it.subject == name || (it.section == name && shares()))
-        };
-        let lines = self.statements.iter().filter(describes).take(MOST_ALIKE);
-        lines.map(|it| (it.document, it.line)).collect()
-    }
-
-    /// The names in a sentence that the page did not have, each with the words that follow it.
-    pub(super) fn introduced<'p>(&self, passage: &'p Passage) -> Vec<(&'p str, Terms)> {
-        let all: Vec<&str> = passage.text.split(' ').collect();
-        let bare = |word: &'p str| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-');
-        let is_name = |word: &'p str| {
-            (word.matches('`').count() == 2 || is_code(bare(word)))
-                && leading_name(bare(word)).is_some_and(|it| it.1 == bare(word))
-        };
-        let names = all.iter().enumerate().filter(|(_, word)| {
-            matches!(passage.kind, Kind::Prose | Kind::Item)
-                && is_name(word)
-                && !self.before.written.contains(&bare(word).to_lowercase())
-        });
-        let kind = |at: usize| {
-            let after = all[at..]
-                .iter()
-                .skip_while(|it| is_name(it) || is_one_of(it, "and or"));
-            Terms::of(&after.take(2).copied().collect::<Vec<_>>().join(" "))
-        };
-        names.map(|(at, word)| (bare(word), kind(at))).collect()
-    }
-
-    /// The lines that name a section: by its whole title, or by a name in it that the page has lost.
-    pub(super) fn citing(&self, title: &str) -> Vec<(&'a Document, &'a Line)> {
-        let terms = Terms::of(title);
-        let is_lost = |term: &String| !self.after.all.contains(term);
-        let cites = |it: &&Statement| {
-            let has_title = terms.all.is_subset(&it.terms.all) && terms.all.iter().any(is_lost);
-            let mut lost = terms.names.difference(&self.after.written);
-            has_title || lost.any(|name| it.names(name))
-        };
-        let citing = self.statements.iter().filter(cites);
-        citing.map(|it| (it.document, it.line)).collect()
-    }
-
-    /// The lines that one revision may have made false, each with how likely that is.
-    pub(super) fn of(&self, revision: Revision) -> Vec<Touch> {
+    pub(super) fn resembling(&self, revision: Revision) -> Vec<Touch> {
         let delta = self.delta(revision);
         let subject = Terms::of(
             delta
@@ -228,7 +72,7 @@ impl<'a> Repeats<'a> {
             };
             let key = (statement.document.path.as_str(), statement.line.number);
             if found.get(&key).is_none_or(|known| known.rank < rank) {
-                found.insert(key, touch.quoting(quotes(delta.old, delta.new)));
+                found.insert(key, touch);
             }
         }
         let mut found: Vec<Touch> = found.into_values().collect();
@@ -302,14 +146,37 @@ impl<'a> Repeats<'a> {
                 word,
             ));
         }
-        let (rank, reason) = match self.repeats(delta, statement) {
-            Some(rank) => (rank, "it repeats words that the page has dropped"),
-            None => (
-                self.lacks(delta, statement, name.is_some())?,
-                "the page has something new on this",
-            ),
+        let (rank, reason) = if let Some(rank) = self.repeats(delta, statement) {
+            (rank, "it repeats words that the page has dropped")
+        } else if let Some(rank) = self.lacks(delta, statement, name.is_some()) {
+            (rank, "the page has something new on this")
+        } else {
+            let rank = self.bond(delta, statement)?;
+            (rank, "the passage that it is most like has changed")
         };
         Some((rank, reason.into(), None))
+    }
+
+    /// Below 1, if no passage of the old page is more like the line than this one, and none of the
+    /// new page says again what the two shared.
+    fn bond(&self, delta: &Delta, statement: &Statement) -> Option<f64> {
+        let own = &statement.terms;
+        let shared = &own.all & &delta.was.all;
+        let is_in_step = delta.dropped.is_disjoint(&own.all) && delta.gained.is_subset(&own.all);
+        // A passage that only grew still says what it did.
+        let has_only_grown = delta.dropped.is_empty();
+        if self.sum(&shared) < 1.0 || (is_in_step && delta.new.is_some()) || has_only_grown {
+            return None;
+        }
+        let likeness = self.likeness(own, &delta.was);
+        let is_nearer = |other: &Terms| {
+            !other.all.is_disjoint(&own.all) && self.likeness(own, other) > likeness
+        };
+        let is_bound = likeness >= LEAST_BOND
+            && statement.line.zone != Zone::Heading
+            && !self.is_still_said(delta, statement)
+            && !self.earlier.iter().any(is_nearer);
+        is_bound.then_some(likeness * 0.99)
     }
 
     /// From 1 up, if the line has words that the passage dropped, and is on the same topic.
@@ -435,71 +302,10 @@ impl Statement<'_> {
                 _ => false,
             })
     }
-
-    /// Whether it has a long key such as `sessionname` as a flag or a variable: `APP_SESSION_NAME`.
-    fn spells(&self, key: &str) -> bool {
-        let is_it =
-            |own: &String| own.contains(['-', '_']) && own.replace(['-', '_'], "").ends_with(key);
-        key.len() > 8 && self.terms.names.iter().any(is_it)
-    }
-
-    /// Whether it has this name as code.
-    fn names(&self, name: &str) -> bool {
-        self.terms.names.contains(name)
-            || self.subject.as_deref() == Some(name)
-            || self.spells(name)
-            || (self.terms.written.contains(name) && (self.is_code || name.contains(['-', '/'])))
-    }
 }
 
 /// The name that a passage is about.
 fn subject_of(passage: &Passage) -> Option<&str> {
     let owner = passage.under.last().filter(|_| passage.kind == Kind::Data);
     passage.name().or(owner.map(String::as_str))
-}
-
-fn statements<'a>((document, line): (&'a Document, &'a Line)) -> Vec<Statement<'a>> {
-    let raw = document.line_text(line);
-    if line.zone == Zone::FenceMarker {
-        return Vec::new();
-    }
-    let is_code = template_of(document, line).is_some();
-    let text = if is_code { raw.to_owned() } else { plain(raw) };
-    let key = text
-        .split_once(':')
-        .map(|(key, _)| key.trim_matches([' ', '\t', '"', '?']));
-    let subject = match is_code {
-        true => key.and_then(leading_name),
-        false => leading_name(text.trim_start_matches(['#', ' '])),
-    };
-    let section = document
-        .headings_above(line)
-        .next()
-        .and_then(|it| leading_name(&it.title));
-    let above = document.above(line.span.start).filter(|it| it.0.is_near());
-    let mut around: Vec<&str> = above.map(|it| it.1).collect();
-    if line.zone == Zone::Prose || is_code {
-        let index = line.number - 1;
-        let beside = [index.wrapping_sub(1), index + 1].into_iter();
-        let beside = beside.filter(|it| is_code || line.block.contains(it));
-        around.extend(beside.filter_map(|it| Some(document.line_text(document.lines.get(it)?))));
-    }
-    around.retain(|text| text.len() <= MAX_LINE_BYTES);
-    let pieces = match line.zone {
-        Zone::Prose if !is_code && subject.is_none() => sentences(&text),
-        _ => vec![text.as_str()],
-    };
-    around.extend((pieces.len() > 1).then_some(text.as_str()));
-    let context = Terms::of(&around.join(" ")).all;
-    let statement = |piece: &str| Statement {
-        document,
-        line,
-        terms: Terms::of(piece),
-        subject: subject.map(|(_, name)| name.to_lowercase()),
-        section: section.map(|(_, name)| name.to_lowercase()),
-        is_code,
-        context: context.clone(),
-    };
-    let all = pieces.into_iter().map(statement);
-    all.filter(|it| !it.terms.all.is_empty()).collect()
 }

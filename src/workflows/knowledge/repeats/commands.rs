@@ -1,0 +1,143 @@
+//! Code blocks that list a page's commands or flags, and lack one that the page has gained.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::super::affected::Affected;
+use super::super::compare::Comparison;
+use super::super::listed::{Mend, Touch};
+use super::super::passages::{Kind, Passage};
+use crate::engine::document::{Document, Line, MAX_LINE_BYTES, Zone};
+
+/// A line of code without the values that it passes.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Command<'a> {
+    words: Vec<&'a str>,
+    flags: Vec<&'a str>,
+}
+
+impl<'a> Command<'a> {
+    fn read(line: &'a str) -> Option<Self> {
+        let code = line.trim().trim_start_matches("$ ").split(" #").next()?;
+        let is_word = |it: &&str| {
+            it.starts_with(|c: char| c.is_ascii_lowercase())
+                && it.ends_with(|c: char| c.is_ascii_lowercase())
+                && it
+                    .chars()
+                    .all(|c| c.is_ascii_lowercase() || "-_:".contains(c))
+        };
+        let flag = |piece: &'a str| {
+            let flag = piece.trim_matches(['[', ']', ',']).split('=').next()?;
+            Some(flag).filter(|it| it.strip_prefix("--").as_ref().is_some_and(is_word))
+        };
+        let words: Vec<&str> = code.split_whitespace().take_while(is_word).collect();
+        let flags: Vec<&str> = code.split_whitespace().filter_map(flag).collect();
+        let is_command = match words.len() {
+            0 => code.starts_with('-') && !flags.is_empty(),
+            1 => !flags.is_empty(),
+            _ => true,
+        };
+        is_command.then_some(Self { words, flags })
+    }
+
+    /// Whether this line is a use of the other.
+    fn shows(&self, other: &Self) -> bool {
+        self.words.starts_with(&other.words) && other.flags.iter().all(|it| self.flags.contains(it))
+    }
+
+    /// How many words both start with.
+    fn kinship(&self, other: &Self) -> usize {
+        let pairs = self.words.iter().zip(&other.words);
+        pairs.take_while(|(one, other)| one == other).count()
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Commands<'a> {
+    old: BTreeSet<Command<'a>>,
+    /// By code block, those of the new page that the old one had too.
+    kept: BTreeMap<usize, BTreeSet<Command<'a>>>,
+    files: Vec<(&'a Document, Vec<(&'a Line, Command<'a>)>)>,
+}
+
+impl<'a> Commands<'a> {
+    pub(super) fn new(affected: &'a Affected, comparison: &'a Comparison) -> Self {
+        let old: BTreeSet<_> = comparison.old.iter().filter_map(command_of).collect();
+        let mut kept: BTreeMap<usize, BTreeSet<_>> = BTreeMap::new();
+        for passage in &comparison.new {
+            if let Some(command) = command_of(passage).filter(|it| old.contains(it)) {
+                kept.entry(passage.group).or_default().insert(command);
+            }
+        }
+        let files = affected.documents.iter().map(|it| (it, commands(it)));
+        Self {
+            old,
+            kept,
+            files: files.collect(),
+        }
+    }
+
+    /// In each file that does not show this new command, the block that lists most of its kin.
+    pub(super) fn lacking(&self, passage: &Passage, is_rewritten: bool) -> Vec<Touch> {
+        let is_new = |it: &Command| !self.old.iter().any(|old| old.shows(it));
+        let command = command_of(passage).filter(is_new);
+        let Some((command, beside)) = command.zip(self.kept.get(&passage.group)) else {
+            return Vec::new();
+        };
+        let nearest = beside.iter().map(|it| it.kinship(&command)).max();
+        // Commands that share only their program are a list only if they are many, and a recipe if few.
+        let is_loose = nearest == Some(1) && command.words.len() > 1;
+        if is_loose && is_rewritten {
+            return Vec::new();
+        }
+        let is_kin = |it: &&Command| Some(it.kinship(&command)) == nearest;
+        let kin: Vec<&Command> = beside.iter().filter(is_kin).collect();
+        let name = [&command.words[..], &command.flags].concat().join(" ");
+        let files = self.files.iter();
+        let lacking = files.filter(|(_, all)| !all.iter().any(|it| it.1.shows(&command)));
+        let touch = |(document, all): &(&Document, Vec<(&Line, Command)>)| {
+            let blocks = all.chunk_by(|one, next| one.0.block == next.0.block);
+            let lists = blocks.filter_map(|block| {
+                let count = |wanted: &[&Command]| {
+                    let is_shown = |it: &&&Command| block.iter().any(|own| own.1.shows(it));
+                    wanted.iter().filter(is_shown).count()
+                };
+                let is_of =
+                    |own: &Command, wanted: &[&Command]| wanted.iter().any(|it| own.shows(it));
+                let beside: Vec<&Command> = beside.iter().collect();
+                let shared = block.iter().filter(|it| is_of(&it.1, &beside)).count();
+                let (known, last) = (count(&kin), block.iter().rfind(|it| is_of(&it.1, &kin))?);
+                let is_list = count(&beside) > 1 + usize::from(is_loose) && known * 2 >= kin.len();
+                (is_list && (shared * 2 >= block.len() || known > 2)).then_some((known, last.0))
+            });
+            let (_, line) = lists.max_by_key(|(known, _)| *known)?;
+            let reason = format!("the page's commands now include `{name}`, and these do not");
+            Some(Touch {
+                rank: 0.9,
+                mend: Some(Mend::Add {
+                    name: name.clone(),
+                    after: None,
+                    text: None,
+                }),
+                ..Touch::new(document, line, reason)
+            })
+        };
+        lacking.filter_map(touch).collect()
+    }
+}
+
+/// Whether a code block of the file uses this command.
+pub(crate) fn shows(document: &Document, command: &str) -> bool {
+    Command::read(command).is_some_and(|it| commands(document).iter().any(|own| own.1.shows(&it)))
+}
+
+fn command_of(passage: &Passage) -> Option<Command<'_>> {
+    Command::read(&passage.text).filter(|_| passage.kind == Kind::Code)
+}
+
+fn commands(document: &Document) -> Vec<(&Line, Command<'_>)> {
+    let lines = document.lines.iter();
+    let code =
+        lines.filter(|it| matches!(it.zone, Zone::Code(_)) && it.span.len() <= MAX_LINE_BYTES);
+    code.filter_map(|line| Some((line, Command::read(document.line_text(line))?)))
+        .collect()
+}

@@ -1,0 +1,113 @@
+//! The lines that have a name or a title of the page.
+
+use super::super::listed::Touch;
+use super::super::passages::fields::leading_name;
+use super::super::passages::{Kind, Passage};
+use super::super::terms::{Terms, is_code};
+use super::super::tokens::tokens;
+use super::statements::Statement;
+use super::{MOST_ALIKE, MOST_NAMED, Repeats};
+use crate::engine::document::{Document, Line};
+use crate::engine::text::{find_whole, is_one_of};
+
+impl<'a> Repeats<'a> {
+    /// The lines that use this name as a name, and not as a word.
+    pub(crate) fn naming(&self, name: &str) -> Vec<(&'a Document, &'a Line)> {
+        let name = name.to_lowercase();
+        let holders = self.holders.get(&name).into_iter().flatten();
+        let holders = holders.map(|&index| &self.statements[index]);
+        let is_lost = !self.after.written.contains(&name);
+        let mut named: Vec<_> = holders.filter(|it| is_lost || it.names(&name)).collect();
+        // The page has a namesake, and every sample may have a `type`.
+        if !is_lost && named.len() > MOST_NAMED {
+            named.retain(|it| !it.is_code);
+        }
+        named.into_iter().map(|it| (it.document, it.line)).collect()
+    }
+
+    /// The prose that says something of the field which this passage defines.
+    pub(crate) fn describing(&self, passage: &Passage) -> Vec<(&'a Document, &'a Line)> {
+        let (name, terms) = (
+            passage.name().map(str::to_lowercase),
+            Terms::of(&passage.text),
+        );
+        let describes = |it: &&Statement| {
+            let shares = || it.terms.names.intersection(&terms.names).count() > 1;
+            name.is_some()
+                && !it.is_code
+                && (it.subject == name || (it.section == name && shares()))
+        };
+        let lines = self.statements.iter().filter(describes).take(MOST_ALIKE);
+        lines.map(|it| (it.document, it.line)).collect()
+    }
+
+    /// The names in a sentence that the page did not have, each with the words that follow it.
+    pub(crate) fn introduced<'p>(&self, passage: &'p Passage) -> Vec<(&'p str, Terms)> {
+        let all: Vec<&str> = passage.text.split(' ').collect();
+        let bare = |word: &'p str| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-');
+        let is_name = |word: &'p str| {
+            (word.matches('`').count() == 2 || is_code(bare(word)))
+                && leading_name(bare(word)).is_some_and(|it| it.1 == bare(word))
+        };
+        let names = all.iter().enumerate().filter(|(_, word)| {
+            matches!(passage.kind, Kind::Prose | Kind::Item)
+                && is_name(word)
+                && !self.before.written.contains(&bare(word).to_lowercase())
+        });
+        let kind = |at: usize| {
+            let after = all[at..]
+                .iter()
+                .skip_while(|it| is_name(it) || is_one_of(it, "and or"));
+            // In "added `x` to the session", nothing says what kind of thing it is.
+            let kind = after.take(2).take_while(|it| !Terms::of(it).all.is_empty());
+            Terms::of(&kind.copied().collect::<Vec<_>>().join(" "))
+        };
+        names.map(|(at, word)| (bare(word), kind(at))).collect()
+    }
+
+    /// The lines that name a section: by its whole title, or by a name in it that the page has lost.
+    pub(crate) fn citing(&self, title: &str) -> Vec<(&'a Document, &'a Line)> {
+        let terms = Terms::of(title);
+        let is_lost = |term: &String| !self.after.all.contains(term);
+        let cites = |it: &&Statement| {
+            let has_title = terms.all.is_subset(&it.terms.all) && terms.all.iter().any(is_lost);
+            let mut lost = terms.names.difference(&self.after.written);
+            has_title || lost.any(|name| it.names(name))
+        };
+        let citing = self.statements.iter().filter(cites);
+        citing.map(|it| (it.document, it.line)).collect()
+    }
+
+    /// The lines that used a name before the page did, and may mean something else by it.
+    pub(super) fn foretelling(&self, passage: &Passage) -> Vec<Touch> {
+        let is_name = |it: &&str| {
+            let is_variable = it.len() > 1 && it.starts_with('$');
+            let is_value = it.contains(' ') || !tokens(it).is_empty();
+            passage.kind != Kind::Code && !is_value && (is_variable || is_code(it))
+        };
+        let is_new = |name: &&str| {
+            let is_known = self.before.written.contains(&name.to_lowercase());
+            !is_known && !self.comparison.old.iter().any(|it| it.text.contains(name))
+        };
+        let mut touches = Vec::new();
+        let spans = passage.text.split('`').skip(1).step_by(2);
+        // An HTML page's text has no backticks.
+        let bare = passage
+            .text
+            .split(' ')
+            .map(|it| it.trim_end_matches(['.', ',', ':', ';']));
+        let bare = bare.filter(|it| it.starts_with('$') || it.starts_with("--"));
+        for name in spans.chain(bare).filter(is_name).filter(is_new) {
+            let mut lines: Vec<_> = (self.statements.iter())
+                .filter(|it| find_whole(it.document.line_text(it.line), name).count() > 0)
+                .collect();
+            lines.dedup_by_key(|it| (&it.document.path, it.line.number));
+            let reason = format!("the page speaks of `{name}` for the first time");
+            touches.extend(lines.into_iter().take(MOST_ALIKE).map(|it| Touch {
+                rank: 0.3,
+                ..Touch::new(it.document, it.line, reason.clone())
+            }));
+        }
+        touches
+    }
+}
