@@ -4,13 +4,17 @@ use memchr::memmem;
 
 use super::{Dependency, Ecosystem, Facts, Package, scan};
 use crate::engine::path;
+use crate::engine::text::span_of;
 
 const MAX_ENTRY_BYTES: usize = 2_000;
 
 /// The version that a lock file holds for a dependency.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Locked {
+    /// Its numbers alone.
     pub version: String,
+    /// With what follows them, as in `4.0.0b1` and `2.1.0-rc.3`.
+    pub whole: String,
     pub file: String,
 }
 
@@ -67,8 +71,22 @@ impl Facts<'_> {
             formats.find_map(|(name, search)| {
                 let file = path::join(folder, name)?;
                 let text = self.text(&file)?;
-                let version = scan::number(search(&text, member, dependency)?)?.to_owned();
-                Some(Locked { version, file })
+                let entry = search(&text, member, dependency)?;
+                let number = scan::number(entry)?;
+                // After a gem's version, a hyphen starts its platform.
+                let marks = if package.ecosystem == Ecosystem::Ruby {
+                    "."
+                } else {
+                    ".-+!"
+                };
+                let rest = &entry[span_of(entry, number).start..];
+                let mut pieces =
+                    rest.split(|c: char| !c.is_ascii_alphanumeric() && !marks.contains(c));
+                Some(Locked {
+                    version: number.to_owned(),
+                    whole: pieces.next()?.to_owned(),
+                    file,
+                })
             })
         })
     }

@@ -10,9 +10,19 @@ use crate::workflows::collect::outline::{Entry, FILES_TOPIC, REVIEWS_TOPIC, Sect
 use crate::workflows::collect::update::{NO_DOCS, NO_EXTERNAL_DOCS, NO_RULES, NO_TESTS};
 use crate::workflows::collect::{shorten, split_task};
 
-pub(crate) const NO_DOCS_NOTE: &str = "No local documentation found for this topic";
 pub(crate) const NO_EXTERNAL_DOCS_NOTE: &str =
     "External documentation not found — manual research may be needed";
+
+/// What is said where no passage of the documentation is quoted.
+pub(crate) fn no_docs_note(found: &Found) -> Option<String> {
+    found.docs.is_empty().then(|| match &found.nearest_pages[..] {
+        [] => "No local documentation found for this topic".to_owned(),
+        pages => format!(
+            "No documentation passage has enough of the task's words to be quoted. Pages with some of them: {}",
+            codes(pages)
+        ),
+    })
+}
 
 fn quote_key(quote: &Quote) -> String {
     let file = quote.place.as_ref().map_or("", |place| &place.file);
@@ -77,7 +87,7 @@ impl Entries {
         );
         add(
             NO_DOCS,
-            found.docs.is_empty().then(|| format!("- {NO_DOCS_NOTE}.")),
+            no_docs_note(found).map(|note| format!("- {note}.")),
         );
         add(
             NO_EXTERNAL_DOCS,

@@ -14,7 +14,7 @@ const MAX_REPEATED_NOTE: usize = 120;
 
 /// A code span, a link, or bold text.
 static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r"``(.+?)``|`([^`]+)`|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*([^*\s/][^*]*)\*\*")
+    Regex::new(r"``(.+?)``|`([^`]+)`|!?\[([^\[\]]*)\]\([^()\s]*\)|\*\*([^*\s/][^*]*)\*\*|^__([^_\s][^_]*[ :][^_]*)__")
         .expect("a valid pattern")
 });
 
@@ -59,7 +59,7 @@ fn flatten(text: &str, rendered: &mut String, prose: &mut String) {
                 gap,
                 &escape::code(code.as_str().trim()),
             ]);
-        } else if let Some(words) = captures.get(3).or(captures.get(4)) {
+        } else if let Some(words) = captures.iter().skip(3).flatten().next() {
             flatten(words.as_str(), rendered, prose);
         }
     }

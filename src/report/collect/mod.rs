@@ -229,12 +229,7 @@ fn summary(found: &Found) -> String {
             .first()
             .map(|file| format!(" Start with {}.", file.path)),
     );
-    summary.extend(
-        found
-            .docs
-            .is_empty()
-            .then(|| format!(" {}.", entries::NO_DOCS_NOTE)),
-    );
+    summary.extend(entries::no_docs_note(found).map(|note| format!(" {note}.")));
     summary.extend(
         (!found.has_external_docs()).then(|| format!(" {}.", entries::NO_EXTERNAL_DOCS_NOTE)),
     );

@@ -151,15 +151,6 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
     let mut matcher = search.query.matcher();
     let lines: Vec<&str> = it.reading.content.lines().collect();
     let own_end = inline_tests(it).unwrap_or(lines.len());
-    // A selector is no definition, and nor is a program that a test holds in a string.
-    let is_styles = matches!(path::extension(it.file.path), Some("css" | "scss" | "less"));
-    let mut in_string = false;
-    let is_code = lines.iter().map(|line| {
-        let was_in_string = in_string;
-        in_string ^= line.matches("\"\"\"").count() % 2 == 1;
-        !is_styles && !was_in_string
-    });
-    let is_code: Vec<bool> = is_code.collect();
     // The comments and attributes above a definition are its own.
     let start = |definition: &Definition| {
         let above = lines[..definition.line - 1].iter().rev();
@@ -175,7 +166,7 @@ fn main_definitions(search: &Search, it: &Ranked) -> Vec<Definition> {
         .chain([own_end]);
     let mut rated: Vec<(f64, Definition)> = Vec::new();
     for (definition, end) in it.reading.definitions.iter().zip(ends) {
-        if definition.line <= own_end && is_code[definition.line - 1] {
+        if definition.line <= own_end {
             let body = lines[start(definition)..end.clamp(definition.line, own_end)].iter();
             let in_body = body.fold(0, |terms, line| terms | matcher.terms_in(line));
             let in_name = matcher.terms_in(&definition.name);

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::found::Definition;
-use super::{is_one_of, pattern};
+use super::{is_one_of, pattern, strings};
+use crate::engine::path;
 use crate::engine::source::code_lines;
 
 const MAX_LINE_BYTES: usize = 300;
@@ -27,6 +28,10 @@ static BY_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
 });
 
 pub(crate) fn find(file: &str, content: &str) -> Vec<Definition> {
+    // A selector is no definition.
+    if matches!(path::extension(file), Some("css" | "scss" | "less")) {
+        return Vec::new();
+    }
     let define = |(index, line): (usize, &str)| {
         let line = Some(line.trim_end()).filter(|line| line.len() <= MAX_LINE_BYTES)?;
         let first_word = line.trim_start().split([' ', '(']).next()?;
@@ -41,12 +46,14 @@ pub(crate) fn find(file: &str, content: &str) -> Vec<Definition> {
             line: index + 1,
         })
     };
-    // A sample in a comment or a docstring defines nothing.
+    // A sample in a comment or a string defines nothing.
+    let in_string = strings::inside(file, content);
     let mut code = code_lines(file, content.as_bytes()).peekable();
     let lines = content.split('\n').enumerate();
     let lines = lines.filter(|(_, line)| {
         code.next_if(|next| next.as_ptr() == line.as_ptr())
             .is_some()
     });
+    let lines = lines.filter(|(index, _)| !in_string[*index]);
     lines.filter_map(define).collect()
 }

@@ -11,10 +11,10 @@ use crate::engine::text::Text;
 /// What a use in a sample of code counts for, beside one in a sentence.
 pub(crate) const SAMPLE_SHARE: f64 = 0.5;
 
-/// A template's question, or a line of a list of installed versions.
+/// The head of a traceback, a template's question, or a line of a list of installed versions.
 static BOILERPLATE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"^\s*\*\*[^*]+\*\*:?\s*$|^[-*| \t]*(?:[\w.-]+ ?){1,3}[\s:=|*`\[\x22']+(?:v?\d+\.\d+\S*|None)[\s|`\]]*$",
+        r"Traceback \(most recent call last\)|^\s*\*\*[^*]+\*\*:?\s*$|^[-*| \t]*(?:[\w.-]+ ?){1,3}[\s:=|*`\[\x22']+(?:v?\d+\.\d+\S*|None)[\s|`\]]*$",
     )
 });
 

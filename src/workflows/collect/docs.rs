@@ -23,6 +23,9 @@ const SHARE_OF_BEST: f64 = 0.6;
 const LONG_ENOUGH_TO_TELL: usize = 40;
 const RECORDS: &str =
     "changelog changes history news releases release-notes license code_of_conduct";
+const RECORD_FOLDERS: &str =
+    ".changeset changelog changelogs releases release-notes release_notes announce";
+const MAX_NEAREST: usize = 3;
 const DOCS_PACKAGES: &str = "doc docs documentation site website www";
 const JOB_FILES: [&str; 5] = [
     "README.md",
@@ -34,20 +37,22 @@ const JOB_FILES: [&str; 5] = [
 /// The rest of an earlier context document is collected afresh, so it would only be repeated.
 const JOB_SECTIONS: [&str; 3] = ["Task Overview", "Key Decisions", "Known Issues"];
 
+/// The quotes, and if there is none, the pages that come nearest.
 pub(crate) fn passages(
     search: &Search,
     request: &Request,
     rules: &[ContextFile],
     leading: &[CodeFile],
     names: &[String],
-) -> Vec<Quote> {
+) -> (Vec<Quote>, Vec<String>) {
     let is_page = |file: &&Counted| {
         file.role == Role::Doc
             && !is_one_of(&files::stem(file.path).to_lowercase(), RECORDS)
             && discovery::classify(file.path).is_none()
-            && !is_part_of_skill(search, file.path)
-            && !file.path.starts_with(".changeset/")
-            && !file.path.starts_with("changelog/")
+            && !is_part_of_skill(search, file.path, leading)
+            && !path::parent(file.path)
+                .split('/')
+                .any(|it| is_one_of(it, RECORD_FOLDERS))
             && rules.iter().all(|rule| rule.path() != file.path)
             && request
                 .analysis
@@ -67,10 +72,9 @@ pub(crate) fn passages(
     let promising = pages.iter().map(|page| (promise(page), page.path));
     let mut rater = Rater::new(search, names.to_vec());
     let mut rated = Vec::new();
-    for page in best(
-        promising.filter(|(score, _)| *score > 0.0).collect(),
-        PAGES_READ,
-    ) {
+    let promising = promising.filter(|(score, _)| *score > 0.0);
+    let promising = best(promising.collect(), PAGES_READ);
+    for &page in &promising {
         let Some(text) = index::read(search.context.repo, page) else {
             continue;
         };
@@ -87,13 +91,19 @@ pub(crate) fn passages(
     rated.retain(|(score, _)| *score >= top * SHARE_OF_BEST);
     let mut quotes = from_analysis(search, request, &mut rater);
     quotes.extend(best(rated, MAX_PAGES).into_iter().flatten());
-    without_repeats(quotes)
+    let room = if quotes.is_empty() { MAX_NEAREST } else { 0 };
+    let nearest = promising.into_iter().take(room).map(str::to_owned);
+    (without_repeats(quotes), nearest.collect())
 }
 
-/// An agent loads such pages with their skill, and they seldom speak of this project.
-fn is_part_of_skill(search: &Search, page: &str) -> bool {
-    let folders = path::ancestors(path::parent(page)).filter(|folder| folder.starts_with('.'));
-    folders
+/// Such pages tell an agent how to do the skill's job. They bind only work on the skill itself.
+fn is_part_of_skill(search: &Search, page: &str, leading: &[CodeFile]) -> bool {
+    let is_worked_on = |folder: &str| {
+        let mut files = leading.iter();
+        folder.is_empty() || files.any(|it| path::below(folder, &it.path).is_some())
+    };
+    path::ancestors(path::parent(page))
+        .filter(|folder| !is_worked_on(folder))
         .map(|folder| format!("{folder}/SKILL.md"))
         .any(|skill| search.context.tree.get(&skill).is_some())
 }
@@ -103,7 +113,9 @@ fn is_about_other_package(search: &Search, page: &str, leading: &[CodeFile]) -> 
     let mut folders = path::ancestors(path::parent(page));
     let package = folders.find(|folder| !search.context.facts.manifests_in(folder).is_empty());
     package.is_some_and(|package| {
-        !is_one_of(path::file_name(package), DOCS_PACKAGES)
+        !package
+            .split(['/', '-', '_'])
+            .any(|it| is_one_of(it, DOCS_PACKAGES))
             && leading
                 .iter()
                 .all(|file| path::below(package, &file.path).is_none())

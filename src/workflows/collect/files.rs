@@ -33,7 +33,14 @@ pub(crate) fn role(file: &str) -> Option<Role> {
         }
         _ => return None,
     };
-    let is_built = name.contains(".min.") || name.contains("-lock.");
+    // As in `jquery-3.5.1.js`.
+    let release = path::without_extension(name)
+        .rsplit_once('-')
+        .map(|it| it.1);
+    let is_release = release.is_some_and(|it| {
+        role == Role::Source && it.contains('.') && it.split('.').all(|n| n.parse::<u32>().is_ok())
+    });
+    let is_built = name.contains(".min.") || name.contains("-lock.") || is_release;
     (!is_built && !path::parent(file).split('/').any(is_elsewhere)).then_some(role)
 }
 

@@ -12,6 +12,9 @@ pub(crate) struct Found {
     pub excerpt: Option<Excerpt>,
     pub conventions: Vec<Convention>,
     pub docs: Vec<Quote>,
+    /// Where no passage is quoted, the pages that have most of the task's words.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub nearest_pages: Vec<String>,
     pub rules: Vec<Rule>,
     /// The files that apply as a whole, and are too long to quote as a whole.
     pub rule_files: Vec<String>,

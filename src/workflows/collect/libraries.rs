@@ -191,7 +191,7 @@ fn declared<'a>(search: &Search, package: &'a Package, dependency: &Dependency) 
         .context
         .facts
         .locked(package, dependency)
-        .map(|locked| locked.version);
+        .map(|locked| locked.whole);
     let exact = dependency.requirement.trim_start_matches(['=', 'v', ' ']);
     // To Cargo, a bare version means that or any later one that is compatible.
     let is_exact = (package.ecosystem != Ecosystem::Rust

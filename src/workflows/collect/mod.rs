@@ -29,6 +29,7 @@ mod rules;
 mod search;
 mod setting;
 mod signals;
+mod strings;
 mod test_commands;
 mod test_files;
 mod testing;
@@ -118,6 +119,7 @@ pub(crate) fn collect(
     let leading = &code[..code::leading(&likely)];
     let names = code_names(&search, leading);
     let rule_files = rules::files(repo, request);
+    let (docs, nearest_pages) = docs::passages(&search, request, &rule_files, leading, &names);
     let mut found = Found {
         // A test is shown with the test framework.
         excerpt: likely[..leading.len()]
@@ -125,7 +127,8 @@ pub(crate) fn collect(
             .min_by_key(|it| it.file.role == Role::Test)
             .and_then(|it| code::nearest_definition(&search, it)),
         conventions: conventions::observe(context.tree, &likely),
-        docs: docs::passages(&search, request, &rule_files, leading, &names),
+        docs,
+        nearest_pages,
         tests: testing::detect(&search, leading, &code),
         related_jobs: docs::related_jobs(&search, request, &names),
         related_commits: code::related_commits(&search, &code),

@@ -41,6 +41,12 @@ static ASKS: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)^[^a-z`]*(?:always|use|prefer|keep|run|write|follow|make sure|ensure|put|add|do)\b",
     )
 });
+/// Advice that does not open its passage, as in "Tests: prefer tables".
+static ADVISES: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)\b(?:should|needs?|prefer|avoid)\b|[:;,.—]\**\s+(?:use|keep|run|read|write|follow|add|put|update)\s",
+    )
+});
 static BINDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:must|never|always|do not|don['’]t|required|forbidden)\b"));
 
@@ -71,6 +77,7 @@ impl Passage {
         } = &self.quote;
         let tells = |text: &String| FORBIDS.is_match(text) || BINDS.is_match(text);
         ASKS.is_match(text)
+            || ADVISES.is_match(text)
             || tells(text)
             || (self.is_item && lead_ins.iter().chain([heading]).any(tells))
     }

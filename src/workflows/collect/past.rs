@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::files::{self, Role};
 use super::index::{term_weights, weigh};
 use super::query::{Query, Terms};
 use crate::engine::history::History;
@@ -11,6 +12,8 @@ use crate::engine::repo::{Change, Commit};
 pub(crate) const COMMITS: usize = 500;
 /// A wider commit is a reformatting or a merge of many things, and links nothing.
 const MAX_FILES_IN_COMMIT: usize = 40;
+const MAX_FILES_IN_FIX: usize = 12;
+const MAX_SOURCES_IN_FIX: usize = 3;
 
 pub(crate) struct Step<'a> {
     pub commit: &'a Commit,
@@ -67,13 +70,23 @@ impl<'a> Past<'a> {
         sums
     }
 
-    /// For each file, how much it has changed of late.
-    pub(crate) fn recency(&self) -> FxHashMap<&'a str, f64> {
+    /// For each source file, how often a commit changed a test with it and little else, as a fix does.
+    pub(crate) fn fixes(&self) -> FxHashMap<&'a str, f64> {
         let mut sums = FxHashMap::default();
-        for (age, step) in self.0.iter().enumerate() {
-            let share = (10 + age) as f64 * (step.changes.len() as f64).sqrt();
-            for change in step.changes {
-                *sums.entry(change.path.as_str()).or_default() += share.recip();
+        for step in self
+            .0
+            .iter()
+            .filter(|step| step.changes.len() <= MAX_FILES_IN_FIX)
+        {
+            let with = |role| {
+                let paths = step.changes.iter().map(|change| change.path.as_str());
+                paths.filter(move |path| files::role(path) == Some(role))
+            };
+            let sources: Vec<&str> = with(Role::Source).collect();
+            if sources.len() <= MAX_SOURCES_IN_FIX && with(Role::Test).next().is_some() {
+                for source in &sources {
+                    *sums.entry(*source).or_default() += 1.0 / sources.len() as f64;
+                }
             }
         }
         sums

@@ -35,7 +35,8 @@ pub(crate) fn words(document: &Document, lines: Range<usize>) -> String {
             continue;
         }
         if !joined.is_empty() {
-            let is_next_item = line.item != item && !joined.ends_with(['.', ':', ';', ',']);
+            let last = joined.trim_end_matches('*');
+            let is_next_item = line.item != item && !last.ends_with(['.', ':', ';', ',']);
             joined.push_str(if is_next_item { "; " } else { " " });
         }
         joined.push_str(&text);

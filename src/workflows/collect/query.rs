@@ -236,8 +236,19 @@ fn telling_words(text: &str) -> Vec<String> {
         piece.contains("://") || number.is_some_and(|rest| rest.starts_with(char::is_numeric))
     };
     let pieces = text.split_whitespace().filter(|piece| !is_reference(piece));
-    let words = pieces.flat_map(lowercase_words);
+    let words = pieces.map(without_machine).flat_map(lowercase_words);
     words.filter(|word| !is_one_of(word, FILLER)).collect()
+}
+
+/// Of a path from the root of somebody's machine, only the file and its folder.
+fn without_machine(piece: &str) -> &str {
+    let path = piece.trim_start_matches(['"', '\'', '(', '`']);
+    let is_rooted = path.starts_with(['/', '~']) || path.get(1..3) == Some(":\\");
+    let mut slashes = piece.rmatch_indices(['/', '\\']).map(|(at, _)| at);
+    match (is_rooted, slashes.nth(1), slashes.nth(1)) {
+        (true, Some(at), Some(_)) if crate::engine::path::extension(path).is_some() => &piece[at..],
+        _ => piece,
+    }
 }
 
 /// Stemming keeps a word's first two letters, so they rule most words out.

@@ -4,7 +4,7 @@
 
 use rayon::prelude::*;
 use regex::Regex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clues::Name;
 use super::files::{self, Role};
@@ -13,45 +13,57 @@ use super::index::{Counted, bm25, half_way, mean_words, rarity, term_weights, we
 use super::query::Terms;
 use super::signals::{Reading, imported_words};
 use super::{Search, best};
-use crate::engine::path;
+use crate::engine::{path, source};
 
 /// For a task of one line, and for one with a full description. Others get a blend.
 type Weight = [f64; 2];
 
-const TEXT: Weight = [2.8, 1.3];
+const TEXT: Weight = [2.8, 0.7];
 /// The same, where the tenth use of a word still counts.
 const REPEATS: Weight = [0.0, 1.2];
-const PATH: Weight = [2.3, 1.6];
-const CLUSTER: Weight = [1.9, 2.5];
-const HEADLINE_PAIRS: Weight = [1.5, 1.3];
-const DETAIL_PAIRS: Weight = [0.0, 0.5];
-const IDENTIFIERS: Weight = [1.0, 1.4];
-const PRECEDENT: Weight = [2.0, 2.1];
-const RECENT: Weight = [0.0, 1.2];
+const PATH: Weight = [2.3, 0.9];
+const CLUSTER: Weight = [1.9, 0.9];
+const HEADLINE_PAIRS: Weight = [1.5, 1.2];
+const DETAIL_PAIRS: Weight = [0.0, 1.1];
+const IDENTIFIERS: Weight = [1.0, 1.6];
+const PRECEDENT: Weight = [2.0, 1.0];
 const SIZE: Weight = [0.08, 0.0];
-const NAMED: Weight = [4.0, 2.9];
-const MODULE: Weight = [0.0, 0.7];
-const FRAME: Weight = [2.2, 2.2];
+const NAMED: Weight = [4.0, 2.7];
+const MODULE: Weight = [0.0, 0.6];
+const FRAME: Weight = [2.2, 2.0];
 /// One of the tests that are most like the task is named after it.
-const TESTED: Weight = [0.0, 0.8];
+const TESTED: Weight = [0.0, 0.3];
 const COMPANION: Weight = [0.7, 0.0];
 /// A habit is a reason by itself, so it counts more where the words give none.
 const ONLY_COMPANION: Weight = [5.1, 2.0];
 /// Tests, settings and generated files usually follow a change, and are seldom where it starts.
-const FOLLOWER: Weight = [-3.0, -3.2];
-const SAMPLE: Weight = [0.0, -0.8];
-const DEFINED_WORDS: Weight = [0.9, 0.5];
+const FOLLOWER: Weight = [-3.0, -3.0];
+const SAMPLE: Weight = [0.0, -0.6];
+const DEFINED_WORDS: Weight = [0.9, 0.0];
 const BEST_NAME: Weight = [0.0, 1.3];
 const BEST_BODY: Weight = [0.0, 1.6];
-const DEFINES_HEADLINE: Weight = [0.0, 0.6];
-const DEFINES_PROSE: Weight = [0.0, 1.0];
-const QUOTED: Weight = [0.5, 0.9];
-const NEIGHBOUR: Weight = [0.0, 1.2];
-const IMPORTED: Weight = [0.0, 0.3];
+const DEFINES_HEADLINE: Weight = [0.0, 0.2];
+const DEFINES_PROSE: Weight = [0.0, 0.6];
+const QUOTED: Weight = [0.5, 1.2];
+const NEIGHBOUR: Weight = [0.0, 1.5];
+const IMPORTED: Weight = [0.0, 0.2];
+/// The likely files use what it defines.
+const USED: Weight = [0.0, 0.8];
+/// It has been fixed before.
+const FIXES: Weight = [0.0, 0.8];
+/// A file of many definitions is logic, and one of few is data or prose.
+const DENSITY: Weight = [0.0, 1.2];
+/// One of its main definitions is anywhere in the task, even only in a sample.
+const DEFINES_ANY: Weight = [0.0, 1.2];
+/// It stands for its folder, and mostly passes names on.
+const INDEX: Weight = [0.0, -1.1];
 
 /// Only so many of the best are read again.
 const SHORTLIST: usize = 40;
 const LEADERS: usize = 3;
+const USERS: usize = 8;
+/// A file with so much less of a score is e times less likely.
+const SPREAD: f64 = 1.5;
 const LEADING_TESTS: usize = 5;
 /// What a plain word that is also defined counts for, beside a name that is written as code.
 const PLAIN_NAME: f64 = 0.4;
@@ -102,6 +114,7 @@ pub(crate) fn rank<'a>(search: &'a Search<'a>) -> Vec<Ranked<'a>> {
     ranking.shortlist();
     ranking.by_content();
     ranking.by_leaders();
+    ranking.by_uses();
     ranking.sort();
     ranking.files
 }
@@ -200,8 +213,7 @@ impl<'a> Ranking<'a> {
             .names
             .iter()
             .filter(|name| name.is_code || name.in_samples > 0);
-        let code: rustc_hash::FxHashSet<String> =
-            code.map(|name| name.text.to_lowercase()).collect();
+        let code: FxHashSet<String> = code.map(|name| name.text.to_lowercase()).collect();
         self.add(MODULE, |it| {
             f64::from(code.contains(&files::module_name(it.file.path).to_lowercase()))
         });
@@ -216,15 +228,21 @@ impl<'a> Ranking<'a> {
             _ => 1.0,
         });
         self.add(SAMPLE, |it| f64::from(files::is_sample(it.file.path)));
+        self.add(INDEX, |it| {
+            f64::from(files::module_name(it.file.path) != files::stem(it.file.path))
+        });
     }
 
     fn by_history(&mut self) {
         let past = &self.search.past;
-        for (weight, sums) in [(PRECEDENT, past.precedents()), (RECENT, past.recency())] {
-            self.add_scaled(weight, |it| {
-                sums.get(it.file.path).map_or(0.0, |sum| sum.sqrt())
-            });
-        }
+        let precedents = past.precedents();
+        self.add_scaled(PRECEDENT, |it| {
+            precedents.get(it.file.path).map_or(0.0, |sum| sum.sqrt())
+        });
+        let fixes = past.fixes();
+        self.add_scaled(FIXES, |it| {
+            fixes.get(it.file.path).map_or(0.0, |sum| sum.ln_1p())
+        });
     }
 
     /// Keeps the best of the files that have the task's words, or usually change with one that leads.
@@ -281,6 +299,15 @@ impl<'a> Ranking<'a> {
         self.add_scaled(DEFINED_WORDS, |it| it.reading.defined_words);
         self.add_scaled(BEST_NAME, |it| it.reading.best_name);
         self.add_scaled(BEST_BODY, |it| it.reading.best_body);
+        self.add(DENSITY, |it| {
+            let definitions = (1 + it.reading.definitions.len()) as f64;
+            let per_hundred = definitions / (1.0 + f64::from(it.file.words) / 100.0);
+            f64::from(it.file.role == Role::Source) * per_hundred.ln().clamp(-2.0, 1.0)
+        });
+        self.add(DEFINES_ANY, |it| {
+            let mut names = it.reading.outermost.iter();
+            f64::from(names.any(|name| clues.index.contains_key(name)))
+        });
 
         // What several files define or hold points at none of them.
         let mut definers = vec![0.0; clues.names.len()];
@@ -340,6 +367,34 @@ impl<'a> Ranking<'a> {
         self.add(IMPORTED, |it| {
             below.get(it.file.path).map_or(0.0, |sum| *sum)
         });
+    }
+
+    /// Each leading file passes some of its likelihood on to those whose definitions it uses.
+    fn by_uses(&mut self) {
+        self.sort();
+        let mut homes: FxHashMap<&str, Option<&'a str>> = FxHashMap::default();
+        for it in &self.files {
+            for name in &it.reading.outermost {
+                let home = homes.entry(name).or_insert(Some(it.file.path));
+                *home = home.filter(|home| *home == it.file.path);
+            }
+        }
+        let mut shares: FxHashMap<&'a str, f64> = FxHashMap::default();
+        for user in self.files.iter().take(USERS) {
+            let likelihood = ((user.score - self.files[0].score) / SPREAD).exp();
+            let words = source::words(&user.reading.content);
+            let used: FxHashSet<_> = words
+                .filter_map(|it| Some((it, (*homes.get(it)?)?)))
+                .collect();
+            let mut counts: FxHashMap<&'a str, f64> = FxHashMap::default();
+            for (_, home) in used.into_iter().filter(|it| it.1 != user.file.path) {
+                *counts.entry(home).or_default() += 1.0;
+            }
+            for (home, count) in counts {
+                *shares.entry(home).or_default() += likelihood * count.ln_1p();
+            }
+        }
+        self.add_scaled(USED, |it| shares.get(it.file.path).map_or(0.0, |sum| *sum));
     }
 }
 

@@ -12,8 +12,8 @@ use super::reach::{self, Reach};
 use super::search::MEDIUM;
 use super::setting::Outline;
 use super::topics::{
-    ARCHITECTURE_WORDS, FOREIGN_RULE_WORDS, GENERAL_WORDS, LANGUAGES, PROCESS_WORDS, RULE_WORDS,
-    STYLE_WORDS, TESTING_WORDS, has_any, is_for_other_language,
+    ARCHITECTURE_WORDS, FOREIGN_RULE_WORDS, PROCESS_WORDS, RULE_WORDS, STYLE_WORDS, TESTING_WORDS,
+    has_any, is_for_other_language, is_general, suits_language,
 };
 use super::{Request, Search, best, files, is_one_of};
 use crate::engine::discovery::{self, ContextFile};
@@ -26,7 +26,7 @@ use crate::engine::{claims, path, source};
 /// In a shorter rule, one other word makes another rule.
 const PARAGRAPH_BYTES: usize = 160;
 /// A file of so few passages is quoted whole.
-const BRIEF: usize = 8;
+const BRIEF: usize = 12;
 /// In files. A rule about a larger folder is about most tasks.
 const SMALL_FOLDER: usize = 60;
 
@@ -170,7 +170,7 @@ pub(crate) fn add_applicable(
                 passages::split(&file.document),
                 Outline::new(&file.document),
             );
-            let is_brief = all.len() <= reach.room().1.max(BRIEF) && reach != Reach::Topic;
+            let is_brief = reach == Reach::Glob || (all.len() <= BRIEF && reach != Reach::Topic);
             if !is_brief && reach < Reach::Described {
                 found.rule_files.push(file.path().to_owned());
             }
@@ -186,13 +186,19 @@ pub(crate) fn add_applicable(
                     MEDIUM.. if passage.is_directive() => score += MEDIUM,
                     // What is for other code must be wholly on the topic.
                     ..0.0 if reach != Reach::Glob => score -= MEDIUM / 2.0,
+                    _ if has_any(&passage.quote.heading, PROCESS_WORDS)
+                        && !has_any(&search.headlines, PROCESS_WORDS) =>
+                    {
+                        score -= MEDIUM / 2.0;
+                    }
                     _ => {}
                 }
                 let is_near = nearness >= 0.0
                     || reach == Reach::Glob
                     || (is_brief && !is_for_other_language(&passage.quote.heading, &work.touched));
-                let weight =
-                    general_weight(&passage, reach, is_brief, nearness).filter(|_| is_near);
+                let weight = work
+                    .general_weight(&passage, reach, is_brief, nearness)
+                    .filter(|_| is_near);
                 if (score < MEDIUM && weight.is_none()) || !seen.insert(passage.quote.wording()) {
                     continue;
                 }
@@ -267,43 +273,51 @@ fn restates(quote: &Quote, known: &Quote) -> bool {
     5 * words.intersection(&known).count() >= 4 * words.len()
 }
 
-/// How much a passage that is not about the task still deserves its place. `None` if it does not.
-fn general_weight(passage: &Passage, reach: Reach, is_brief: bool, nearness: f64) -> Option<f64> {
-    let Quote {
-        heading, headings, ..
-    } = &passage.quote;
-    let titles = &headings[usize::from(headings.len() > 1)..];
-    let lowercase = titles.join(" ").to_lowercase();
-    let is_foreign_rule = FOREIGN_RULE_WORDS
-        .split_whitespace()
-        .any(|word| lowercase.contains(word));
-    // "Translation rules" are for translations.
-    let is_general = |word: &String| {
-        let languages = LANGUAGES.iter().map(|(_, names)| *names);
-        let mut lists = languages.chain([TESTING_WORDS, RULE_WORDS, GENERAL_WORDS]);
-        word.parse::<u32>().is_ok() || lists.any(|words| is_one_of(word, words))
-    };
-    let is_for_any_code = is_foreign_rule
-        || has_any(heading, STYLE_WORDS)
-        || (has_any(heading, TESTING_WORDS) || has_any(heading, RULE_WORDS))
-            && lowercase_words(heading).iter().all(is_general);
-    // The verbs of other languages are not known, but their lists of rules are.
-    let is_directive =
-        passage.is_directive() || (passage.is_item && (is_foreign_rule || reach == Reach::Glob));
-    let is_wanted = match reach {
-        Reach::Topic => false,
-        _ if is_brief => true,
-        _ if has_any(&lowercase, PROCESS_WORDS) => false,
-        Reach::Always => is_directive && (is_for_any_code || nearness > 0.0),
-        Reach::Folder => {
-            is_directive
-                && (is_for_any_code || nearness > 0.0 || passage.headings.lines().count() < 2)
-        }
-        _ => is_directive,
-    };
-    is_wanted.then(|| {
-        0.2 * f64::from(passage.is_binding()) + 0.3 * f64::from(is_for_any_code) + nearness.max(0.0)
-    })
+impl Work<'_> {
+    /// How much a passage that is not about the task still deserves its place. `None` if it does not.
+    fn general_weight(
+        &self,
+        passage: &Passage,
+        reach: Reach,
+        is_brief: bool,
+        nearness: f64,
+    ) -> Option<f64> {
+        let Quote {
+            heading, headings, ..
+        } = &passage.quote;
+        let titles = &headings[usize::from(headings.len() > 1)..];
+        let lowercase = titles.join(" ").to_lowercase();
+        let is_foreign_rule = FOREIGN_RULE_WORDS
+            .split_whitespace()
+            .any(|word| lowercase.contains(word));
+        let is_for_any_code = is_foreign_rule
+            || has_any(heading, STYLE_WORDS)
+            || (has_any(heading, TESTING_WORDS)
+                || has_any(heading, RULE_WORDS)
+                || suits_language(heading, &self.touched) == Some(true))
+                && lowercase_words(heading).iter().all(|it| is_general(it));
+        // Each item of a list of rules is one, whatever its words. Tests and commands are also just listed.
+        let lists_rules = (is_for_any_code && !has_any(heading, "test tests testing commands"))
+            || reach == Reach::Glob;
+        let is_directive = passage.is_directive() || (passage.is_item && lists_rules);
+        let is_wanted = match reach {
+            Reach::Topic => false,
+            _ if is_brief => true,
+            _ if has_any(&lowercase, PROCESS_WORDS) => false,
+            Reach::Always => is_directive && (is_for_any_code || nearness > 0.0),
+            Reach::Folder => {
+                is_directive
+                    && (is_for_any_code || nearness > 0.0 || passage.headings.lines().count() < 2)
+            }
+            _ => is_directive,
+        };
+        is_wanted.then(|| {
+            0.2 * f64::from(passage.is_binding())
+                + 0.3 * f64::from(is_for_any_code)
+                + nearness.max(0.0)
+                + 0.1 * f64::from(passage.is_directive())
+        })
+    }
 }
 
 /// The claims that `acs check` reports as false.
@@ -357,7 +371,12 @@ fn subject(file: &ContextFile, passage: &Passage) -> Subject {
         .headings
         .lines()
         .take(2)
-        .chain([files::stem(file.path()), &passage.quote.text]);
+        .chain([files::stem(file.path())])
+        .chain(
+            passage
+                .is_directive()
+                .then_some(passage.quote.text.as_str()),
+        );
     let mut told = clues.filter_map(|clue| subjects.iter().find(|(words, _)| has_any(clue, words)));
     told.next().map_or(Subject::Other, |(_, subject)| *subject)
 }

@@ -8,7 +8,7 @@ use regex::Regex;
 use super::found::Note;
 use super::pattern;
 use super::prose::{is_tag, shorten, words};
-use crate::engine::document::{Document, Zone};
+use crate::engine::document::{Document, Line, Zone};
 use crate::engine::external::injection;
 
 /// A longer lead-in is given as a note.
@@ -144,9 +144,21 @@ impl<'d> Outline<'d> {
         let (document, line) = (self.document, &self.document.lines[lines.start]);
         let items: Vec<_> = document.items_around(line).collect();
         let parents = items.iter().filter(|item| item.lines.start < lines.start);
-        let mut found: Vec<_> = parents
-            .map(|item| document.lines[item.lines.start].block.clone())
-            .collect();
+        let mut found = Vec::new();
+        for item in parents {
+            // An item may have several paragraphs, each with a list of its own.
+            let first = &document.lines[item.lines.start];
+            let is_own = |it: &&Line| {
+                it.item == first.item
+                    && it.zone == Zone::Prose
+                    && document.line_text(it).contains(char::is_alphanumeric)
+            };
+            let last = document.lines[item.lines.start..lines.start]
+                .iter()
+                .rfind(is_own);
+            let last = last.filter(|it| it.block != first.block && first.item != line.item);
+            found.extend(last.into_iter().chain([first]).map(|it| it.block.clone()));
+        }
         let (start, is_paragraph) = match (items.last(), line.zone) {
             (Some(outermost), _) => (document.items[outermost.first_sibling].lines.start, false),
             (_, Zone::TableRow) => (line.block.start, false),
@@ -199,7 +211,16 @@ impl<'d> Outline<'d> {
         let introductions = self.introductions(lines);
         for at in &introductions {
             let text = self.text(at);
-            if text.chars().count() > MAX_LEAD_IN {
+            // "Example:" leads into its code. It only stands above a paragraph that follows that.
+            let mut after = document.lines[at.end..].iter();
+            let next = after.find(|it| !document.line_text(it).trim().is_empty());
+            let is_spent = text.trim_end_matches(['*', '_']).ends_with([':', '：'])
+                && next.is_some_and(|it| it.zone == Zone::FenceMarker && it.number <= lines.start)
+                && document.lines[lines.start].zone == Zone::Prose
+                && document.lines[lines.start].item.is_none();
+            if is_spent {
+                note(at, true);
+            } else if text.chars().count() > MAX_LEAD_IN {
                 note(at, true);
                 if let Some((_, last)) = text.rsplit_once(". ").filter(|_| text.ends_with(':')) {
                     lead_ins.push(format!("… {}", shorten(last, MAX_LEAD_IN)));
@@ -262,9 +283,11 @@ impl<'d> Outline<'d> {
             }
         }
         // And so may the items below an item.
-        let below = line
-            .item
-            .map(|item| lines.end..document.items[item].lines.end);
+        let item = line.item.map(|item| &document.items[item].lines);
+        let below = item.filter(|it| it.start == lines.start).map(|it| {
+            let has_words = |at: &usize| !self.is_empty(*at..at + 1);
+            (lines.end..it.end).find(has_words).unwrap_or(it.end)..it.end
+        });
         let is_prose = |at: &Range<usize>| {
             document
                 .lines

@@ -27,6 +27,8 @@ pub(crate) struct Reading {
     pub best_body: f64,
     /// The indexes of the task's names that it defines.
     pub defined: Vec<usize>,
+    /// The names that it defines outside any class or function.
+    pub outermost: Vec<String>,
     /// Where it holds one of the task's quotes, each once.
     pub quoted: Vec<Range<usize>>,
 }
@@ -68,6 +70,13 @@ impl Reading {
             reading.defined.extend(name);
         }
         reading.defined_words = index::bm25(&counts, weights, index::half_way(1.0, 0.0));
+
+        let all: Vec<&str> = reading.content.lines().collect();
+        let outermost = reading
+            .definitions
+            .iter()
+            .filter(|it| file.role == Role::Source && !all[it.line - 1].starts_with([' ', '\t']));
+        reading.outermost = outermost.map(|it| it.name.clone()).collect();
 
         let mut lines = reading.content.lines();
         let ends = reading.definitions.iter().map(|it| it.line - 1);

@@ -9,9 +9,9 @@ pub(crate) const TESTING_WORDS: &str =
 pub(crate) const STYLE_WORDS: &str = "style naming format formatting lint linting convention conventions \
     types coding code";
 pub(crate) const RULE_WORDS: &str = "rules guidelines principles standards gotchas pitfalls guardrails constraints important critical \
-    never always don avoid requirements practices";
-pub(crate) const GENERAL_WORDS: &str = "and or general core key common project development dev notes hard golden basic unit \
-    best do s t ts not these this to things what go backend frontend implementation working agent agents for";
+    never always don avoid requirements required practices security";
+const GENERAL_WORDS: &str = "and or general core key common project development dev notes hard golden basic unit \
+    best do s t ts not these this to things what go backend frontend implementation working agent agents for commands paths change changes";
 /// The same in other languages, as parts of words.
 pub(crate) const FOREIGN_RULE_WORDS: &str = "规范 规则 约定 禁止 測試 测试 規約 ルール テスト 규칙 컨벤션 금지 테스트 regel konvention \
     regla convenci règle regra convenç правил стиль";
@@ -20,7 +20,7 @@ pub(crate) const PROCESS_WORDS: &str = "tone writing communication response resp
 pub(crate) const ARCHITECTURE_WORDS: &str = "architecture structure layer layers layout design pattern \
     patterns module modules components api database flow";
 /// Without "Go", which is also a verb.
-pub(crate) const LANGUAGES: [(Ecosystem, &str); 9] = [
+const LANGUAGES: [(Ecosystem, &str); 9] = [
     (Ecosystem::JavaScript, "javascript typescript node.js"),
     (Ecosystem::Python, "python"),
     (Ecosystem::Rust, "rust"),
@@ -34,7 +34,14 @@ pub(crate) const LANGUAGES: [(Ecosystem, &str); 9] = [
 
 /// Whether the title names languages, and none of them is that of a touched file.
 pub(crate) fn is_for_other_language(title: &str, touched: &[&str]) -> bool {
-    let title = title.to_lowercase();
+    suits_language(title, touched) == Some(false)
+}
+
+/// Whether a language that the title names is that of a touched file. `None` if that cannot be told.
+pub(crate) fn suits_language(title: &str, touched: &[&str]) -> Option<bool> {
+    let words = lowercase_words(title);
+    let is_go = words.iter().any(|word| word == "go") && words.iter().all(|it| is_general(it));
+    let title = title.to_lowercase() + if is_go { " golang" } else { "" };
     let is_named = |names: &str| {
         names
             .split(' ')
@@ -46,7 +53,14 @@ pub(crate) fn is_for_other_language(title: &str, touched: &[&str]) -> bool {
         .iter()
         .filter_map(|file| files::ecosystem(file))
         .collect();
-    !named.is_empty() && !own.is_empty() && own.iter().all(|language| !named.contains(language))
+    (!named.is_empty() && !own.is_empty()).then(|| own.iter().any(|it| named.contains(it)))
+}
+
+/// Whether a word of a heading leaves its rules to all code. "Translation rules" are for translations.
+pub(crate) fn is_general(word: &str) -> bool {
+    let languages = LANGUAGES.iter().map(|(_, names)| *names);
+    let mut lists = languages.chain([TESTING_WORDS, RULE_WORDS, GENERAL_WORDS, STYLE_WORDS]);
+    word.parse::<u32>().is_ok() || lists.any(|words| is_one_of(word, words))
 }
 
 pub(crate) fn has_any(text: &str, words: &str) -> bool {

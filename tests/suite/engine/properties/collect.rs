@@ -12,6 +12,7 @@ const PIECES: &[&str] = &[
     "\n- ", "\n  - ", "\n# ", "\n===\n", "\n~~~\n", "\n```\n", "\n> ", "\n>>> ", "\n.. note:: ", "\n.. code::\n\n  ",
     "\n.. option:: é\n\n  ", "\n| a | é |\n|---|---|\n| ", "|", "**", "`", "\n<bad>\n", "\n</bad>\n", "<!--", "-->",
     "\n  File \"é/mail.py\", line 1", "\n at f (mail.py:1:2)", "mail.py", "send_é(",
+    "\"", "'", "\\", "\"\"\"", "r#\"", "/*", "<<~END", " /é/a/b/mail.py ",
 ];
 
 #[test]
@@ -19,7 +20,15 @@ fn collecting_survives_any_markup() {
     let text = || prop::collection::vec(select(PIECES), 1..120).prop_map(|pieces| pieces.concat());
     let repo = TestRepo::with(&[("mail.py", "def send_invoice(): pass\n")]);
     for_all(12, (text(), text()), |(page, description)| {
-        for file in ["AGENTS.md", "docs/a.rst", "docs/b.adoc", "é.py"] {
+        for file in [
+            "AGENTS.md",
+            "docs/a.rst",
+            "docs/b.adoc",
+            "é.py",
+            "é.rs",
+            "é.rb",
+            "é.ts",
+        ] {
             repo.write(file, &page);
         }
         let task = format!("Retry an invoice mail\n{description}");

@@ -220,3 +220,113 @@ fn a_repository_with_nothing_relevant_says_so() {
         ],
     );
 }
+
+#[test]
+fn a_locked_version_is_given_whole() {
+    let repo = TestRepo::with(&[
+        (
+            "pyproject.toml",
+            "[project]\nname = \"shop\"\ndependencies = [\"postbox\"]\n",
+        ),
+        (
+            "uv.lock",
+            "[[package]]\nname = \"postbox\"\nversion = \"4.0.0b1\"\n",
+        ),
+        (
+            "mail.py",
+            "import postbox\n\ndef retry_invoice_mail(): pass\n",
+        ),
+    ]);
+    assert_has(&document(&repo, &[TASK]), &["postbox (v4.0.0b1)"]);
+}
+
+#[test]
+fn pages_that_have_some_of_the_words_are_named_and_not_denied() {
+    let text = document(
+        &shop(&[]),
+        &["Coupon totals overflow in the basket rounding"],
+    );
+    assert_has(&text, &["Pages with some of them: `docs/coupons.md`"]);
+    assert_lacks(&text, &["No local documentation"]);
+}
+
+#[test]
+fn the_manual_is_quoted_and_release_notes_and_skills_are_not() {
+    let page = "# Mail\n\nA failed invoice mail is sent again by the courier.\n";
+    let other = |word: &str| format!("# Mail\n\nRetry {word} failed invoice mails with backoff.\n");
+    let repo = TestRepo::with(&[
+        (
+            "src/mail.py",
+            "def retry_invoice_mail_with_backoff(): pass\n",
+        ),
+        ("doc/en/requirements.txt", "sphinx\n"),
+        ("doc/en/mail.md", page),
+        ("doc/releases/v1.md", &other("old")),
+        ("skills/post/SKILL.md", "---\nname: post\n---\n"),
+        ("skills/post/guide.md", &other("your")),
+    ]);
+    let text = document(&repo, &[TASK]);
+    assert_has(&text, &["doc/en/mail.md:3"]);
+    assert_lacks(&text, &["releases/v1.md", "skills/post"]);
+}
+
+#[test]
+fn code_in_a_string_defines_nothing() {
+    for (file, before, sample, after) in [
+        (
+            "mail.py",
+            "a = 'x' + '''",
+            "def retry_mail():",
+            "'''\ndef retry_invoice():",
+        ),
+        (
+            "mail.ts",
+            "const a = '`' + `",
+            "function retry_mail() {",
+            "`;\nfunction retry_invoice() {",
+        ),
+        (
+            "mail.go",
+            "var a = `\\",
+            "func retry_mail() {",
+            "`\nfunc retry_invoice() {",
+        ),
+        (
+            "mail.rs",
+            "const A: (char, &'static str) = ('\"', r#\"",
+            "fn retry_mail() { \"",
+            "\"#);\nfn retry_invoice() {",
+        ),
+        (
+            "mail.rb",
+            "a = <<~CODE",
+            "def retry_mail",
+            "CODE\ndef retry_invoice",
+        ),
+    ] {
+        let repo = TestRepo::with(&[(file, &format!("{before}\n{sample}\n{after}\n"))]);
+        let found = found(&repo, &[TASK]);
+        assert_eq!(
+            each(&found["code"][0]["definitions"], "name"),
+            ["retry_invoice"],
+            "{file}"
+        );
+    }
+}
+
+#[test]
+fn a_label_stays_with_what_it_introduces() {
+    let page = "# Mail\n\n- Habits of the courier:\n\n  **Never:**\n    - Retry failed invoice mails with backoff\n\n  \
+                **Always:**\n    - Stamp them\n\n## API\n\n**Example:**\n\n```\nsend()\n```\n\n\
+                Failed invoice mails get a retry with backoff.\n";
+    let text = document(&shop(&[("docs/mail.md", page)]), &[TASK]);
+    assert_has(
+        &text,
+        &[
+            "Never: Retry failed",
+            "*Mail › API:* Failed invoice",
+            "Line 13: Example:",
+        ],
+    );
+    assert_lacks(&text, &["Stamp them"]);
+}

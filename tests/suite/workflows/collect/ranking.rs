@@ -267,3 +267,18 @@ fn a_selector_and_a_string_define_nothing() {
         assert_eq!(found["code"][0]["definitions"], json!([]));
     }
 }
+
+#[test]
+fn the_folders_of_a_reporters_machine_are_not_words_of_the_task() {
+    let repo = TestRepo::with(&[
+        (
+            "shop/mail.py",
+            "def send(): pass  # most recent, from home\n",
+        ),
+        ("static/mail-3.5.1.js", "function send() {}\n"),
+    ]);
+    let task = "Mail crashes\nTraceback (most recent call last):\n  File \"/home/me/env/shop/mail.py\", line 1, in send";
+    let found = found(&repo, &[task]);
+    assert_eq!(each(&found["code"], "path"), ["shop/mail.py"]);
+    assert_lacks(each(&found["code"], "why")[0], &["home", "recent"]);
+}

@@ -1,0 +1,109 @@
+//! The lines of a source file that start inside a long string or comment, and so are no code.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::pattern;
+use crate::engine::path;
+
+/// What opens and closes text that can span lines, and whether a backslash escapes in it.
+type Form = (&'static str, &'static str, bool);
+
+const TRIPLE: Form = ("\"\"\"", "\"\"\"", true);
+const COMMENT: Form = ("/*", "*/", false);
+
+static HEREDOC: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^<<[<~-]?['"]?([A-Z][A-Z_]+)\b"#));
+
+/// For each line, whether it starts inside one.
+pub(crate) fn inside(file: &str, content: &str) -> Vec<bool> {
+    let extension = path::extension(file).unwrap_or_default();
+    let (forms, remark): (&[Form], &str) = match extension {
+        "py" | "pyi" | "ex" | "exs" => (&[TRIPLE, ("'''", "'''", true)], "#"),
+        "rb" | "sh" | "bash" | "zsh" | "pl" => (&[], "#"),
+        "go" => (&[("`", "`", false), COMMENT], "//"),
+        "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "mts" | "cts" | "vue" | "svelte" => {
+            (&[("`", "`", true)], "//")
+        }
+        "rs" => (
+            &[
+                ("r##\"", "\"##", false),
+                ("r#\"", "\"#", false),
+                ("r\"", "\"", false),
+                ("\"", "\"", true),
+                COMMENT,
+            ],
+            "//",
+        ),
+        _ => (&[TRIPLE, COMMENT], "//"),
+    };
+    let has_heredocs = forms.is_empty() || extension == "php";
+    let (mut open, mut heredoc): (Option<Form>, Option<&str>) = (None, None);
+    let mut inside = Vec::new();
+    for line in content.split('\n') {
+        inside.push(open.is_some() || heredoc.is_some());
+        if let Some(end) = heredoc {
+            heredoc = heredoc.filter(|_| !line.trim_start().starts_with(end));
+            continue;
+        }
+        // A comment in JavaScript is known by its start, since `/*` is also in globs and patterns.
+        let is_remark = open.is_none()
+            && ["/*", "* "]
+                .iter()
+                .any(|it| line.trim_start().starts_with(it));
+        if is_remark && !forms.contains(&COMMENT) {
+            continue;
+        }
+        let (bytes, mut at) = (line.as_bytes(), 0);
+        while let Some(&byte) = bytes.get(at) {
+            let starts = |mark: &str| bytes[at..].starts_with(mark.as_bytes());
+            at += match open {
+                Some((_, _, true)) if byte == b'\\' => 2,
+                Some((_, end, _)) if starts(end) => {
+                    open = None;
+                    end.len()
+                }
+                Some(_) => 1,
+                None if !matches!(
+                    byte,
+                    b'"' | b'\'' | b'`' | b'/' | b'#' | b'<' | b'r' | b'\\'
+                ) =>
+                {
+                    1
+                }
+                None if starts(remark) => break,
+                None => {
+                    open = forms.iter().copied().find(|it| starts(it.0));
+                    if has_heredocs && starts("<<") {
+                        let found = HEREDOC.captures(&line[at..]).and_then(|it| it.get(1));
+                        heredoc = heredoc.or(found.map(|it| it.as_str()));
+                    }
+                    match (open, byte) {
+                        (Some((start, ..)), _) => start.len(),
+                        (_, b'\\') => 2,
+                        (_, b'"' | b'\'') => short_string(&bytes[at..], extension == "rs"),
+                        _ => 1,
+                    }
+                }
+            };
+        }
+    }
+    inside
+}
+
+/// The length of the string that opens here and ends on its line, or 1 if the quote opens none.
+fn short_string(bytes: &[u8], has_lifetimes: bool) -> usize {
+    let reach = if has_lifetimes {
+        3 + usize::from(bytes.get(1) == Some(&b'\\'))
+    } else {
+        bytes.len()
+    };
+    let mut at = 1;
+    while let Some(&byte) = bytes.get(at).filter(|_| at < reach) {
+        if byte == bytes[0] {
+            return at + 1;
+        }
+        at += 1 + usize::from(byte == b'\\');
+    }
+    1
+}
