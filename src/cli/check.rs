@@ -71,6 +71,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             FailOn::Certain => Confidence::Certain,
             FailOn::Likely => Confidence::Likely,
         }),
+        is_last: true,
         ..Target::default()
     };
     // The process ends next, and freeing what was read takes longer than printing.

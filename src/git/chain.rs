@@ -1,6 +1,6 @@
 //! The first-parent commits behind one commit, read as far as they are asked for.
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::diff::Differ;
@@ -23,6 +23,12 @@ pub(super) struct Chain {
     /// By run.
     kept: Vec<OnceLock<Kept>>,
     ran_out: AtomicBool,
+    /// The first run that no thread has taken up.
+    next_run: AtomicUsize,
+    /// How many threads are comparing a run that they took up.
+    helpers: AtomicUsize,
+    /// The changes of all runs so far.
+    held: AtomicUsize,
 }
 
 /// How much of a run lies within `MAX_CHANGES`. It counts from the tip, so no order of questions changes it.
@@ -53,6 +59,9 @@ impl Chain {
             runs: (0..steps.div_ceil(RUN)).map(|_| OnceLock::new()).collect(),
             kept: (0..steps.div_ceil(RUN)).map(|_| OnceLock::new()).collect(),
             ran_out: AtomicBool::new(false),
+            next_run: AtomicUsize::new(0),
+            helpers: AtomicUsize::new(0),
+            held: AtomicUsize::new(0),
         })
     }
 
@@ -61,17 +70,10 @@ impl Chain {
         if cores() < 2 {
             return;
         }
-        let (chain, runs) = (Arc::downgrade(self), self.runs.len());
-        let mut changes = 0;
-        let is_whole = move |run| {
-            chain.upgrade().is_some_and(|chain| {
-                let steps = chain.run(run);
-                changes += steps.iter().map(Vec::len).sum::<usize>();
-                steps.len() == RUN && changes <= MAX_CHANGES
-            })
-        };
+        let chain = Arc::downgrade(self);
         // If no thread can be had, each run is compared when it is needed.
-        let _ = std::thread::Builder::new().spawn(move || (0..runs).all(is_whole));
+        let _ = std::thread::Builder::new()
+            .spawn(move || while chain.upgrade().is_some_and(|it| it.compare_next()) {});
     }
 
     pub(crate) fn header(&self, age: usize) -> Option<&Header> {
@@ -95,6 +97,8 @@ impl Chain {
         }
         self.header(age)?;
         let (run, step) = (age / RUN, age % RUN);
+        // A question that the first run did not answer usually reads on to the end.
+        while run > 0 && self.runs[run].get().is_none() && self.compare_next() {}
         let changes = (step < self.kept(run).steps).then(|| self.run(run)[step].as_slice());
         self.ran_out.fetch_or(changes.is_none(), Ordering::Relaxed);
         changes
@@ -106,9 +110,6 @@ impl Chain {
             let mut changes = newer.map_or(0, |newer| self.kept(newer).changes);
             if changes > MAX_CHANGES {
                 return Kept { steps: 0, changes };
-            }
-            if run > 0 && self.runs[run].get().is_none() {
-                self.compare_ahead(run);
             }
             let fits = |step: &&Vec<Change>| {
                 changes += step.len();
@@ -127,18 +128,16 @@ impl Chain {
         self.ran_out.load(Ordering::Relaxed)
     }
 
-    /// A question that the first run did not answer usually reads on to the end.
-    /// Plain threads, because a pool's worker could take up a task that waits for its caller's lock.
-    fn compare_ahead(&self, first: usize) {
-        let threads = cores().min(MAX_THREADS);
-        std::thread::scope(|scope| {
-            for run in (first + 1..self.runs.len()).take(threads - 1) {
-                // If no thread can be had, the run is compared when it is needed.
-                let _ =
-                    std::thread::Builder::new().spawn_scoped(scope, move || self.run(run).len());
-            }
-            self.run(first);
-        });
+    /// Compares a run that no thread has taken up, rather than wait for one that does. False if there is none to take.
+    fn compare_next(&self) -> bool {
+        let has_room = self.helpers.fetch_add(1, Ordering::Relaxed) < cores().min(MAX_THREADS)
+            && self.held.load(Ordering::Relaxed) <= MAX_CHANGES;
+        let is_whole = has_room && {
+            let run = self.next_run.fetch_add(1, Ordering::Relaxed);
+            run < self.runs.len() && self.run(run).len() == RUN
+        };
+        self.helpers.fetch_sub(1, Ordering::Relaxed);
+        is_whole
     }
 
     fn run(&self, run: usize) -> &[Vec<Change>] {
@@ -153,6 +152,7 @@ impl Chain {
                 };
                 let changes = differ.changes(parent, header.tree)?;
                 held += changes.len();
+                self.held.fetch_add(changes.len(), Ordering::Relaxed);
                 Some(changes)
             };
             (run * RUN..((run + 1) * RUN).min(self.steps))

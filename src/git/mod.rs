@@ -14,6 +14,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Once};
 
 use git2::{ErrorCode, Repository};
+// It is linked for libgit2, which calls it in place of the system's zlib.
+#[cfg(target_os = "linux")]
+use libz_rs_sys as _;
 
 pub(crate) use allowance::Allowance;
 pub use view::View;

@@ -1,7 +1,7 @@
 //! Lists and reads the files of a checkout, never through a symlink.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{ErrorKind, Read};
 use std::path::{MAIN_SEPARATOR, Path};
 use std::time::{Duration, UNIX_EPOCH};
 
@@ -187,8 +187,9 @@ pub(crate) fn is_behind_symlink(root: &Path, file: &str) -> bool {
 /// A file's bytes, or a symlink's target. A listed file is already known to lie behind no symlink.
 pub(super) fn read(root: &Path, file: &str, is_listed: bool) -> Result<Vec<u8>, Unreadable> {
     let place = root.join(file);
-    if !is_listed && (!path::is_plain(file) || is_behind_symlink(root, file) || place.is_symlink())
-    {
+    let is_outside =
+        || !path::is_plain(file) || is_behind_symlink(root, file) || place.is_symlink();
+    if !is_listed && is_outside() {
         return Err(Unreadable::Outside);
     }
     let describe = |error: std::io::Error| match error.kind() {
@@ -208,7 +209,11 @@ pub(super) fn read(root: &Path, file: &str, is_listed: bool) -> Result<Vec<u8>, 
     if metadata.len() > MAX_FILE_BYTES as u64 {
         return Err(Unreadable::TooLarge);
     }
-    fs::read(&place).map_err(describe)
+    // With the size known, one call reads it all.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    let opened = fs::File::open(&place).map_err(describe)?;
+    let read = opened.take(metadata.len()).read_to_end(&mut bytes);
+    read.map(|_| bytes).map_err(describe)
 }
 
 #[cfg(unix)]

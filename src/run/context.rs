@@ -46,6 +46,8 @@ pub struct Target {
     pub since: Option<String>,
     /// The least confidence that fails the check, in place of the config's.
     pub fail_on: Option<Confidence>,
+    /// The process ends after this check, so nothing need be freed.
+    pub is_last: bool,
 }
 
 /// Checks a local repository under its own config.
@@ -121,7 +123,7 @@ pub(super) fn at_target<T>(
     }
     let overlay =
         (!request.unsaved.is_empty()).then(|| Overlay::new(&view, request.unsaved.clone()));
-    let view = overlay
+    let repo = overlay
         .as_ref()
         .map_or(&view as &dyn Repo, |overlay| overlay);
     let since = target
@@ -135,16 +137,22 @@ pub(super) fn at_target<T>(
         .filter(|_| target.base.is_some())
         .and_then(|base| Config::load(base, None).ok());
     let config = match of_base {
-        Some(config) => config.with_dismissals_of(view),
-        None => Config::load(view, None)?,
+        Some(config) => config.with_dismissals_of(repo),
+        None => Config::load(repo, None)?,
     };
     let options = Options {
         base: base.as_ref().map(|base| base as &dyn Repo),
         since: since.as_ref().map(|since| since as &dyn Repo),
         fail_on: target.fail_on.unwrap_or(config.fail_on),
-        ..options(view, &config, request)
+        is_last: target.is_last,
+        ..options(repo, &config, request)
     };
-    work(view, &config, &options)
+    let result = work(repo, &config, &options);
+    drop(overlay);
+    if target.is_last {
+        std::mem::forget(view);
+    }
+    result
 }
 
 /// Checks one state, with as much history as it has.
@@ -203,6 +211,7 @@ pub(super) fn options<'a>(repo: &dyn Repo, config: &Config, request: &Request) -
         fail_on: config.fail_on,
         without_advice: false,
         without_hints: request.without_hints,
+        is_last: false,
         since: None,
         base: None,
     }

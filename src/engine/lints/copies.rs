@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashSet;
 
 use super::subject::{MOST_FINDINGS, Subject};
-use crate::engine::check_results::CheckResults;
 use crate::engine::copies::{self, Reach, Synced, quote, quote_difference};
+use crate::engine::discovery::ContextFile;
 use crate::engine::document::{Line, Zone};
 use crate::engine::finding::{Finding, Pattern};
 use crate::engine::known::tools::TOOLS;
 use crate::engine::path;
+use crate::engine::repo::Repo;
 
 const FEWEST_LINES: usize = 8;
 const SHARED_PERCENT: usize = 80;
@@ -19,11 +20,10 @@ const MOST_ORIGINALS: usize = 6;
 
 /// `known` are the differences that are reported already.
 pub(crate) fn check(
-    results: &CheckResults,
+    Lagging(mut findings, lagging): Lagging,
     subjects: &[Subject],
     known: &[Finding],
 ) -> Vec<Finding> {
-    let (mut findings, lagging) = left_behind(results);
     let others = subjects
         .iter()
         .filter(|it| !lagging.contains(it.file.path()));
@@ -32,10 +32,13 @@ pub(crate) fn check(
 }
 
 /// What history shows that one copy lacks, and the paths that are out of step.
-fn left_behind(results: &CheckResults) -> (Vec<Finding>, FxHashSet<String>) {
-    let repo = results.context.repo;
+#[derive(Default)]
+pub(crate) struct Lagging(Vec<Finding>, FxHashSet<String>);
+
+/// It needs no claims, so it can run beside their check.
+pub(crate) fn left_behind(repo: &dyn Repo, files: &[ContextFile]) -> Lagging {
     let skill_or_file = |file| copies::skill_of(repo, file).unwrap_or(file);
-    let checked = results.files.iter().map(|it| skill_or_file(it.file.path()));
+    let checked = files.iter().map(|it| skill_or_file(it.path()));
     let checked: FxHashSet<&str> = checked.collect();
     let is_checked = |path: &str| checked.contains(path);
     let lags = copies::survey(repo, Reach::AtHand, &[], &Synced::new(), &is_checked).lags;
@@ -54,7 +57,7 @@ fn left_behind(results: &CheckResults) -> (Vec<Finding>, FxHashSet<String>) {
         }
         finding
     };
-    (by_place.into_values().map(finding).collect(), lagging)
+    Lagging(by_place.into_values().map(finding).collect(), lagging)
 }
 
 /// Files that are much alike, where history does not say which is behind.

@@ -18,6 +18,7 @@ mod todo;
 
 use super::check_results::CheckResults;
 use super::finding::{Finding, Pattern};
+pub(crate) use copies::{Lagging, left_behind};
 use subject::Subject;
 
 pub(crate) const ANTI_PATTERN: Pattern = Pattern::Lint("anti-pattern");
@@ -34,7 +35,7 @@ const LINTS: [fn(&Subject) -> Vec<Finding>; 9] = [
     repetition::check,
 ];
 
-pub(crate) fn run(results: &CheckResults) -> Vec<Finding> {
+pub(crate) fn run(results: &CheckResults, lagging: Lagging) -> Vec<Finding> {
     let subjects = Subject::all(results);
     let (crashes, mut findings) = (&results.context.crashes, Vec::new());
     for subject in &subjects {
@@ -48,7 +49,7 @@ pub(crate) fn run(results: &CheckResults) -> Vec<Finding> {
     let differences = crashes.contain_across_files(|| {
         let mut differences = divergence::check(results);
         differences.extend(recipes::check(results, &differences));
-        differences.extend(copies::check(results, &subjects, &differences));
+        differences.extend(copies::check(lagging, &subjects, &differences));
         differences
     });
     findings.extend(differences.into_iter().flatten());

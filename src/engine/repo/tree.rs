@@ -1,5 +1,11 @@
 //! The listing of one state of a repository.
 
+use std::hash::BuildHasher;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
 use super::ObjectId;
 use super::names::NameIndex;
 use crate::engine::path;
@@ -48,6 +54,9 @@ pub struct Tree {
     entries: Vec<Entry>,
     has_links: bool,
     names: NameIndex,
+    /// Positions by the hash of a path, once the look-ups have cost as much as this does.
+    positions: OnceLock<FxHashMap<u64, usize>>,
+    look_ups: AtomicUsize,
 }
 
 impl Tree {
@@ -57,7 +66,7 @@ impl Tree {
         Self {
             has_links: !entries.iter().all(Entry::is_file),
             entries,
-            names: NameIndex::default(),
+            ..Self::default()
         }
     }
 
@@ -71,6 +80,16 @@ impl Tree {
     }
 
     pub fn get(&self, path: &str) -> Option<&Entry> {
+        let hash = |path: &str| FxBuildHasher.hash_one(path);
+        let is_due = || self.look_ups.fetch_add(1, Ordering::Relaxed) > self.entries.len() / 8;
+        if self.positions.get().is_some() || is_due() {
+            let hashes = self.entries.iter().map(|entry| hash(&entry.path));
+            let positions = self.positions.get_or_init(|| hashes.zip(0..).collect());
+            let entry = &self.entries[*positions.get(&hash(path))?];
+            if entry.path == path {
+                return Some(entry);
+            }
+        }
         let index = self
             .entries
             .binary_search_by(|entry| entry.path.as_str().cmp(path));

@@ -10,6 +10,7 @@ use crate::engine::crash::Crashes;
 use crate::engine::discovery::{self, ContextFile, Discovered};
 use crate::engine::document::Line;
 use crate::engine::finding::{Confidence, Finding, Pattern};
+use crate::engine::lints;
 use crate::engine::loads;
 use crate::engine::repo::Repo;
 use crate::engine::repo_context::RepoContext;
@@ -127,7 +128,9 @@ pub(crate) fn explain(
         canonical: discovery::canonical(&files[..context_files], canonical, &context.history),
         since: options.since,
     };
-    let advice = super::advice(&so_far)
+    let lagging = (context.crashes)
+        .contain_across_files(|| lints::left_behind(repo, &files[..context_files]));
+    let advice = super::advice(&so_far, lagging.unwrap_or_default())
         .into_iter()
         .map(|(finding, _)| finding);
     let advice = advice

@@ -47,6 +47,8 @@ pub struct Options<'a> {
     pub without_advice: bool,
     /// Spend no time on what only helps a reader to mend a claim.
     pub without_hints: bool,
+    /// The process ends next, so what was read is not worth the time to free it.
+    pub is_last: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -98,8 +100,16 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         ..RepoContext::new(repo)
     };
     let crashes = &context.crashes;
-    let checked = claims::check_all(&context, &files);
-    let checked_config = claims::check_all(&context, &config);
+    let with_advice = !options.without_advice;
+    let beside = || {
+        let lagging = || crashes.contain_across_files(|| lints::left_behind(repo, &files));
+        (
+            with_advice.then(lagging),
+            claims::check_all(&context, &config),
+        )
+    };
+    let (checked, (lagging, checked_config)) =
+        rayon::join(|| claims::check_all(&context, &files), beside);
     let canonical = discovery::canonical(&files, options.canonical.as_deref(), &context.history);
     let so_far = CheckResults {
         context: &context,
@@ -121,8 +131,8 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         })
         .flatten()
         .collect();
-    if !options.without_advice {
-        results.extend(advice(&so_far));
+    if let Some(lagging) = lagging {
+        results.extend(advice(&so_far, lagging.unwrap_or_default()));
     }
     let misnamed = crashes.contain_across_files(|| loads::misnamed_rules(repo, &config, &files));
     results.extend(
@@ -194,7 +204,7 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
 
     notes.extend(context.facts.problems());
     notes.extend(crashes.iter().map(Crash::to_string));
-    Ok(Plan {
+    let plan = Plan {
         repository: repo.name().to_owned(),
         canonical: canonical.map(|file| file.path().to_owned()),
         files: files.iter().map(summary).collect(),
@@ -209,7 +219,13 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         compared: options.base.is_some(),
         widenings: Vec::new(),
         history_ran_out: repo.history_ran_out(),
-    })
+    };
+    drop(base);
+    if options.is_last {
+        std::mem::forget((checked, checked_config));
+        std::mem::forget((context, files));
+    }
+    Ok(plan)
 }
 
 fn discover(repo: &dyn Repo, options: &Options) -> Result<Discovered, Error> {
@@ -231,7 +247,7 @@ fn discover(repo: &dyn Repo, options: &Options) -> Result<Discovered, Error> {
     Ok(found)
 }
 
-fn advice(so_far: &CheckResults) -> Vec<(Finding, Option<Edit>)> {
+fn advice(so_far: &CheckResults, lagging: lints::Lagging) -> Vec<(Finding, Option<Edit>)> {
     let crashes = &so_far.context.crashes;
     // What seems to be missing may stand in the file that crashed.
     let gaps = crashes
@@ -239,7 +255,7 @@ fn advice(so_far: &CheckResults) -> Vec<(Finding, Option<Edit>)> {
         .is_empty()
         .then(|| crashes.contain_across_files(|| coverage::run(so_far)));
     let unloaded = crashes.contain_across_files(|| loads::lints(so_far));
-    let lints = lints::run(so_far)
+    let lints = lints::run(so_far, lagging)
         .into_iter()
         .chain(unloaded.unwrap_or_default());
     lints

@@ -14,6 +14,7 @@ mod skills;
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Claim, FileContext, Verdict};
@@ -63,26 +64,33 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
             by_birth.entry(born).or_default().push(mention);
         }
     }
-    let mut losses = FxHashMap::default();
-    for (born, mentions) in by_birth {
+    let bind = |(born, mentions): (usize, Vec<_>)| {
         let earlier = birth::Earlier::new(cx, born, &mentions);
-        for mention in mentions {
-            let Some(bound) = earlier.bind(mention) else {
+        mentions.into_iter().map(move |mention| {
+            let bound = earlier.bind(mention);
+            if bound.is_none() {
                 earlier.ask_for_history(mention);
-                let reason = "no file that has changed since defined it when it was written";
-                report(mention, mention.pattern(), Verdict::NotAClaim(reason));
-                continue;
-            };
-            let earlier_losses = losses.len();
-            let loss = losses
-                .entry((mention.key(), bound.file.clone()))
-                .or_insert_with(|| loss::follow(cx, mention, &bound, earlier_losses));
-            let pattern = match (bound.role, &mention.form) {
-                (roles::Role::Variable, Form::Symbol) => Pattern::Name,
-                _ => mention.pattern(),
-            };
-            report(mention, pattern, loss::verdict(cx, mention, &bound, loss));
-        }
+            }
+            (mention, bound)
+        })
+    };
+    let bindings: Vec<_> = by_birth.into_par_iter().flat_map_iter(bind).collect();
+    let mut losses = FxHashMap::default();
+    for (mention, bound) in bindings {
+        let Some(bound) = bound else {
+            let reason = "no file that has changed since defined it when it was written";
+            report(mention, mention.pattern(), Verdict::NotAClaim(reason));
+            continue;
+        };
+        let earlier_losses = losses.len();
+        let loss = losses
+            .entry((mention.key(), bound.file.clone()))
+            .or_insert_with(|| loss::follow(cx, mention, &bound, earlier_losses));
+        let pattern = match (bound.role, &mention.form) {
+            (roles::Role::Variable, Form::Symbol) => Pattern::Name,
+            _ => mention.pattern(),
+        };
+        report(mention, pattern, loss::verdict(cx, mention, &bound, loss));
     }
     one_for_each_place(claims)
 }
