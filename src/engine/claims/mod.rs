@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod counts;
 mod dependencies;
+mod foreign;
 pub(crate) mod leads;
 mod lists;
 mod manifest_past;
@@ -160,6 +161,7 @@ pub(crate) fn check_all<'a>(
                 && let (Some(grade), Verdict::False(falsehood)) =
                     (&mut claim.grade, &mut claim.verdict)
                 && (has_own_samples || falsehood.binding != Binding::Sample)
+                && !is_any_folder(own.file.document.slice(&claim.span))
             {
                 // A name outside backticks has only a guess, which the certain one bears out.
                 if falsehood.binding == Binding::Untried && falsehood.guesses == [fix.as_str()] {
@@ -170,6 +172,12 @@ pub(crate) fn check_all<'a>(
         }
     }
     checked
+}
+
+/// A bare `src/` or `tests/` also stands for that folder of any project.
+fn is_any_folder(text: &str) -> bool {
+    let name = text.strip_suffix('/').filter(|name| !name.contains('/'));
+    name.is_some_and(paths::shape::is_common_name)
 }
 
 /// Every candidate in the file, in order.
@@ -204,6 +212,7 @@ fn claims(repo_context: &RepoContext, source: &Source, file: &ContextFile) -> Ve
     claims.sort_by_key(|claim| (claim.span.start, claim.pattern));
     not_unicode::keep_to_ascii(&file.document, &mut claims);
     drop_covered_names(&mut claims);
+    foreign::lower(&cx, &mut claims);
     grade_together(&cx, &mut claims);
     repeats::fold(&file.document, &mut claims);
     claims
@@ -275,10 +284,7 @@ fn grade(cx: &FileContext, claim: &mut Claim) {
         && claim.pattern != Pattern::Link
         && !(falsehood.subject.as_deref()).is_some_and(|place| paths::skills::is_own(cx, place))
     {
-        let evidence = &falsehood.evidence;
-        claim.verdict = Verdict::Unverifiable(format!(
-            "{evidence}, but this file may describe another project"
-        ));
+        claim.verdict = foreign::unproven(&falsehood.evidence);
         return;
     }
     match grading::grade(

@@ -16,6 +16,8 @@ pub(crate) enum Binding {
     Loose,
     /// It names a kind of file: history has it in several folders, or coming and going.
     Kind,
+    /// It named the thing in full, and may now be meant from the package that this moved into.
+    Relative,
     /// It matched from within sample code or config.
     Sample,
     /// It matched an entry of a list that plugins add to.
@@ -119,6 +121,7 @@ impl Falsehood {
             Binding::Unique => format!("{subject}, the only thing that the text matched"),
             Binding::Loose => format!("{subject}, which the text may have matched by chance"),
             Binding::Kind => format!("{subject}, one of several with that name"),
+            Binding::Relative => format!("{subject}, or the same path in a package"),
             Binding::Sample => format!("{subject}, from within a sample"),
             Binding::Open => "a list that plugins add to".to_owned(),
             Binding::Address => self.subject.clone().unwrap_or("an address".to_owned()),

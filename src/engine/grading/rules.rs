@@ -52,6 +52,9 @@ impl Case<'_> {
             {
                 Some("it was false when it was written, and the wording casts doubt too")
             }
+            "written-afterwards" if self.pattern == Pattern::Signature => {
+                Some("it was written once the parameters had changed")
+            }
             "names-successor" if self.pattern == Pattern::Value => {
                 Some("its sentence gives the other value too")
             }
@@ -153,9 +156,11 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "dated",
         confidence: Likely,
-        summary: "its sentence or section carries a date, and may have been true on that day",
+        summary: "it carries a date or lies in an archive, and may have been true in its day",
         applies: |case| {
-            !case.is(Binding::Address) && signs::is_dated(case.wording.document, &case.wording.span)
+            let document = case.wording.document;
+            !case.is(Binding::Address)
+                && (signs::is_dated(document, &case.wording.span) || signs::is_archived(document))
         },
     },
     Rule {
@@ -167,7 +172,7 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "remarked",
         confidence: Likely,
-        summary: "it never was true, and a comment beside it may say so",
+        summary: "it never was true, and a remark beside it may say why",
         applies: |case| {
             case.is(Binding::Statement) && signs::has_remark(case.wording.document, case.span)
         },
@@ -183,6 +188,12 @@ pub static RULES: &[Rule] = &[
         confidence: Likely,
         summary: "history has this name in several places, or coming and going",
         applies: |case| case.is(Binding::Kind),
+    },
+    Rule {
+        id: "from-its-package",
+        confidence: Likely,
+        summary: "it is still true from the package that it moved into, which the revised file names",
+        applies: |case| case.is(Binding::Relative),
     },
     Rule {
         id: "sample",
@@ -279,6 +290,13 @@ pub(crate) struct Grade {
 impl Grade {
     pub(crate) fn is_certain(&self) -> bool {
         self.rule.confidence == Certain
+    }
+
+    /// Takes away the certainty of a claim that may be about something else.
+    pub(crate) fn unbind(&mut self) {
+        if self.is_certain() {
+            self.set_rule("unbound");
+        }
     }
 
     pub(super) fn set_rule(&mut self, id: &str) {

@@ -76,6 +76,12 @@ pub(super) fn is_logged(document: &Document, span: &Span) -> bool {
         || titles(document, span.start).any(opens_entry)
 }
 
+/// Whether the document lies in an archive of documents, such as `docs/archived/`.
+pub(super) fn is_archived(document: &Document) -> bool {
+    let mut folders = path::parent(&document.path).split('/');
+    matches!(folders.next(), Some("doc" | "docs")) && folders.any(|it| mentions(it, Cue::Archive))
+}
+
 /// Whether its sentence, its table row or a title above it carries a date.
 pub(super) fn is_dated(document: &Document, span: &Span) -> bool {
     let (before, after) = document.sentence(span);
@@ -128,9 +134,19 @@ pub(super) fn is_beside_arrow(document: &Document, span: &Span) -> bool {
         .any(|text| text.contains('→') || text.contains("->"))
 }
 
-/// Whether its line of code ends in a comment with an aside or a condition.
+/// Whether its line of code ends in a comment with an aside or a condition, or its paragraph has
+/// just pointed out of the repository.
 pub(super) fn has_remark(document: &Document, span: &Span) -> bool {
     let line = document.line_at(span.start);
+    if line.zone == Zone::Prose {
+        let start = document.whole_lines(line.block.clone()).start;
+        let before = document.slice(&(start..span.start));
+        let before = &before[before.ceil_char_boundary(before.len().saturating_sub(4 * REACH))..];
+        let leaves = |folder: &str| path::join(path::parent(&document.path), folder).is_none();
+        return before
+            .split('`')
+            .any(|it| it.starts_with("../") && leaves(it));
+    }
     let rest = document.slice(&(span.end.min(line.span.end)..line.span.end));
     let comment = rest.split_once(" #").filter(|_| !line.is_text());
     comment.is_some_and(|(_, comment)| {
@@ -177,8 +193,11 @@ pub(super) fn names_successor(
     }
     // A plain word such as "build" is the successor only where it is written as code.
     let is_plain_word = wanted.chars().all(char::is_alphabetic);
+    let is_number = wanted.starts_with(|c: char| c.is_ascii_digit());
+    let release = is_number.then(|| format!("v{wanted}"));
     [before, after].iter().any(|text| {
-        find_whole(text, wanted).any(|start| {
+        let as_release = release.iter().flat_map(|it| find_whole(text, it));
+        find_whole(text, wanted).chain(as_release).any(|start| {
             !is_plain_word || document.in_code_span(document.span_of(text).start + start)
         })
     })

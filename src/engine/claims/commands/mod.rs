@@ -14,11 +14,9 @@ mod unmarked;
 mod workspace;
 
 use arguments::Arguments;
-use rustc_hash::FxHashSet;
 use workspace::Workspace;
 
 use super::{Claim, FileContext, Verdict};
-use crate::engine::discovery::FileKind;
 use crate::engine::document::shell::Invocation;
 use crate::engine::facts::Facts;
 use crate::engine::finding::Pattern;
@@ -30,8 +28,6 @@ use crate::engine::text::Span;
 const MAX_WRAPPERS: usize = 4;
 /// A command is read no further, which keeps the time linear.
 const MAX_WORDS: usize = 64;
-/// Fewer commands that never worked are mistakes, and no sign of another project.
-const FOREIGN_COMMANDS: usize = 6;
 const PLACEHOLDERS: &str = "foo bar baz x y xx xxx xyz name script scriptname command cmd target task recipe \
     package pkg crate module feature something whatever anything sure it the a an this that";
 
@@ -62,34 +58,7 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
             words = &arguments[start.unwrap_or(arguments.len())..];
         }
     }
-    loosen_if_foreign(cx, &mut claims);
     claims
-}
-
-/// Rules are often copied from one project to the next, and whole guides are kept for reference. A
-/// rule in which no command ever worked may be about another project, and so may any file in which
-/// most never did.
-fn loosen_if_foreign(cx: &FileContext, claims: &mut [Claim]) {
-    let (mut own, mut never) = (FxHashSet::default(), FxHashSet::default());
-    for claim in &*claims {
-        let name = cx.document.slice(&claim.span);
-        match &claim.verdict {
-            Verdict::False(falsehood) if falsehood.step.is_none() => never.insert(name),
-            Verdict::False(_) | Verdict::Holds(_) => own.insert(name),
-            _ => false,
-        };
-    }
-    let is_mostly_foreign = never.len() >= FOREIGN_COMMANDS && never.len() > own.len();
-    if !(is_mostly_foreign || (cx.file.kind == FileKind::Rule && own.is_empty())) {
-        return;
-    }
-    for claim in claims {
-        if let Verdict::False(falsehood) = &mut claim.verdict
-            && falsehood.binding == Binding::Statement
-        {
-            falsehood.binding = Binding::Unbound;
-        }
-    }
 }
 
 /// Follows each `cd` of a code block from the one before it, as a shell would.

@@ -123,6 +123,12 @@ impl Call<'_, '_> {
             None => format!("was removed from {file}"),
         };
         let mut removal = self.describe(name, listing.noun, &how, age, successor);
+        // What hands its own name on to other packages has not been renamed while they answer to it.
+        let earlier = self.facts.names(listing, file, age + 1)?;
+        let hands_on = earlier.get(name).is_some_and(|it| it.body.ends_with(name));
+        if removal.fix.is_some() && hands_on && !self.other_definers(name, listing).is_empty() {
+            removal.withdraw_fix();
+        }
         // No other gem is an alternative for its name alone.
         if removal.fix.is_none() && !std::ptr::eq(listing, &GEMS) {
             let today = self.facts.names(listing, file, 0)?;
@@ -237,8 +243,18 @@ fn successor(removed: &Script, before: &Names, after: &Names) -> Option<String> 
         .into_iter()
         .filter(is_same)
         .partition(is_new);
-    match (&new[..], &old[..]) {
-        ([only], _) | ([], [only]) => Some(only.name.clone()),
-        _ => None,
-    }
+    let (([only], _) | ([], [only])) = (&new[..], &old[..]) else {
+        return None;
+    };
+    // Bodies that differ in their own names alone hand those on, so two that went cannot both be it.
+    let went = |entry: &&Script| after.get(&entry.name).is_none();
+    let is_sole = || {
+        before
+            .running_like(removed)
+            .into_iter()
+            .filter(went)
+            .count()
+            == 1
+    };
+    (only.body == body || is_sole()).then(|| only.name.clone())
 }

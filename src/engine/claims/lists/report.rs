@@ -6,6 +6,7 @@ use super::compare::Difference;
 use super::newcomers::{self, Profile};
 use super::written::Layout;
 use super::{Bound, CHECK, Mirror, mend};
+use crate::engine::claims::counts::named::places_around;
 use crate::engine::claims::{Claim, FileContext};
 use crate::engine::finding::{Lead, LeadKind, Need, Pattern};
 use crate::engine::grading::{Binding, Falsehood};
@@ -34,6 +35,21 @@ impl Mirror<'_> {
             .added
             .retain(|member| !beside.contains(&member.key) && !beside.contains(&member.core_key));
         if run.form == Form::Folder && !self.is_inventory(place) {
+            difference.added.clear();
+        }
+        // Whole paths point at files one by one, and a single newcomer need not belong among them.
+        let are_pointers = names
+            .written
+            .iter()
+            .all(|it| it.trim_end_matches('/').contains('/'));
+        if run.form == Form::Folder
+            && are_pointers
+            && difference.lost.is_empty()
+            && difference.added.len() == 1
+            && !places_around(cx, self.list.span.start)
+                .iter()
+                .any(|it| it == place)
+        {
             difference.added.clear();
         }
         // A list of folders lacks no file.

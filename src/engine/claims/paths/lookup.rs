@@ -222,7 +222,8 @@ pub(crate) fn only_namesake<'a>(cx: &RepoContext<'a>, place: &str) -> Option<&'a
     })
 }
 
-/// Whether a build or a person's own set-up is meant to supply it: git ignores it, or ships a sample of it.
+/// Whether a build or a person's own set-up is meant to supply it: git ignores it, it has a sample,
+/// or it is named as `CLAUDE.local.md` is.
 pub(crate) fn is_supplied_locally(cx: &RepoContext, place: &str) -> bool {
     let stem = path::without_extension(place);
     let has_sample = ["example", "sample", "template", "dist", "in"]
@@ -235,6 +236,7 @@ pub(crate) fn is_supplied_locally(cx: &RepoContext, place: &str) -> bool {
                 .is_some()
         });
     has_sample
+        || path::extension(stem) == Some("local")
         || place
             .split('/')
             .any(|segment| matches!(segment, "node_modules" | ".git"))

@@ -1,5 +1,7 @@
 //! A dead path warns its reader that a line is old. To mend it would hide what else is false there.
 
+use std::sync::Arc;
+
 use super::removed_path::RemovedPath;
 use super::shape;
 use crate::engine::claims::{Claim, FileContext, Verdict};
@@ -10,6 +12,8 @@ use crate::engine::text::find_whole;
 
 /// A line with more paths is a list of them.
 const MAX_CLAIMS: usize = 24;
+/// A file of fewer bytes halves with any small change.
+const SMALL_FILE: usize = 2_000;
 
 /// The index of each claim whose fix should only be suggested, and why. `claims` are in order.
 pub(in crate::engine::claims) fn doubts(
@@ -28,7 +32,8 @@ pub(in crate::engine::claims) fn doubts(
             && on_line.len() <= MAX_CLAIMS
             && let Some(doubt) = missing_path(cx, on_line)
                 .or_else(|| missing_name(cx, on_line))
-                .or_else(|| on_line.iter().find_map(|claim| shifted_line(cx, claim)))
+                .or_else(|| on_line.iter().find_map(|claim| changed_file(cx, claim)))
+                .or_else(|| on_line.iter().find_map(|claim| second_entry(cx, claim)))
         {
             doubts.extend(fixed.into_iter().map(|index| (index, doubt.clone())));
         }
@@ -56,17 +61,68 @@ fn missing_path(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
     ))
 }
 
-/// The `:12` after a file that has been edited as well as renamed.
-fn shifted_line(cx: &FileContext, claim: &Claim) -> Option<String> {
-    let rest = cx.document.content().get(claim.span.end..)?;
-    if !is_moved_path(claim) || !rest.strip_prefix(':')?.starts_with(char::is_numeric) {
-        return None;
-    }
-    let falsehood = claim.verdict.falsehood()?;
+/// What has happened to a renamed file that the line may not outlive.
+fn changed_file(cx: &FileContext, claim: &Claim) -> Option<String> {
+    let falsehood = claim.verdict.falsehood().filter(|_| is_moved_path(claim))?;
     let old = falsehood.subject.as_deref()?;
     let new = RemovedPath::of(cx, cx.history.removal(old)?).successor?;
-    let is_edited = cx.source.text(falsehood.step? + 1, old) != cx.source.text(0, &new);
-    is_edited.then(|| format!("{new} has changed, so the line number may not hold"))
+    let (then, today) = (as_written(cx, claim)?, cx.source.text(0, &new)?);
+    let (before, after) = cx.document.sentence(&claim.span);
+    let is_cited = (after.strip_prefix(':')).is_some_and(|it| it.starts_with(char::is_numeric));
+    let imports_siblings = |text: &str| text.lines().any(|line| line.starts_with("from ."));
+    let is_run = ["python ", "python3 "]
+        .iter()
+        .any(|it| before.ends_with(it));
+    if is_cited && then != today {
+        Some(format!(
+            "{new} has changed, so the line number may not hold"
+        ))
+    } else if is_run && imports_siblings(&today) && !imports_siblings(&then) {
+        Some(format!(
+            "{new} has become a module, and may not run as a script"
+        ))
+    } else if files::is_code(&new) && then.len() > SMALL_FILE && 2 * today.len() < then.len() {
+        Some(format!(
+            "{new} has lost most of its text, which may be elsewhere"
+        ))
+    } else {
+        None
+    }
+}
+
+/// The text of the file that a claim named, as its writer saw it, or else as it last was.
+fn as_written(cx: &FileContext, claim: &Claim) -> Option<Arc<str>> {
+    let falsehood = claim.verdict.falsehood()?;
+    let (old, last) = (falsehood.subject.as_deref()?, falsehood.step? + 1);
+    let born = cx.written_in_clone(&claim.span).max(last);
+    (cx.source.text(born, old)).or_else(|| cx.source.text(last, old))
+}
+
+/// An entry of a list, a table or a diagram whose new name already has an entry close by.
+fn second_entry(cx: &FileContext, claim: &Claim) -> Option<String> {
+    let falsehood = claim.verdict.falsehood().filter(|_| is_moved_path(claim))?;
+    let (document, new) = (cx.document, falsehood.fix.as_deref()?);
+    let index = document.line_index(claim.span.start);
+    let lead = document.slice(&(document.lines[index].span.start..claim.span.start));
+    if lead.contains(char::is_alphanumeric) {
+        return None;
+    }
+    // A diagram's last branch is drawn otherwise.
+    let start = [&lead.replace('└', "├"), new].concat();
+    let is_entry = |line: &Line| {
+        let text = document.line_text(line).replace('└', "├");
+        let rest = text.strip_prefix(&start);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', '*']))
+    };
+    let is_sibling = |line: &&Line| {
+        let text = document.line_text(line).replace('└', "├");
+        text.starts_with(&start[..start.len() - new.len()])
+    };
+    let (above, below) = document.lines.split_at(index);
+    let above = above.iter().rev().take_while(is_sibling).take(MAX_CLAIMS);
+    let below = below[1..].iter().take_while(is_sibling).take(MAX_CLAIMS);
+    (!lead.is_empty() && above.chain(below).any(is_entry))
+        .then(|| format!("{new} has an entry of its own"))
 }
 
 /// A name from code that no file of the line has.
@@ -103,9 +159,7 @@ fn missing_name(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
         .filter_map(|file| cx.source.text(0, file))
         .collect();
     let was_in_file = |name: &str| {
-        let falsehoods = on_line.iter().filter_map(|claim| claim.verdict.falsehood());
-        let mut earlier =
-            falsehoods.filter_map(|it| cx.source.text(it.step? + 1, it.subject.as_deref()?));
+        let mut earlier = on_line.iter().filter_map(|claim| as_written(cx, claim));
         earlier.any(|text| text.contains(name))
     };
     let is_held = |name: &str| {
@@ -137,9 +191,13 @@ fn names<'a>(cx: &FileContext<'a>, line: &Line, on_line: &[Claim]) -> Vec<&'a st
         let rest = document.slice(&(span.end..line.span.end));
         let is_code = document.in_code_span(span.start);
         let is_call = rest.starts_with("()") || (is_code && rest.starts_with('('));
-        let is_compound =
-            word.contains(|c: char| c.is_ascii_lowercase()) && shape::name_words(word).count() > 1;
-        word.len() > 2 && (is_call || (is_code && is_compound)) && !on_line.iter().any(is_in_path)
+        let is_compound = word.contains(|c: char| c.is_ascii_lowercase() || c == '_')
+            && shape::name_words(word).count() > 1;
+        let is_variable = document.content()[..span.start].ends_with(['$', '{']);
+        word.len() > 2
+            && !is_variable
+            && (is_call || (is_code && is_compound))
+            && !on_line.iter().any(is_in_path)
     };
     let words = document
         .line_text(line)

@@ -107,6 +107,7 @@ pub(crate) fn is_shorthand(text: &str) -> bool {
         && name.starts_with(char::is_numeric);
     path::parent(text).split('/').any(is_file)
         || text.contains(',')
+        || text.contains('[') != text.contains(']')
         || name.find('(').is_some_and(|at| at > 0)
         || is_range
 }

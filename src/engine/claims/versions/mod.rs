@@ -25,6 +25,8 @@ const MAX_DESCRIPTION: usize = 5;
 const MAX_LABEL: usize = 3;
 /// A sentence of more words, whose number was never the project's, is mostly about something else.
 const MAX_STATEMENT: usize = 8;
+/// A longer line is a note on some release, and no entry of a stack.
+const MAX_ENTRY_BYTES: usize = 500;
 
 pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
     let mut claims = Vec::new();
@@ -167,6 +169,10 @@ impl<'c> Context<'c> {
         !self.is_plain(true) && words.map(|it| it.trim_matches('.')).any(is_release)
     }
 
+    fn is_in_note(&self) -> bool {
+        self.mention.line.span.len() > MAX_ENTRY_BYTES
+    }
+
     fn is_in_long_sentence(&self) -> bool {
         let (before, after) = self.cx.document.sentence(&self.named());
         Words::of(before).len() + Words::of(after).len() > MAX_STATEMENT
@@ -198,7 +204,12 @@ impl<'c> Context<'c> {
         // `^16.0.0` still admits 16.3.
         let lead = self.cx.document.content()[..self.mention.span.start].ends_with('^');
         let is_admitted = lead && is_same_major && parts.first() != Some(&0);
-        names_line || is_remark || is_open || is_admitted || !self.is_plain(true)
+        names_line
+            || is_remark
+            || is_open
+            || is_admitted
+            || self.is_in_note()
+            || !self.is_plain(true)
     }
 
     /// Whether it was committed when `file` already gave a lower version. It may then be a goal, or
@@ -236,6 +247,11 @@ impl<'c> Context<'c> {
             }
             None if self.follows_another_name() => {
                 return Verdict::NotAClaim("it is the version of another product");
+            }
+            None if self.is_in_note() => {
+                return Verdict::Unverifiable(format!(
+                    "{evidence}, but the note may be about that release"
+                ));
             }
             None if self.is_plain(false) && !self.is_in_remark() && !self.is_in_title() => {
                 let binding = match self.was_written_ahead(file, fix.as_deref()) {

@@ -114,7 +114,10 @@ pub(super) fn judge_unnamed(context: &Context) -> Option<Judged> {
             .fillers
             .iter()
             .all(|word| !word.starts_with(['m', 'r', 't']));
-    let is_current = mention.says("current") && (is_unlabelled || is_project);
+    // In "Python (3.10, currently 3.13)" the words before say whose it is.
+    let has_no_other_owner = mention.says("version") || starts_its_line(context);
+    let is_current =
+        mention.says("current") && (is_project || (is_unlabelled && has_no_other_owner));
     let is_field =
         mention.says("version") && (is_project || (is_unlabelled && starts_its_line(context)));
     // The title of a rule, a decision or a note dates it instead.

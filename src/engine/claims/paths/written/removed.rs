@@ -208,7 +208,17 @@ impl PathCheck<'_> {
             && is_markdown(self.suffix)
             && !meant.is_exact
             && self.has_others(&meant);
+        let age = meant.removal.age;
         let removed = RemovedPath::of(cx, meant.removal);
+        if let Some(new) = &removed.successor
+            && path::ends_with(new, self.suffix)
+        {
+            if self.is_test_filter() {
+                return self.claim(lookup::exists(new));
+            } else if binding == Binding::Sample && cx.file.may_describe_other_projects() {
+                return self.claim(Verdict::NotAClaim("it stands in sample code"));
+            }
+        }
         if removed.successor.is_none() && is_one_of_many {
             return self.claim(Verdict::NotAClaim("it names a kind of file"));
         }
@@ -232,6 +242,13 @@ impl PathCheck<'_> {
             let moved_along = has_left_base && path::below(home, new).is_some_and(starts_alike);
             removed_path::respell(cx, text, if moved_along { home } else { &meant.base }, new)
         };
+        let is_relative =
+            (removed.successor.as_deref()).is_some_and(|new| self.may_start_in_package(new, age));
+        let binding = if is_relative {
+            Binding::Relative
+        } else {
+            binding
+        };
         let mut falsehood = removed.falsehood(binding, respell);
         // A command that runs in a package cannot reach what left it by a path from the root.
         let is_run = matches!(
@@ -249,6 +266,37 @@ impl PathCheck<'_> {
             claim.removal = inventory::entry(document, &self.mention.span);
         }
         claim
+    }
+
+    /// Whether it moved whole into a package, and the file's writer has named that since.
+    fn may_start_in_package(&self, new: &str, age: usize) -> bool {
+        let cx = self.cx;
+        let Some(package) = new
+            .strip_suffix(self.suffix)
+            .and_then(|it| it.strip_suffix('/'))
+        else {
+            return false;
+        };
+        let names_it = |text: &str| {
+            text.contains(&format!("{package}/")) || text.contains(&format!("cd {package}"))
+        };
+        cx.facts.manifests_in(package).into_iter().next().is_some()
+            && names_it(cx.document.content())
+            && (cx.history.text_at(age + 1, cx.file.path())).is_none_or(|then| !names_it(&then))
+    }
+
+    /// Whether it is given to a test runner that takes any part of a path.
+    fn is_test_filter(&self) -> bool {
+        let (Source::Operand(call) | Source::Argument(call)) = self.mention.source else {
+            return false;
+        };
+        let is_runner = |pair: &[&str]| {
+            matches!(
+                pair,
+                ["jest" | "vitest", _] | ["bun" | "playwright", "test"]
+            )
+        };
+        !self.mention.text.starts_with('.') && call.words.windows(2).any(is_runner)
     }
 
     /// What a bare name may as well mean: a namesake below the same folder, or any folder of that
