@@ -128,8 +128,9 @@ fn a_crash_in_reading_a_file_or_in_its_claims_leaves_the_others_checked() {
 fn a_crash_in_a_lint_keeps_the_false_claims_and_makes_no_edit() {
     let repo = drifted();
     // Only a lint asks how the source is written.
-    repo.commit_files(&[("CLAUDE.md", &(guide() + "\nUse single quotes.\n"))]);
-    let plan = check(&repo, "src/basket.py", false);
+    let text = guide() + "\nUse single quotes.\n";
+    repo.commit_files(&[("CLAUDE.md", &text), ("src/tax.py", "RATE = 'low'\n")]);
+    let plan = check(&repo, "src/tax.py", false);
     assert!(crashed(&plan).contains(&Some("CLAUDE.md")));
     assert!(plan.false_claims().any(|it| it.file == "CLAUDE.md"));
     assert!(!edited(&plan).contains(&"CLAUDE.md"));
