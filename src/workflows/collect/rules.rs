@@ -295,7 +295,9 @@ impl Work<'_> {
             || (has_any(heading, TESTING_WORDS)
                 || has_any(heading, RULE_WORDS)
                 || suits_language(heading, &self.touched) == Some(true))
-                && lowercase_words(heading).iter().all(|it| is_general(it));
+                && lowercase_words(&heading.to_lowercase())
+                    .iter()
+                    .all(|it| is_general(it));
         // Each item of a list of rules is one, whatever its words. Tests and commands are also just listed.
         let lists_rules = (is_for_any_code && !has_any(heading, "test tests testing commands"))
             || reach == Reach::Glob;

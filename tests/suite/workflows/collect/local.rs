@@ -330,3 +330,20 @@ fn a_label_stays_with_what_it_introduces() {
     );
     assert_lacks(&text, &["Stamp them"]);
 }
+
+#[test]
+fn every_item_of_a_list_of_rules_for_the_language_applies() {
+    let filler: String = (0..12)
+        .map(|n| format!("Shop number {n} is open.\n\n"))
+        .collect();
+    let rules = format!(
+        "# Shop\n\n{filler}## Code style\n\n- Line length: 100 at most\n\nBefore editing, read STYLE.md.\n\n\
+         ## TypeScript\n\n- Exports: PascalCase\n\n## Go / Backend\n\n- Keep interfaces small\n"
+    );
+    let text = document(&shop(&[("CLAUDE.md", &rules)]), &[TASK]);
+    assert_has(
+        &text,
+        &["Line length", "read STYLE.md", "Exports: PascalCase"],
+    );
+    assert_lacks(&text, &["interfaces small", "number 5"]);
+}
