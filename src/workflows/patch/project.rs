@@ -113,7 +113,7 @@ impl Project {
                 false => project.load(repo, delta, &file).err(),
             };
             let Some(mut bar) = bar else { continue };
-            if !delta.is_for_graph() && !(is_context(&file) && repo.exists(&file)) {
+            if !(delta.is_for_graph() || (is_context(&file) && repo.exists(&file))) {
                 // A namesake in another folder is no slip: a log may serve repositories of several layouts.
                 let known = discovered.iter().map(ContextFile::path);
                 let known =
