@@ -316,7 +316,7 @@ fn choices(gap: &Gap) -> Vec<(String, String)> {
             take("Or keep the second", source),
         ],
         State::Rewritten => vec![take("To carry that over", source), take("To undo it", path)],
-        State::Unsure => vec![take("To carry it over", source)],
+        State::Unsure if !gap.is_entangled => vec![take("To carry it over", source)],
         State::Deleted => vec![
             take("To delete it too", source),
             take("To bring it back", path),

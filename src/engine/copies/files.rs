@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::likeness::{has_lines, is_adapted, is_alike, is_same, overlap};
+use super::likeness::{has_lines, is_adapted, is_alike, is_respaced, is_same, overlap};
 use super::past::Past;
 use super::replay::{Hunk, Replay, filled};
 use super::wording::Source;
@@ -266,7 +266,7 @@ fn by_lines(
     states: &[State],
     is_cut_short: bool,
 ) -> Option<Lag> {
-    let (mut replay, mut agreed) = (Replay::start(states[0].texts()), &states[0]);
+    let (mut replay, mut agreed) = (Replay::start(states[0].texts(), paths[0]), &states[0]);
     for state in &states[1..] {
         replay.step(state.texts(), paths[0]);
         if replay.hunks.is_empty() {
@@ -296,12 +296,16 @@ fn by_lines(
         spacing: Vec::new(),
     };
     for (hunk, sign) in replay.hunks.iter().zip(signs) {
-        if hunk.is_spacing {
+        let lines = [0, 1].map(|side| replay.lines(hunk, side));
+        let is_prose = |side: usize| {
+            (kind == Kind::Instructions || paths[side].ends_with(".md"))
+                && !sources[side].is_literal(&replay.span(hunk, side))
+        };
+        if hunk.is_spacing || (is_respaced(&lines[0], &lines[1]) && (0..2).all(is_prose)) {
             lag.spacing
                 .extend(hunk.leader.map(|side| (side, mends(hunk))));
             continue;
         }
-        let lines = [0, 1].map(|side| replay.lines(hunk, side));
         if (hunk.leader).is_some_and(|it| is_adapted(paths[it], &lines[1 - it], &lines[it])) {
             continue;
         }
@@ -331,7 +335,8 @@ fn by_lines(
 
 /// Whether that copy lost most of what both had. A skill's next version may replace it all, so there it must have shrunk.
 fn is_rewritten(replay: &Replay, side: usize, kind: Kind) -> bool {
-    let own = || replay.hunks.iter().filter(|it| it.leader == Some(side));
+    let is_edit = |it: &&Hunk| !is_respaced(&replay.lines(it, 0), &replay.lines(it, 1));
+    let own = || (replay.hunks.iter().filter(|it| it.leader == Some(side))).filter(is_edit);
     let lines = |side| own().flat_map(move |hunk| filled(&replay.lines(hunk, side)));
     let written: FxHashSet<&str> = lines(side).collect();
     let lost = match kind {

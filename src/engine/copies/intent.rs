@@ -8,23 +8,42 @@ use super::home;
 use super::likeness::is_adapted;
 use super::replay::{Hunk, Replay};
 use crate::engine::known::files::is_code;
+use crate::engine::lints::subject::words;
 use crate::engine::merge::has_words;
 use crate::engine::path;
-use crate::engine::text::Text;
+use crate::engine::text::{Text, is_one_of};
 
-/// A tool's id, its name, and what only that tool has. Any tool can open a file in its folder.
+struct Signs {
+    id: &'static str,
+    /// Its name and its files. A skill for any tool may mention them.
+    names: &'static [&'static str],
+    /// What only that tool has.
+    features: &'static [&'static str],
+}
+
 #[rustfmt::skip]
-const SIGNS: [(&str, &str, &[&str]); 5] = [
-    ("claude", "Claude", &[
-        "Haiku", "Sonnet", "Opus", "model: haiku", "model: sonnet", "model: opus",
-        "Task tool", "subagent_type", "AskUserQuestion", "TodoWrite",
+const SIGNS: [Signs; 8] = [
+    Signs { id: "claude", names: &["Claude Code", "Claude", "CLAUDE.md", ".claude"], features: &[
+        "Haiku", "Sonnet", "Opus", "Task tool", "subagent_type", "AskUserQuestion", "TodoWrite",
         ".claude/agents", ".claude/commands", ".claude/hooks", ".claude/settings",
-    ]),
-    ("codex", "Codex", &["spawn_agent", "apply_patch", ".codex/agents", ".codex/config"]),
-    ("gemini", "Gemini", &[".gemini/agents", ".gemini/commands", ".gemini/settings"]),
-    ("copilot", "Copilot", &[".github/agents", ".github/prompts"]),
-    ("cursor", "Cursor", &[".cursor/agents", ".cursor/commands"]),
+    ] },
+    Signs { id: "codex", names: &["Codex", ".codex"],
+        features: &["spawn_agent", "apply_patch", ".codex/agents", ".codex/config"] },
+    Signs { id: "gemini", names: &["Gemini CLI", "Gemini", "GEMINI.md", ".gemini"],
+        features: &[".gemini/agents", ".gemini/commands", ".gemini/settings"] },
+    Signs { id: "copilot", names: &["Copilot", "copilot-instructions", ".github/skills"],
+        features: &[".github/agents", ".github/prompts"] },
+    Signs { id: "cursor", names: &["Cursor", ".cursor", ".cursorrules"],
+        features: &[".cursor/agents", ".cursor/commands"] },
+    Signs { id: "windsurf", names: &["Windsurf", ".windsurf"], features: &[] },
+    Signs { id: "kiro", names: &["Kiro", ".kiro"], features: &[] },
+    Signs { id: "opencode", names: &["OpenCode", ".opencode"], features: &[] },
 ];
+/// These also name what a project may build on.
+const PRODUCTS: &str = "Claude Gemini Haiku Opus Sonnet";
+/// A line with one of these speaks of that product, and not of the agent that reads it.
+const OF_PRODUCTS: &str = "api apis bedrock deepseek embedding embeddings endpoint gpt llm llms ollama \
+    openai openrouter provider providers sdk url vertex";
 
 /// Shorter lines are alike by chance, in bytes.
 const SHORTEST_RETOLD: usize = 50;
@@ -36,6 +55,10 @@ const MOST_PAIRS: usize = 10_000;
 pub(crate) enum Sign {
     Names(&'static str),
     Retold,
+    /// The copy that deleted a file has gained a backup.
+    BackedUp,
+    /// Only part of the edit could be carried, so none of it is, even when asked.
+    Entangled,
 }
 
 impl fmt::Display for Sign {
@@ -43,6 +66,10 @@ impl fmt::Display for Sign {
         match self {
             Self::Names(word) => write!(formatter, "it names \"{word}\", which is of one tool"),
             Self::Retold => formatter.write_str("the other copy says some of it in its own words"),
+            Self::BackedUp => formatter.write_str("the file may live on there as a backup"),
+            Self::Entangled => formatter.write_str(
+                "the edit reaches into text that only one copy has, and can only be carried by hand",
+            ),
         }
     }
 }
@@ -72,19 +99,23 @@ pub(super) fn signs<'t>(
         if written * own.len() > MOST_PAIRS {
             own.clear();
         }
-        let sign = |both: &[Vec<&str>; 2]| {
-            let named = in_lines(&both[side], [paths[side], paths[1 - side]], today[1 - side]);
+        let sign = |both: &[Vec<&'t str>; 2]| {
+            if replay.is_entangled(side, both) {
+                return Some(Sign::Entangled);
+            }
+            let named = in_edit(both);
             let named = named.filter(|_| !is_adapted(paths[side], &both[1 - side], &both[side]));
             let is_retold = || both[side].iter().any(|it| is_retold(it, &own, &common));
             (named.map(Sign::Names)).or_else(|| is_retold().then_some(Sign::Retold))
         };
-        let found: Vec<_> = led
+        let mut found: Vec<_> = led
             .iter()
             .filter_map(|(_, both)| Some((sign(both)?, both)))
             .collect();
         if found.is_empty() {
             continue;
         }
+        found.sort_by_key(|(sign, _)| *sign != Sign::Entangled);
         let timeline = Timeline::of(states.iter().map(|texts| texts[side]));
         let found = Vec::from_iter(
             found
@@ -113,7 +144,7 @@ fn is_retold(line: &str, own: &[&str], common: &[&str]) -> bool {
 fn owner(place: &str) -> Option<&'static str> {
     let inner = path::below(home(place), place).unwrap_or(place);
     let own = inner.split("/skills/").next()?.to_lowercase();
-    SIGNS.iter().map(|it| it.0).find(|id| own.contains(id))
+    SIGNS.iter().map(|it| it.id).find(|id| own.contains(id))
 }
 
 fn names(text: &str, sign: &str) -> bool {
@@ -123,30 +154,43 @@ fn names(text: &str, sign: &str) -> bool {
     })
 }
 
-/// What these new lines of the copy at `from` name of one tool, and the copy at `to` never does.
-fn in_lines(lines: &[&str], [from, to]: [&str; 2], other: &Text) -> Option<&'static str> {
-    let (ours, theirs) = (owner(from), owner(to));
-    let is_for_one = |line: &&&str| {
-        let named = SIGNS.iter().filter(|(_, name, _)| names(line, name));
-        named.count() < 2 && !line.contains(path::file_name(to))
-    };
-    let tools = SIGNS.iter();
-    let tools = tools.filter(|(id, ..)| ours.is_none_or(|own| own == *id) && theirs != Some(*id));
-    let mut signs = tools.flat_map(|(_, name, own)| own.iter().chain([name]).copied());
-    signs.find(|sign| {
-        (lines.iter().filter(is_for_one)).any(|line| names(line, sign))
-            && !names(other.as_str(), sign)
-    })
+/// What a line names of one tool. A line that names two is about both.
+fn in_line(line: &str) -> Vec<&'static str> {
+    let is_of_product = || words(line).any(|it| is_one_of(&it.to_lowercase(), OF_PRODUCTS));
+    let is_named =
+        |sign: &&str| names(line, sign) && !(is_one_of(sign, PRODUCTS) && is_of_product());
+    let mut tools = SIGNS.iter().filter_map(|tool| {
+        let signs = tool.features.iter().chain(tool.names).copied();
+        let found: Vec<&'static str> = signs.filter(is_named).collect();
+        (!found.is_empty()).then_some((tool.id, found))
+    });
+    match (tools.next(), tools.next()) {
+        (Some((id, found)), None) if id == "codex" || !line.contains("AGENTS.md") => found,
+        _ => Vec::new(),
+    }
 }
 
-/// The same for a skill that only `from` has. Skills for any tool often call their reader by its name.
-pub(super) fn in_skill([from, to]: [&str; 2], manifest: &Text) -> Option<&'static str> {
+/// What an edit brings in or takes out of one tool, whichever copy that tool reads.
+fn in_edit(lines: &[Vec<&str>; 2]) -> Option<&'static str> {
+    let found = [0, 1].map(|side| Vec::from_iter(lines[side].iter().flat_map(|it| in_line(it))));
+    let times = |side: usize, sign: &str| found[side].iter().filter(|it| **it == sign).count();
+    let mut signs = found.iter().flatten().copied();
+    signs.find(|sign| times(0, sign) != times(1, sign))
+}
+
+/// The same for a skill, or a file of one, that only `from` has. Skills for any tool often call their reader by its name.
+pub(super) fn in_skill([from, to]: [&str; 2], text: &Text) -> Option<&'static str> {
     let mut owners = [from, to].into_iter().filter_map(owner);
     owners
         .find(|id| names(path::file_name(from), id))
         .or_else(|| {
-            let (.., own) = SIGNS.iter().find(|it| Some(it.0) == owner(from))?;
-            own.iter().copied().find(|it| names(manifest.as_str(), it))
+            let others = SIGNS.iter().filter(|it| Some(it.id) != owner(to));
+            let mut features = others.flat_map(|it| it.features).copied();
+            features.find(|sign| {
+                let mut lines = text.as_str().lines();
+                names(text.as_str(), sign)
+                    && lines.any(|line| line.contains(sign) && in_line(line).contains(sign))
+            })
         })
 }
 

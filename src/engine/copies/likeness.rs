@@ -59,6 +59,16 @@ pub(super) fn is_blank(line: &str) -> bool {
     line.trim().is_empty()
 }
 
+/// Whether these lines of Markdown differ only in spaces, in where they break, or in the rule of a table.
+pub(super) fn is_respaced(one: &[&str], other: &[&str]) -> bool {
+    let is_rule = |line: &str| line.contains('|') && line.chars().all(|c| "|-: \t".contains(c));
+    let [one, other] = [one, other].map(|lines| {
+        let text = lines.iter().copied().filter(|line| !is_rule(line));
+        Vec::from_iter(text).join(" ").replace('|', " | ")
+    });
+    one.split_whitespace().eq(other.split_whitespace())
+}
+
 /// Whether the copy at `path` only put its own tool's name in place of other words, as in a folder's name.
 pub(super) fn is_adapted(path: &str, old: &[&str], new: &[&str]) -> bool {
     let [path, old, new] = [path, &old.join("\n"), &new.join("\n")].map(str::to_lowercase);

@@ -3,6 +3,7 @@
 //! History says which files were copies, and their last agreement is the base of a merge.
 
 mod files;
+mod guard;
 mod intent;
 mod likeness;
 mod own_lines;
@@ -16,6 +17,7 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
+pub(crate) use intent::Sign;
 pub(crate) use likeness::{differ_in_tool, is_same};
 pub(crate) use wording::{CHECK, quote, quote_difference};
 
@@ -25,7 +27,6 @@ use super::path;
 use super::repo::Repo;
 use super::suppressions::IgnoreRule;
 use super::text::{Span, Text};
-use intent::Sign;
 use past::Past;
 
 /// These add to a folder's instructions, or stand in for them, on purpose.
@@ -55,7 +56,7 @@ pub(crate) struct Lag {
     pub agreed: (usize, String),
     pub agreement: Agreement,
     pub differences: Vec<Difference>,
-    /// Changes of blank lines, by who made them. They are carried only along with others.
+    /// Changes of spacing, by who made them. They are carried only along with others.
     pub spacing: Vec<(usize, [Mend; 2])>,
 }
 
@@ -157,6 +158,7 @@ pub(crate) fn survey(
         if lag.differences.extract_if(.., |it| is_ignored(it)).count() > 0 {
             lag.spacing.clear();
         }
+        guard::protect(&past, lag);
         !lag.differences.is_empty()
     });
     survey

@@ -10,14 +10,20 @@ use super::likeness::{is_blank, without_tools};
 use crate::engine::document::{Document, Zone};
 use crate::engine::finding::Pattern;
 use crate::engine::known::files::is_code;
+use crate::engine::lints::subject::words;
 use crate::engine::merge::{self, diff, has_words};
 use crate::engine::suppressions::IgnoreComments;
-use crate::engine::text::{Text, span_of};
+use crate::engine::text::{Text, is_one_of, span_of};
 
 /// A shorter line may come twice by chance, in bytes.
 const TELLING_LENGTH: usize = 16;
 /// More pairs of lines than this are not searched for a likeness.
 const MOST_PAIRS: usize = 2_500;
+/// So many words in a row were taken from another line.
+const BORROWED_WORDS: usize = 3;
+/// Keys of a skill's front matter that steer one tool, and that the others pass over.
+const KEYS_OF_ONE_TOOL: &str = "agent agents alwaysApply argument-hint arguments context \
+    disable-model-invocation effort globs hooks model paths shell user-invocable when_to_use";
 
 /// One copy at one time.
 pub(super) struct Version<'t> {
@@ -29,6 +35,8 @@ pub(super) struct Version<'t> {
     fresh: Vec<bool>,
     /// Which of those may be shared text, reworded or moved. As own lines they would count as its deletion.
     was_shared: Vec<bool>,
+    /// The lines that came or went in one edit with own lines, so that a merge sees only part of that edit.
+    pub entangled: FxHashSet<&'t str>,
 }
 
 impl<'t> Version<'t> {
@@ -39,14 +47,16 @@ impl<'t> Version<'t> {
             own: vec![is_own; lines.len()],
             fresh: vec![false; lines.len()],
             was_shared: vec![false; lines.len()],
+            entangled: FxHashSet::default(),
             lines: lines.into_iter().map(|line| line.text).collect(),
         }
     }
 
     /// Whatever differs at the start is a copy's own.
-    pub(super) fn first(texts: [&'t Text; 2]) -> [Self; 2] {
+    pub(super) fn first(texts: [&'t Text; 2], path: &str) -> [Self; 2] {
         let mut pair = texts.map(|text| Self::of(text, true));
         reconcile(&mut pair);
+        pair.iter_mut().for_each(|it| it.keep_tool_keys(path));
         pair
     }
 
@@ -63,6 +73,7 @@ impl<'t> Version<'t> {
             }
         }
         reconcile(&mut next);
+        next.iter_mut().for_each(|it| it.keep_tool_keys(path));
         next
     }
 
@@ -78,12 +89,14 @@ impl<'t> Version<'t> {
             .map(|at| self.lines[at])
             .filter(|line| line.trim().len() >= TELLING_LENGTH)
             .collect();
+        let mut edits = Vec::new();
         for op in diff(&self.lines, &next.lines) {
             let (tag, old, new) = op.as_tag_tuple();
             if tag == DiffTag::Equal {
                 next.own[new].copy_from_slice(&self.own[old]);
                 continue;
             }
+            edits.push([old.clone(), new.clone()]);
             let (own, shared): (Vec<usize>, Vec<usize>) =
                 self.filled(old).partition(|&at| self.own[at]);
             let written: Vec<usize> = next.filled(new.clone()).collect();
@@ -99,7 +112,67 @@ impl<'t> Version<'t> {
             }
             next.fresh[new].fill(true);
         }
+        next.entangled = self.entangled_by(&edits, &next);
         next
+    }
+
+    /// `edits` are the lines that changed, here and in `next`. One is entangled if it replaces own and
+    /// shared lines at once, as a new wrapping does, or gives a shared line the words of an own one.
+    fn entangled_by(&self, edits: &[[Range<usize>; 2]], next: &Self) -> FxHashSet<&'t str> {
+        let body = self.front_matter().end;
+        let replaced = |old: &Range<usize>, is_own: bool| -> Vec<&'t str> {
+            let indexes = old.clone().filter(|&at| self.own[at] == is_own);
+            let indexes = indexes.filter(|&at| !is_own || at >= body);
+            let lines = indexes.map(|at| self.lines[at]);
+            lines.filter(|line| has_words(line)).collect()
+        };
+        let [own, shared] = [true, false].map(|is_own| -> Vec<&str> {
+            let lines = edits.iter().flat_map(|[old, _]| replaced(old, is_own));
+            lines.flat_map(words).collect()
+        });
+        let [own, shared] = [&own, &shared].map(|all| -> FxHashSet<&[&str]> {
+            let lengths = (1..=BORROWED_WORDS).filter(|_| !own.is_empty());
+            lengths.flat_map(|length| all.windows(length)).collect()
+        });
+        let borrows = |at: usize| {
+            let line: Vec<&str> = words(next.lines[at]).collect();
+            let mut runs = line.windows(line.len().clamp(1, BORROWED_WORDS));
+            !next.own[at] && runs.any(|run| own.contains(run) && !shared.contains(run))
+        };
+        let mut entangled = self.entangled.clone();
+        for [old, new] in edits {
+            let gone = replaced(old, false);
+            if (!gone.is_empty() && !replaced(old, true).is_empty())
+                || gone.iter().any(|line| self.entangled.contains(line))
+                || (!own.is_empty() && new.clone().any(&borrows))
+            {
+                let written = next.lines[new.clone()].iter().copied();
+                entangled.extend(gone.into_iter().chain(written.filter(|it| has_words(it))));
+            }
+        }
+        entangled
+    }
+
+    /// The lines between its two rules.
+    fn front_matter(&self) -> Range<usize> {
+        let end = match self.lines.first() {
+            Some(&"---") => self.lines[1..].iter().position(|line| *line == "---"),
+            _ => None,
+        };
+        end.map_or(0..0, |end| 1..end + 1)
+    }
+
+    /// A key that only one tool reads is each copy's own, whatever the other has.
+    fn keep_tool_keys(&mut self, path: &str) {
+        let mut is_own = false;
+        for at in self.front_matter().filter(|_| path.ends_with("/SKILL.md")) {
+            let line = self.lines[at];
+            if line.starts_with(char::is_alphabetic) {
+                let key = line.split_once(':').map_or(line, |(key, _)| key);
+                is_own = is_one_of(key, KEYS_OF_ONE_TOOL);
+            }
+            self.own[at] |= is_own;
+        }
     }
 
     fn filled(&self, range: Range<usize>) -> impl DoubleEndedIterator<Item = usize> {
@@ -112,11 +185,7 @@ impl<'t> Version<'t> {
 
     /// The keys of the front matter that are its own.
     fn own_keys(&self) -> Vec<&'t str> {
-        let end = match self.lines.first() {
-            Some(&"---") => self.lines[1..].iter().position(|line| *line == "---"),
-            _ => None,
-        };
-        let own = (1..=end.unwrap_or(0)).filter(|&at| self.own[at]);
+        let own = self.front_matter().filter(|&at| self.own[at]);
         own.filter_map(|at| Some(self.lines[at].split_once(':')?.0))
             .collect()
     }

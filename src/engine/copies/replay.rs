@@ -36,9 +36,9 @@ pub(super) struct Hunk {
 }
 
 impl<'t> Replay<'t> {
-    pub(super) fn start(texts: [&'t Text; 2]) -> Self {
+    pub(super) fn start(texts: [&'t Text; 2], path: &str) -> Self {
         let mut replay = Self {
-            versions: Version::first(texts),
+            versions: Version::first(texts, path),
             shared: Default::default(),
             base: Vec::new(),
             edits: FxHashSet::default(),
@@ -137,6 +137,13 @@ impl<'t> Replay<'t> {
         self.shared = [0, 1].map(|side| self.versions[side].shared());
         self.base = self.shared_lines(0);
         self.edits.clear();
+        (self.versions.iter_mut()).for_each(|it| it.entangled.clear());
+    }
+
+    /// Whether one of these lines came to that copy, or left it, in one edit with its own lines.
+    pub(super) fn is_entangled(&self, side: usize, lines: &[Vec<&'t str>; 2]) -> bool {
+        let entangled = &self.versions[side].entangled;
+        lines.iter().flatten().any(|line| entangled.contains(line))
     }
 
     fn shared_lines(&self, side: usize) -> Vec<&'t str> {

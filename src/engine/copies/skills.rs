@@ -3,16 +3,19 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::likeness::{is_alike, is_same};
+use super::likeness::{has_lines, is_alike, is_same};
 use super::past::Past;
 use super::wording::{Source, whole};
-use super::{Hold, Kind, Lag, Survey, files, intent, pairs};
+use super::{Hold, Kind, Lag, Sign, Survey, files, intent, pairs};
 use crate::engine::known::files::is_foreign_folder;
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
 use crate::engine::repo::{Entry, EntryKind};
+use crate::engine::text::is_one_of;
 
 const MANIFEST: &str = "SKILL.md";
+/// Only Codex reads it.
+const CODEX_SETTINGS: &str = "agents/openai.yaml";
 /// A folder is a mirror once this much of the larger one is in both.
 const MIRRORED_PERCENT: usize = 80;
 
@@ -121,6 +124,8 @@ fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
         let files = tree.under(folder).iter().filter(|entry| entry.is_file());
         files.filter_map(|entry| path::below(folder, &entry.path))
     });
+    let mut lone: Vec<(usize, Lag)> = Vec::new();
+    let mut has_new_backup = [false; 2];
     for name in names.filter(|it| *it != MANIFEST).collect::<BTreeSet<_>>() {
         let paths = within(folders, name);
         let paths = [&*paths[0], &*paths[1]];
@@ -130,10 +135,22 @@ fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
         {
             files::compare(past, paths, Kind::Skill, survey);
         } else if let Some(lacking) = (0..2).find(|&side| has_room(past, paths[side])) {
-            survey
-                .lags
-                .extend(lone_file(past, folders, paths, 1 - lacking));
+            let side = 1 - lacking;
+            let lag = lone_file(past, folders, paths, side);
+            if is_backup(past, folders[side], name) {
+                has_new_backup[side] |= lag.is_some();
+            } else if name != CODEX_SETTINGS {
+                lone.extend(lag.map(|lag| (lacking, lag)));
+            }
         }
+    }
+    for (lacking, mut lag) in lone {
+        for difference in &mut lag.differences {
+            if difference.leader == Some(lacking) && has_new_backup[lacking] {
+                difference.hold_for(Hold::Unsure(Sign::BackedUp));
+            }
+        }
+        survey.lags.push(lag);
     }
     // Whoever owns the whole of SKILL.md owns what comes with it.
     let owner = LazyCell::new(|| manifests.iter().find_map(|file| owner(past, file)));
@@ -145,6 +162,27 @@ fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
             difference.hold_for(Hold::Generated(notice.clone()));
         }
     }
+}
+
+/// Whether this file of a skill is named like an old version of another, and the skill does not link to it.
+fn is_backup(past: &Past, skill: &str, name: &str) -> bool {
+    let (file, full) = (path::file_name(name), format!("{skill}/{name}"));
+    let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
+    let is_marked = |(rest, mark): (&str, &str)| {
+        let (mark, folder) = (mark.to_lowercase(), path::parent(&full));
+        let sibling = format!("{folder}/{rest}.{extension}");
+        is_one_of(&mark, "bak old orig original")
+            || (is_one_of(&mark, "backup copy") && past.has(0, &sibling))
+    };
+    let is_linked = || {
+        let text = past.text(0, &manifest(skill));
+        text.is_some_and(|it| it.as_str().replace(&full, "").contains(name))
+    };
+    (file.starts_with("OLD")
+        || file.ends_with('~')
+        || is_one_of(extension, "backup bak old orig rej swp")
+        || (stem.rsplit_once(['-', '_', '.', ' '])).is_some_and(is_marked))
+        && !is_linked()
 }
 
 fn owner(past: &Past, manifest: &str) -> Option<String> {
@@ -159,7 +197,10 @@ fn lone_file(past: &Past, folders: [&str; 2], paths: [&str; 2], side: usize) -> 
         .take_while(|&age| manifests.iter().all(|file| past.has(age, file)));
     let age = ages.find(|&age| !past.has(age, paths[side]) || past.has(age, paths[1 - side]))?;
     if !past.has(age, paths[1 - side]) {
-        return Some(whole(past, paths, age, Some(side), None));
+        let text = past.text(0, paths[side]).filter(|it| has_lines(it));
+        let sign = text.and_then(|it| intent::in_skill([paths[side], paths[1 - side]], &it));
+        let hold = sign.map(|it| Hold::Unsure(Sign::Names(it)));
+        return Some(whole(past, paths, age, Some(side), hold));
     }
     let (last, then) = (
         past.text(age, paths[1 - side])?,
@@ -219,8 +260,7 @@ impl<'a> Mirror<'a> {
             [false, false] => {
                 let text = past.text(0, &manifest(own));
                 let sign = text.and_then(|text| intent::in_skill([own, gone], &text));
-                let hold =
-                    obstacle(past, own).or(sign.map(|it| Hold::Unsure(intent::Sign::Names(it))));
+                let hold = obstacle(past, own).or(sign.map(|it| Hold::Unsure(Sign::Names(it))));
                 Some(whole(past, folders, *age, Some(side), hold))
             }
             [true, true] if are_alike(past, [(*age, own), (*age, gone)]) => {

@@ -6,7 +6,7 @@ use super::likeness::{has_lines, is_blank};
 use super::past::Past;
 use super::{Agreement, Difference, Hold, Lag, Mend, skills};
 use crate::engine::discovery::{Managed, managed};
-use crate::engine::document::Document;
+use crate::engine::document::{Document, Zone};
 use crate::engine::finding::{Finding, Pattern};
 use crate::engine::merge::has_words;
 use crate::engine::repo::Repo;
@@ -42,6 +42,14 @@ impl<'t> Source<'t> {
                 || (it.span.start < span.end && span.start < it.span.end)
         };
         Some(self.managed.iter().find(owns)?.source.clone())
+    }
+
+    /// Whether spacing has a meaning in some of this text.
+    pub(super) fn is_literal(&self, span: &Span) -> bool {
+        let [first, last] = [span.start, span.end.saturating_sub(1).max(span.start)]
+            .map(|at| self.document.line_index(at));
+        let mut lines = self.document.lines.iter().take(last + 1).skip(first);
+        lines.any(|line| matches!(line.zone, Zone::Code(_) | Zone::FrontMatter))
     }
 
     pub(super) fn ignores(&self, finding: &Finding) -> bool {

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::engine::capabilities::review::widening;
 use crate::engine::copies::{
-    self, Agreement, Copies, Difference, Excerpt, Hold, Lag, Reach, Survey, Synced,
+    self, Agreement, Copies, Difference, Excerpt, Hold, Lag, Reach, Sign, Survey, Synced,
 };
 use crate::engine::near_miss::{did_you_mean, nearest};
 use crate::engine::path;
@@ -112,6 +112,9 @@ pub(crate) struct Gap {
     /// Whether `--take` made `source` the source.
     #[serde(skip)]
     pub is_taken: bool,
+    /// Whether not even `--take` carries it.
+    #[serde(skip)]
+    pub is_entangled: bool,
     /// The lines of `path` and of `source`. Empty for a whole file or skill.
     pub places: Vec<[Excerpt; 2]>,
     /// The file and line at which `acs check` warns of each place, or of the whole.
@@ -139,8 +142,8 @@ pub(crate) enum State {
 /// What a sync leaves alone.
 #[derive(Default)]
 struct Barred {
-    /// Files with a conflict, and their other copies.
-    files: BTreeSet<String>,
+    /// Files with a conflict, skills of which a part is held, and their other copies.
+    places: BTreeSet<String>,
     /// The conflicts that only show once an edit has been carried from a third copy.
     late: Vec<Lag>,
     /// Skills that would gain something, with the gains.
@@ -153,22 +156,25 @@ impl Barred {
     }
 
     fn has(&self, place: &str) -> bool {
-        self.files.contains(place) || self.gains(place).is_some()
+        is_among(&self.places, place) || self.gains(place).is_some()
     }
 
     /// Returns whether there is anything new.
-    fn add_conflicts(&mut self, lags: &[Lag], options: &Options) -> bool {
-        let known = self.files.len();
-        let is_open = |lag: &&Lag| {
-            let is_conflict = |it: &Difference| it.hold == Some(Hold::Conflict);
-            options.taken(lag).is_none() && lag.differences.iter().any(is_conflict)
+    fn add_conflicts(&mut self, repo: &dyn Repo, lags: &[Lag], options: &Options) -> bool {
+        let known = self.places.len();
+        let wholes = |lag: &Lag| {
+            [0, 1].map(|side| {
+                let place = lag.paths[side].as_str();
+                copies::skill_of(repo, place).unwrap_or(place).to_owned()
+            })
         };
-        (self.files).extend(lags.iter().filter(is_open).flat_map(|it| it.paths.clone()));
+        let is_open = |lag: &&Lag| (lag.differences.iter()).any(|it| options.bars(repo, lag, it));
+        (self.places).extend(lags.iter().filter(is_open).flat_map(wholes));
         // A third copy would get one side of the conflict, by chance.
-        let involved = |lag: &&Lag| lag.paths.iter().any(|it| self.files.contains(it));
+        let involved = |lag: &&Lag| lag.paths.iter().any(|it| is_among(&self.places, it));
         let others: Vec<&Lag> = lags.iter().filter(involved).collect();
-        (self.files).extend(others.into_iter().flat_map(|it| it.paths.clone()));
-        self.files.len() > known
+        self.places.extend(others.into_iter().flat_map(wholes));
+        self.places.len() > known
     }
 
     fn add_grants(&mut self, repo: &dyn Repo, after: &dyn Repo, writes: &[FileWrite]) -> bool {
@@ -225,9 +231,21 @@ impl Options {
     /// The same for one difference. What may be meant for one tool can be carried, but is never undone.
     fn chosen(&self, lag: &Lag, difference: &Difference) -> Option<usize> {
         self.taken(lag).filter(|&side| match difference.hold {
-            Some(Hold::Unsure(_)) => difference.leader == Some(side),
+            Some(Hold::Unsure(_)) => difference.leader == Some(side) && is_a_choice(difference),
             _ => is_a_choice(difference),
         })
+    }
+
+    /// Whether the rest must wait for this. A skill is carried whole or not at all.
+    fn bars(&self, repo: &dyn Repo, lag: &Lag, difference: &Difference) -> bool {
+        let is_in_skill =
+            |place: &String| copies::skill_of(repo, place).is_some_and(|it| it != place);
+        self.chosen(lag, difference).is_none()
+            && match difference.hold {
+                Some(Hold::Conflict) => true,
+                Some(Hold::Rewritten | Hold::Unsure(_)) => lag.paths.iter().all(is_in_skill),
+                _ => false,
+            }
     }
 
     /// A path that was mistyped must not pass for one with nothing to do.
@@ -262,7 +280,15 @@ fn is_a_choice(difference: &Difference) -> bool {
     matches!(
         difference.hold,
         Some(Hold::Conflict | Hold::Rewritten | Hold::Deleted | Hold::Unsure(_))
-    )
+    ) && !is_entangled(difference)
+}
+
+fn is_entangled(difference: &Difference) -> bool {
+    difference.hold == Some(Hold::Unsure(Sign::Entangled))
+}
+
+fn is_among(places: &BTreeSet<String>, place: &str) -> bool {
+    path::ancestors(place).any(|it| places.contains(it))
 }
 
 /// Whether `place` is at or below `named`.
@@ -284,7 +310,7 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
     let found = options.survey(repo);
     options.verify(repo, &found)?;
     let mut barred = Barred::default();
-    barred.add_conflicts(&found.lags, options);
+    barred.add_conflicts(repo, &found.lags, options);
     let rules = Rules {
         refused: &options.refused,
         ..Rules::OPEN
@@ -305,13 +331,15 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
         if widens {
             continue;
         }
-        let known = barred.files.clone();
-        if !barred.add_conflicts(&left, options) {
+        let known = barred.places.clone();
+        if !barred.add_conflicts(&after, &left, options) {
             break (changes, left, carried, notes);
         }
-        let is_new = |lag: &Lag| !lag.paths.iter().all(|it| known.contains(it));
+        let is_new = |lag: &Lag| !lag.paths.iter().all(|it| is_among(&known, it));
         for mut lag in left.into_iter().filter(is_new) {
-            lag.differences.retain(|it| it.hold == Some(Hold::Conflict));
+            let mut differences = std::mem::take(&mut lag.differences);
+            differences.retain(|it| options.bars(&after, &lag, it));
+            lag.differences = differences;
             barred.late.push(lag);
         }
     };
@@ -341,7 +369,7 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
             let taken = options.chosen(lag, difference);
             let leader = taken.or(difference.leader).unwrap_or(1);
             let (path, source) = (&lag.paths[1 - leader], &lag.paths[leader]);
-            let waits = barred.files.contains(path)
+            let waits = is_among(&barred.places, path)
                 || (difference.successor.as_ref()).is_some_and(|new| barred.has(new));
             let (state, detail) = match (&difference.hold, barred.gains(path)) {
                 (Some(_), Some(gains)) if taken.is_some() => (State::Grant, Some(gains.join("; "))),
@@ -358,19 +386,23 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
             let missing = lag.paths.iter().find(|it| !repo.tree().contains(it));
             // What several copies have, a mirror lacks once.
             let of = (missing != Some(path) || state != State::Behind).then_some(source);
-            let gap = gaps.entry((state, path, of)).or_insert_with(|| Gap {
-                state,
-                path: path.clone(),
-                source: source.clone(),
-                missing: missing.cloned(),
-                new_path: difference.successor.clone(),
-                agreed_at: (lag.agreement != Agreement::Unseen).then(|| lag.agreed.1.clone()),
-                had_own_lines: lag.agreement == Agreement::SharedText,
-                detail,
-                is_taken: taken.is_some(),
-                places: Vec::new(),
-                warnings: Vec::new(),
-            });
+            let is_entangled = is_entangled(difference);
+            let gap = gaps
+                .entry((state, path, of, is_entangled))
+                .or_insert_with(|| Gap {
+                    state,
+                    path: path.clone(),
+                    source: source.clone(),
+                    missing: missing.cloned(),
+                    new_path: difference.successor.clone(),
+                    agreed_at: (lag.agreement != Agreement::Unseen).then(|| lag.agreed.1.clone()),
+                    had_own_lines: lag.agreement == Agreement::SharedText,
+                    detail,
+                    is_taken: taken.is_some(),
+                    is_entangled,
+                    places: Vec::new(),
+                    warnings: Vec::new(),
+                });
             (gap.warnings).push((difference.finding.file.clone(), difference.finding.line));
             let excerpts = difference.excerpts.as_ref();
             (gap.places).extend(excerpts.map(|it| [it[1 - leader].clone(), it[leader].clone()]));

@@ -377,11 +377,7 @@ fn an_edit_that_names_its_own_tool_is_not_called_a_lag_or_carried_in_part() {
     copies(&repo, "sync --take CLAUDE.md", 0);
     assert_eq!(repo.read(AGENTS), claude);
     repo.commit("For all after all");
-    append(
-        &repo,
-        CLAUDE,
-        "- Claude and Codex share `.claude/hooks`.\n- See `.claude/agents` too.\n",
-    );
+    append(&repo, CLAUDE, "- Claude and Codex share `.claude/hooks`.\n");
     assert_eq!(differences(&repo), ["behind AGENTS.md"]);
 }
 

@@ -3,6 +3,7 @@
 mod app;
 mod files;
 mod links;
+mod meant;
 mod properties;
 mod skills;
 mod warnings;

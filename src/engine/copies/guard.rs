@@ -1,0 +1,85 @@
+//! The last guard of a sync: no copy loses words that both had and that the other still has.
+
+use rustc_hash::FxHashSet;
+
+use super::intent::Sign;
+use super::past::Past;
+use super::{Difference, Hold, Lag, Mend};
+use crate::engine::lints::subject::words;
+use crate::engine::text::{Span, Text};
+
+/// So many words in a row are the same passage wherever they stand. Fewer count only in a line that is new.
+const PASSAGE: usize = 4;
+
+/// Holds all that a copy has for the other, if carrying what can be carried would take such words away.
+pub(super) fn protect(past: &Past, lag: &mut Lag) {
+    for leader in 0..2 {
+        let is_plain = |it: &Difference| it.leader == Some(leader) && it.hold.is_none();
+        let sign = |it: &Difference| match it.hold {
+            Some(Hold::Unsure(sign)) if it.leader == Some(leader) => Some(sign),
+            _ => None,
+        };
+        let optional = |it: &Difference| sign(it).filter(|sign| *sign != Sign::Entangled);
+        let can_be_taken = |it: &Difference| is_plain(it) || optional(it).is_some();
+        let first = lag.differences.iter().find_map(optional);
+        if loses_words(past, lag, leader, &can_be_taken) == Some(true) {
+            for difference in lag.differences.iter_mut().filter(|it| can_be_taken(it)) {
+                difference.hold_for(Hold::Unsure(Sign::Entangled));
+            }
+        } else if let Some(sign) = first
+            && loses_words(past, lag, leader, &is_plain) == Some(true)
+        {
+            for difference in lag.differences.iter_mut().filter(|it| is_plain(it)) {
+                difference.hold_for(Hold::Unsure(sign));
+            }
+        }
+    }
+}
+
+/// `None` if no words are replaced or removed.
+fn loses_words(
+    past: &Past,
+    lag: &Lag,
+    leader: usize,
+    is_carried: &dyn Fn(&Difference) -> bool,
+) -> Option<bool> {
+    let mut splices: Vec<(Span, &str)> = Vec::new();
+    let mut removed: Vec<Vec<String>> = Vec::new();
+    for difference in lag.differences.iter().filter(|it| is_carried(it)) {
+        let (Mend::Splice(own), Some(excerpts)) =
+            (&difference.mends[1 - leader], &difference.excerpts)
+        else {
+            continue;
+        };
+        splices.extend(own.iter().map(|(at, new)| (at.clone(), new.as_str())));
+        removed.extend(excerpts[1 - leader].lines.iter().map(|it| folded(it)));
+    }
+    removed.retain(|line| !line.is_empty());
+    removed.first()?;
+    let (source, copy) = (&lag.paths[leader], &lag.paths[1 - leader]);
+    let after = Text::decode(past.text(0, copy)?.splice(&splices));
+    let (after, today) = (folded(after.as_str()), past.text(0, source)?);
+    let then = match lag.agreed.0 {
+        0 => past.synced.get(source).cloned(),
+        age => past.text(age, source),
+    };
+    let old: FxHashSet<&str> = then.iter().flat_map(|it| it.as_str().lines()).collect();
+    let new = today.as_str().lines().filter(|it| !old.contains(it));
+    let new: Vec<Vec<String>> = new.map(folded).collect();
+    let whole = folded(today.as_str());
+    Some((1..=PASSAGE).any(|length| {
+        let runs = removed.iter().flat_map(|line| line.windows(length));
+        let mut gone: FxHashSet<&[String]> = runs.collect();
+        for run in after.windows(length) {
+            gone.remove(run);
+        }
+        let is_passage =
+            |run: &[String]| length == PASSAGE || removed.iter().any(|line| line == run);
+        (new.iter().flat_map(|line| line.windows(length))).any(|run| gone.contains(run))
+            || (whole.windows(length)).any(|run| gone.contains(run) && is_passage(run))
+    }))
+}
+
+fn folded(text: &str) -> Vec<String> {
+    words(text).map(str::to_lowercase).collect()
+}
