@@ -20,6 +20,8 @@ const LIGHT_SHARE: u32 = 5;
 /// Other jobs read history, perhaps several times, and no stranger can start one.
 const TIME_FOR_HISTORY: u32 = 4;
 const TICK: Duration = Duration::from_millis(50);
+/// A longer silence is the server's, as when it was frozen, and is not held against a job.
+const LONGEST_TICK: Duration = Duration::from_secs(1);
 const PUT_OFF_SECONDS: i64 = 10;
 /// A job that was put off and has not come back by then has gone to another server.
 const FORGET_AFTER: Duration = Duration::from_secs(60 * 60);
@@ -54,6 +56,8 @@ pub(crate) struct Meter {
     target: Target,
     most_time: Duration,
     spent: Mutex<Duration>,
+    /// Off the clock.
+    waited: Mutex<Duration>,
     place: Mutex<Option<Place>>,
 }
 
@@ -101,6 +105,7 @@ impl Meter {
             target: target.clone(),
             most_time: app.settings.analysis_time * if is_change { 1 } else { TIME_FOR_HISTORY },
             spent: Mutex::default(),
+            waited: Mutex::default(),
             place: Mutex::default(),
         })
     }
@@ -121,6 +126,10 @@ impl Meter {
 
     pub(crate) fn is_heavy(&self) -> bool {
         lock(&self.place).is_some()
+    }
+
+    pub(crate) fn is_put_off(&self) -> bool {
+        lock(&self.app.heavy.put_off).contains_key(&self.job)
     }
 
     async fn take_place(&self) -> Result<()> {
@@ -174,23 +183,31 @@ impl Meter {
             let _ = done.send(caught.unwrap_or_else(|_| Err(Failure::internal())));
         });
         loop {
-            match tokio::time::timeout(TICK, &mut result).await {
-                Ok(ended) => return ended.unwrap_or_else(|_| Err(Failure::internal())),
-                Err(_) => watched.0.tick().await?,
+            let last = Instant::now();
+            if let Ok(ended) = tokio::time::timeout(TICK, &mut result).await {
+                return ended.unwrap_or_else(|_| Err(Failure::internal()));
+            }
+            if let Err(failure) = watched.0.tick(last.elapsed().min(LONGEST_TICK)).await {
+                tracing::info!(
+                    analysis_seconds = lock(&self.spent).as_secs_f64(),
+                    network_seconds = lock(&self.waited).as_secs_f64(),
+                    megabytes = watched.0.allowance.bytes_held() >> 20,
+                    "analysis stopped"
+                );
+                return Err(failure);
             }
         }
     }
 }
 
 impl Analysis {
-    /// Time is counted in ticks, so that a server which was frozen does not blame its jobs.
-    async fn tick(&self) -> Result<()> {
+    async fn tick(&self, passed: Duration) -> Result<()> {
         let (meter, bytes) = (&self.meter, self.allowance.bytes_held());
-        let spent = {
-            let mut spent = lock(&meter.spent);
-            *spent += TICK * u32::from(!self.is_waiting.load(Relaxed));
-            *spent
-        };
+        *lock(match self.is_waiting.load(Relaxed) {
+            true => &meter.waited,
+            false => &meter.spent,
+        }) += passed;
+        let spent = *lock(&meter.spent);
         let (time, most_bytes) = (
             meter.app.settings.analysis_time,
             meter.app.settings.analysis_bytes,

@@ -1,5 +1,7 @@
 //! What this server has done since it started.
 
+use std::sync::atomic::AtomicU64;
+
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
@@ -13,6 +15,8 @@ pub(crate) struct Counters {
     /// Attempts, by `kind` and by `result`: `done`, `retried`, `postponed` or `failed`.
     pub jobs: Family<Labels, Counter>,
     pub job_seconds: Histogram,
+    /// Deliveries with a wrong signature, since the last with a right one.
+    pub refused_in_a_row: AtomicU64,
 }
 
 impl Default for Counters {
@@ -20,6 +24,7 @@ impl Default for Counters {
         Self {
             deliveries: Family::default(),
             jobs: Family::default(),
+            refused_in_a_row: AtomicU64::new(0),
             job_seconds: Histogram::new(exponential_buckets(0.05, 2.0, 14)),
         }
     }

@@ -24,6 +24,10 @@ pub(crate) struct Credentials {
     pub webhook_secret: SecretString,
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the key in {0} cannot be used: {1}")]
+pub(super) struct UnusableKey(String, String);
+
 #[derive(Serialize, Deserialize)]
 struct Saved {
     format: u32,
@@ -68,7 +72,7 @@ impl Credentials {
 
     pub(super) fn key(&self, source: &str) -> Result<PrivateKey> {
         PrivateKey::from_pem(self.private_key.expose_secret())
-            .map_err(|cause| anyhow!("the key in {source} cannot be used: {cause}"))
+            .map_err(|cause| UnusableKey(source.to_owned(), cause).into())
     }
 
     fn from_variables() -> Result<Option<Self>> {

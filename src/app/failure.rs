@@ -26,7 +26,7 @@ pub(crate) enum Failure {
     /// The same, unless GitHub is only slow to learn of a new installation.
     #[error("{0}")]
     NotInstalled(String),
-    /// An analysis needs more than it may have. Trying again would not help.
+    /// The repository needs more than this server gives one. Trying again would not help.
     #[error("{0}")]
     PastBound(String),
     /// The same where a change is the cause, which therefore must not pass.
@@ -97,7 +97,8 @@ impl From<FetchError> for Failure {
         use FetchError::{Auth, Damaged, Empty, Missing, Other, Sha256, TooLarge, TooSlow};
 
         match error {
-            TooLarge { .. } | TooSlow { .. } | Sha256 => Self::GiveUp(error.to_string()),
+            TooLarge { .. } | Sha256 => Self::PastBound(error.to_string()),
+            TooSlow { .. } => Self::GiveUp(error.to_string()),
             Auth | Damaged(_) | Empty | Missing(_) | Other(_) => Self::Retry(error.to_string()),
         }
     }
@@ -115,10 +116,8 @@ impl From<delivery::Error> for Failure {
 
 impl From<GitError> for Failure {
     fn from(error: GitError) -> Self {
-        match error {
-            GitError::TooLarge => return Self::PastBound(error.to_string()),
-            GitError::Sha256 => return Self::GiveUp(error.to_string()),
-            _ => {}
+        if matches!(error, GitError::TooLarge | GitError::Sha256) {
+            return Self::PastBound(error.to_string());
         }
         // The message names this server's folders.
         tracing::warn!(%error, "cannot read the clone");

@@ -15,6 +15,8 @@ pub(crate) enum Job {
         /// Events were withheld, so a repository may have changed although no branch has moved.
         #[serde(default)]
         afresh: bool,
+        /// The account's name, for the queue's page.
+        owner: Option<String>,
     },
     Uninstall {
         installation: u64,
@@ -154,6 +156,17 @@ impl Job {
             }
             Self::Repository { target, .. } => target.installation,
         }
+    }
+
+    /// Whether its work is still wanted hours later. A command may not be, and a merge group is gone.
+    pub(crate) fn keeps(&self) -> bool {
+        !matches!(
+            self,
+            Self::Repository {
+                task: Task::Command(_) | Task::CheckMergeGroup(_),
+                ..
+            }
+        )
     }
 
     pub(crate) fn target(&self) -> Option<&Target> {

@@ -26,11 +26,15 @@ pub(crate) fn jobs_for(Event { envelope, kind }: Event, app: u64) -> Vec<Job> {
         vec![Job::SweepInstallation {
             installation,
             afresh,
+            owner: (envelope.installation.as_ref())
+                .and_then(|it| it.account.as_ref()?.login.clone()),
         }]
     };
     match (&kind, action, &envelope.repository) {
         (EventKind::Schedule, "sweep", _)
         | (EventKind::Installation, "created" | "new_permissions_accepted", _) => sweep(false),
+        // The sweep is refused, and that marks the installation.
+        (EventKind::Installation, "suspend", _) => sweep(false),
         (EventKind::Installation, "unsuspend", _) => sweep(true),
         // The event's name is not signed, and every other kind of deletion names a repository.
         (EventKind::Installation, "deleted", None) => vec![Job::Uninstall { installation }],

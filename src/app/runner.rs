@@ -30,6 +30,9 @@ const LONGEST_BACK_OFF: i64 = 30 * 60;
 const MOST_INTERRUPTIONS: u32 = 10;
 /// Further attempts while GitHub cannot even be told of the failure: about six hours' worth.
 const OUTAGE_ATTEMPTS: u32 = 16;
+/// For so long after it was queued, a job that gave up on trouble that may pass gets further attempts.
+const LONGEST_OUTAGE: i64 = store::DAY;
+const SHORTEST_REST: i64 = 60;
 const PAUSED_UNTIL: &str = "rate-limit/1";
 
 pub(crate) async fn run(app: Arc<App>, worker: Worker, mut stopping: watch::Receiver<bool>) {
@@ -133,19 +136,22 @@ async fn attempt(app: Arc<App>, worker: Worker, leased: LeasedJob) {
             }
             Err(error) => JobOutcome::GiveUp {
                 error: format!("unreadable job: {error}"),
+                again_at: None,
             },
         };
         let (result, cause) = match &outcome {
             JobOutcome::Done => ("done", None),
             JobOutcome::Retry { error, .. } => ("retried", Some(error)),
             JobOutcome::Postpone { reason, .. } => ("postponed", Some(reason)),
-            JobOutcome::GiveUp { error } => ("failed", Some(error)),
+            JobOutcome::GiveUp { error, .. } => ("failed", Some(error)),
         };
         let seconds = started.elapsed().as_secs_f64();
         app.counters.count_job(kind, result, seconds);
-        match cause {
-            None => tracing::info!(result, seconds, "job ended"),
-            Some(cause) => tracing::warn!(result, seconds, cause, "job ended"),
+        match outcome {
+            JobOutcome::Done | JobOutcome::Postpone { .. } => {
+                tracing::info!(result, seconds, cause, "job ended")
+            }
+            _ => tracing::warn!(result, seconds, cause, "job ended"),
         }
         if let Err(error) = worker.finish(&leased, &outcome).await {
             tracing::error!(%error, "cannot record the job's end; it will run again");
@@ -166,6 +172,7 @@ async fn outcome(app: &Arc<App>, leased: &LeasedJob, job: &Job) -> JobOutcome {
     {
         return rate_limited(until);
     }
+    let started = now();
     let result = if leased.interruptions >= MOST_INTERRUPTIONS {
         Err(Failure::GiveUp(
             "the server stopped during every attempt".to_owned(),
@@ -183,8 +190,12 @@ async fn outcome(app: &Arc<App>, leased: &LeasedJob, job: &Job) -> JobOutcome {
         Failure::NotInstalled(_) => Failure::lagging(leased).unwrap_or(failure),
         other => other,
     });
-    let fails_change = matches!(result, Err(Failure::ChangePastBound(_)));
-    let error = match result {
+    if let Err(failure) = &result
+        && let Err(error) = jobs::note_failure(app, job, started, failure).await
+    {
+        tracing::warn!(%error, "cannot record the failure");
+    }
+    let failure = match result {
         Ok(()) => return JobOutcome::Done,
         Err(Failure::NoAccess(cause) | Failure::NotInstalled(cause)) => {
             tracing::info!(cause, "no access; nothing to do");
@@ -201,23 +212,34 @@ async fn outcome(app: &Arc<App>, leased: &LeasedJob, job: &Job) -> JobOutcome {
         Err(Failure::Retry(error)) if attempts < app.settings.job_attempts => {
             return back_off(leased, error);
         }
-        Err(failure) => failure.to_string(),
+        Err(failure) => failure,
     };
-    match jobs::tell_failure(app, leased, job, &error, fails_change).await {
+    let error = failure.to_string();
+    let comes_back = matches!(failure, Failure::Retry(_))
+        && job.keeps()
+        && now() - leased.queued_at < LONGEST_OUTAGE;
+    match jobs::tell_failure(app, leased, job, &failure, comes_back).await {
         Err(Failure::RateLimited { until }) => rate_limited(until),
         Err(Failure::Retry(_))
             if attempts < app.settings.job_attempts.saturating_add(OUTAGE_ATTEMPTS) =>
         {
             back_off(leased, error)
         }
-        _ => JobOutcome::GiveUp { error },
+        _ => JobOutcome::GiveUp {
+            error,
+            again_at: comes_back.then(|| now() + rest(leased).max(SHORTEST_REST)),
+        },
     }
 }
 
+/// In seconds, before the next attempt.
+fn rest(leased: &LeasedJob) -> i64 {
+    (1_i64 << leased.failures.min(20)).min(LONGEST_BACK_OFF)
+}
+
 fn back_off(leased: &LeasedJob, error: String) -> JobOutcome {
-    let seconds = (1_i64 << leased.failures.min(20)).min(LONGEST_BACK_OFF);
     JobOutcome::Retry {
-        at: now() + seconds,
+        at: now() + rest(leased),
         error,
     }
 }

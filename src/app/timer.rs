@@ -14,6 +14,7 @@ use crate::store::{self, now, random_id};
 
 const LAST_TICK: &str = "schedule/1";
 const HOUSEKEEPING: Duration = Duration::from_secs(60);
+const LATER_ATTEMPTS: Duration = Duration::from_secs(10);
 const REDELIVERY_SECONDS: i64 = 15 * 60;
 
 pub(crate) async fn run(app: Arc<App>) {
@@ -38,7 +39,15 @@ pub(crate) async fn run(app: Arc<App>) {
             }
         }
     };
-    tokio::join!(sweeps, housekeeping);
+    let later_attempts = async {
+        loop {
+            tokio::time::sleep(LATER_ATTEMPTS).await;
+            if let Err(error) = app.store.retry_due(now()).await {
+                tracing::error!(%error, "cannot queue failed jobs again");
+            }
+        }
+    };
+    tokio::join!(sweeps, housekeeping, later_attempts);
 }
 
 /// Raises the newest tick if nobody has, also one that passed while every server was down.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use axum::body::Body;
 use axum::extract::State;
@@ -69,7 +70,12 @@ async fn take(app: &App, delivery: &str, headers: &HeaderMap, body: Body) -> Rec
     let (secret, folder) = (app.webhook_secret.expose_secret(), &app.settings.data_dir);
     let body = match app.uploads.verified(body, signature, secret, folder).await {
         Ok(body) => body,
-        Err(Rejection::Unsigned) => return Receipt::Unauthorized,
+        Err(Rejection::Unsigned) => {
+            // A scanner's request does not even look like GitHub's.
+            let is_delivery = header(headers, "x-github-event").is_some();
+            (app.counters.refused_in_a_row).fetch_add(is_delivery.into(), Relaxed);
+            return Receipt::Unauthorized;
+        }
         Err(Rejection::TooLarge) => return Receipt::TooLarge,
         Err(Rejection::CutShort) => return Receipt::Malformed("the body was cut short".to_owned()),
         Err(Rejection::NoRoom(error)) => {
@@ -77,6 +83,7 @@ async fn take(app: &App, delivery: &str, headers: &HeaderMap, body: Body) -> Rec
             return Receipt::Failed;
         }
     };
+    app.counters.refused_in_a_row.store(0, Relaxed);
     let Some(name) = header(headers, "x-github-event") else {
         return Receipt::Malformed("X-GitHub-Event is missing".to_owned());
     };

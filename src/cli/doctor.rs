@@ -9,8 +9,8 @@ use crate::report::escape::plain;
 /// Try the GitHub App's set-up from end to end, and name the cure for each fault
 #[derive(clap::Args)]
 #[command(after_help = "\
-Run it as the server's user, with the server's variables; the server may be running. It tries the key, the
-App, its permissions and events, the webhook, recent deliveries, the installations, a clone, the database
+Run it as the server's user, with the server's variables; the server may be running. It tries the key, the \
+App, its permissions and events, the webhook, recent deliveries, the installations, a clone, the database \
 and the disk, and changes none of them. The exit code is 1 if one of them fails.
 
 Example:

@@ -1,7 +1,8 @@
 //! The check run.
 //!
-//! A run is created with its conclusion, so a crash cannot leave it in progress. Only one with
-//! more annotations than a request holds is open for a moment, and that one is remembered.
+//! A run is created with its conclusion, so a crash cannot leave it in progress. Only two are
+//! open, and both are remembered: one with more annotations than a request holds, for a moment, and
+//! that of a pull request which waits for its turn.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -17,6 +18,9 @@ pub(crate) const FIX_ACTION: &str = "fix";
 const BATCH: usize = 50;
 const MOST_ANNOTATIONS: usize = 1000;
 const OPEN_RUN: &str = "open-check/1";
+/// With the number of a pull request.
+const WAITING_RUN: &str = "waiting-check/1";
+const WAITING: &str = "waiting";
 
 /// What a run checked. It starts the run's `external_id`, which is all that a re-run of a fork's
 /// check has to go by.
@@ -59,6 +63,8 @@ pub enum Conclusion {
     Success,
     Neutral,
     Failure,
+    /// Blames nothing, and unlike `Neutral` does not satisfy a required check.
+    Cancelled,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,11 +105,12 @@ impl Check {
         }
     }
 
-    fn conclusion(&self) -> &'static str {
+    pub(crate) fn conclusion(&self) -> &'static str {
         match self.conclusion {
             Conclusion::Success => "success",
             Conclusion::Neutral => "neutral",
             Conclusion::Failure => "failure",
+            Conclusion::Cancelled => "cancelled",
         }
     }
 
@@ -135,6 +142,20 @@ impl Annotation {
     }
 }
 
+/// Whether a run with this conclusion satisfies a required check.
+fn passes(conclusion: Option<&str>) -> bool {
+    matches!(conclusion, Some("success" | "neutral"))
+}
+
+fn newest<'a>(runs: &'a [CheckRun], subject: &Subject) -> Option<&'a CheckRun> {
+    runs.iter()
+        .rfind(|run| Subject::of(run).as_ref() == Some(subject))
+}
+
+fn is_waiting(run: &CheckRun) -> bool {
+    !run.is_completed() && run.external_id.iter().any(|id| id.ends_with(WAITING))
+}
+
 impl Publisher {
     pub(crate) async fn check_runs(&self, commit: &str) -> Result<Vec<CheckRun>> {
         let mut runs = self.client.check_runs(commit, self.app_id).await?;
@@ -145,15 +166,12 @@ impl Publisher {
     /// Whether the newest run is finished, and came from an event: not from a re-run, nor from giving up.
     pub(crate) async fn has_verdict(&self, commit: &str, subject: &Subject) -> Result<bool> {
         let runs = self.check_runs(commit).await?;
-        let newest = runs
-            .iter()
-            .rfind(|run| Subject::of(run).as_ref() == Some(subject));
-        let finished = newest.filter(|run| run.is_completed());
+        let finished = newest(&runs, subject).filter(|run| run.is_completed());
         Ok(finished.is_some_and(|run| run.external_id.iter().any(|id| id.ends_with(':'))))
     }
 
     /// Of the runs that share a name on a commit, GitHub counts the newest. So a run that would
-    /// hide the failure of another open pull request gets a name of its own.
+    /// let another open pull request pass, whose own does not, gets a name of its own.
     async fn name_for(
         &self,
         commit: &str,
@@ -162,15 +180,12 @@ impl Publisher {
         runs: &[CheckRun],
     ) -> Result<String> {
         let mut newest = BTreeMap::new();
-        for run in runs
-            .iter()
-            .filter(|_| check.conclusion != Conclusion::Failure)
-        {
+        for run in runs.iter().filter(|_| passes(Some(check.conclusion()))) {
             if let Some(Subject::Pull(number)) = Subject::of(run).filter(|other| other != subject) {
                 newest.insert(number, run.conclusion.as_deref());
             }
         }
-        newest.retain(|_, conclusion| *conclusion == Some("failure"));
+        newest.retain(|_, conclusion| !passes(*conclusion));
         for number in newest.into_keys() {
             let pull = self.client.pull(number).await?.filter(Pull::is_open);
             if pull.is_some_and(|pull| pull.head.sha == commit) {
@@ -211,9 +226,7 @@ impl Publisher {
         ]);
         let external_id = format!("{subject}:{content}:{}", rerun.unwrap_or_default());
         let runs = self.check_runs(commit).await?;
-        let newest = runs
-            .iter()
-            .rfind(|run| Subject::of(run).as_ref() == Some(subject));
+        let newest = newest(&runs, subject);
         let same = newest.filter(|run| {
             run.external_id
                 .as_ref()
@@ -229,6 +242,7 @@ impl Publisher {
             self.cancel_abandoned_check().await?;
             self.values().set(OPEN_RUN, commit).await?;
         }
+        let waiting = newest.filter(|run| is_waiting(run)).map(|run| run.id);
         loop {
             let rest = annotations.get(sent..).unwrap_or_default();
             let batch = &rest[..rest.len().min(BATCH)];
@@ -249,9 +263,14 @@ impl Publisher {
                 Some(id) => self.client.update_check_run(id, &body).await?,
                 None => {
                     body["name"] = self.name_for(commit, subject, check, &runs).await?.into();
-                    body["head_sha"] = commit.into();
                     body["external_id"] = external_id.as_str().into();
-                    run = Some(self.client.create_check_run(&body).await?);
+                    run = Some(match waiting {
+                        Some(id) => self.client.update_check_run(id, &body).await.map(|()| id)?,
+                        None => {
+                            body["head_sha"] = commit.into();
+                            self.client.create_check_run(&body).await?
+                        }
+                    });
                 }
             }
             if is_last {
@@ -272,16 +291,61 @@ impl Publisher {
             return Ok(());
         };
         for run in self.check_runs(&commit).await? {
-            if let Some(subject) = Subject::of(&run).filter(|_| !run.is_completed()) {
-                let body = json!({
-                    "status": "completed",
-                    "conclusion": "cancelled",
-                    "external_id": format!("{subject}:abandoned"),
-                    "output": {"title": "Interrupted", "summary": "A newer run takes the place of this one."},
-                });
-                self.client.update_check_run(run.id, &body).await?;
+            if !run.is_completed() && !is_waiting(&run) {
+                self.cancel(&run, "A newer run takes the place of this one.")
+                    .await?;
             }
         }
         Ok(values.remove(OPEN_RUN).await?)
+    }
+
+    /// Shows that a pull request's check waits for its turn. `publish_check` finishes this run.
+    pub(crate) async fn announce_check(&self, commit: &str, pull: u64) -> Result<()> {
+        let subject = Subject::Pull(pull);
+        let is_open = |run: &CheckRun| !run.is_completed();
+        if self.observing || newest(&self.check_runs(commit).await?, &subject).is_some_and(is_open)
+        {
+            return Ok(());
+        }
+        let name = format!("{WAITING_RUN}/{pull}");
+        self.values().set(&name, commit).await?;
+        let summary = "This change takes long to check, so it waits for other checks to finish.";
+        let body = json!({
+            "name": CHECK_NAME,
+            "head_sha": commit,
+            "external_id": format!("{subject}:{WAITING}"),
+            "status": "queued",
+            "output": {"title": "Waiting for its turn", "summary": summary},
+        });
+        Ok(self.client.create_check_run(&body).await.map(drop)?)
+    }
+
+    /// Ends such a run once its pull request is closed, or has another head.
+    pub(crate) async fn withdraw_announcement(&self, pull: &Pull) -> Result<()> {
+        let (values, name) = (self.values(), format!("{WAITING_RUN}/{}", pull.number));
+        let is_left = |commit: &String| !pull.is_open() || *commit != pull.head.sha;
+        let left = values.get::<String>(&name).await?.filter(is_left);
+        let Some(commit) = left.filter(|_| !self.observing) else {
+            return Ok(());
+        };
+        let runs = self.check_runs(&commit).await?;
+        if let Some(run) = newest(&runs, &Subject::Pull(pull.number)).filter(|it| is_waiting(it)) {
+            self.cancel(run, "The pull request was closed, or has a newer commit.")
+                .await?;
+        }
+        Ok(values.remove(&name).await?)
+    }
+
+    async fn cancel(&self, run: &CheckRun, summary: &str) -> Result<()> {
+        let Some(subject) = Subject::of(run) else {
+            return Ok(());
+        };
+        let body = json!({
+            "status": "completed",
+            "conclusion": "cancelled",
+            "external_id": format!("{subject}:abandoned"),
+            "output": {"title": "Interrupted", "summary": summary},
+        });
+        Ok(self.client.update_check_run(run.id, &body).await?)
     }
 }

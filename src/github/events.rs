@@ -24,6 +24,19 @@ pub struct RepositoryName {
 }
 
 #[derive(Debug, Deserialize)]
+pub struct InstallationName {
+    pub id: u64,
+    /// Only in events about the installation itself.
+    pub account: Option<Account>,
+}
+
+#[derive(Debug, Deserialize)]
+pub struct Account {
+    /// An enterprise has none.
+    pub login: Option<String>,
+}
+
+#[derive(Debug, Deserialize)]
 pub struct Push {
     #[serde(rename = "ref")]
     pub reference: String,
@@ -146,7 +159,7 @@ pub enum EventKind {
 pub struct Envelope {
     #[serde(default, deserialize_with = "or_default")]
     pub action: String,
-    pub installation: Option<Id>,
+    pub installation: Option<InstallationName>,
     pub repository: Option<RepositoryName>,
     pub sender: Option<User>,
 }

@@ -23,6 +23,10 @@ const MIGRATIONS: &[(&str, &str)] = &[
         include_str!("migrations/0001_jobs_and_records.sql"),
     ),
     ("dashboard", include_str!("migrations/0002_dashboard.sql")),
+    (
+        "later attempts",
+        include_str!("migrations/0003_later_attempts.sql"),
+    ),
 ];
 /// The key of an advisory lock: "acsq".
 const QUEUE_LOCK: i64 = 0x6163_7371;
@@ -183,6 +187,12 @@ fn migrator() -> Migrator {
 
 impl Database {
     pub(crate) async fn sqlite(file: &Path) -> Result<Self> {
+        // It quotes private repositories. SQLite gives its other files this mode too, and reports any error here.
+        #[cfg(unix)]
+        let _ = std::os::unix::fs::OpenOptionsExt::mode(&mut std::fs::File::options(), 0o600)
+            .write(true)
+            .create_new(true)
+            .open(file);
         let options = SqliteConnectOptions::new()
             .filename(file)
             .create_if_missing(true)

@@ -21,12 +21,20 @@ pub(crate) enum Ending {
     Dismissed,
 }
 
+/// The check run that a job posted.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct PostedCheck {
+    pub conclusion: String,
+    pub title: String,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct EndedJob {
     /// As it was just before.
     pub job: JobRow,
     pub ending: Ending,
     pub at: i64,
+    pub check: Option<PostedCheck>,
 }
 
 impl Store {
@@ -43,6 +51,19 @@ impl Store {
         tx.commit().await?;
         self.work_added.notify_one();
         Ok(released)
+    }
+
+    /// Gives one more attempt to each failed job that is to have one by this time.
+    pub(crate) async fn retry_due(&self, time: i64) -> Result<()> {
+        let mut tx = self.database.begin_serialised().await?;
+        let sql = "UPDATE acs_jobs SET retries = retries + 1
+                   WHERE state = 'failed' AND again_at <= $1 RETURNING id";
+        for id in tx.query::<String>(sql, args![time]).await? {
+            release(&mut tx, &id, "failed").await?;
+        }
+        tx.commit().await?;
+        self.work_added.notify_one();
+        Ok(())
     }
 
     /// The failed jobs of a repository, or those of an installation that name none; and the job
@@ -70,7 +91,12 @@ impl Store {
     }
 
     /// Records the ending. A failed job leaves the queue, unless it has been retried since it was read.
-    pub(crate) async fn end_failure(&self, job: JobRow, ending: Ending) -> Result<()> {
+    pub(crate) async fn end_failure(
+        &self,
+        job: JobRow,
+        ending: Ending,
+        check: Option<PostedCheck>,
+    ) -> Result<()> {
         let mut tx = self.database.begin().await?;
         let remove = "DELETE FROM acs_jobs WHERE id = $1 AND state = 'failed' AND retries = $2";
         if job.state == JobState::Failed
@@ -79,7 +105,12 @@ impl Store {
             return Ok(());
         }
         let at = now();
-        let ended = EndedJob { job, ending, at };
+        let ended = EndedJob {
+            job,
+            ending,
+            at,
+            check,
+        };
         let (job, entry) = (&ended.job, serde_json::to_string(&ended)?);
         let sql =
             "INSERT INTO acs_endings (job_id, installation_id, repository_id, ended_at, entry)

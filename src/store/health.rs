@@ -40,7 +40,11 @@ pub(crate) async fn examine_sqlite(file: &Path) -> Result<()> {
         return Err(Error::other(verdict.replace('\n', " ")));
     }
     let mut tx = connection.begin_with("BEGIN IMMEDIATE").await?;
-    sqlx::query(TRIAL).execute(&mut *tx).await?;
+    // More than so small a cache holds, so that it reaches the disk without a commit.
+    let overflow = "INSERT INTO acs_trial VALUES (zeroblob(262144))";
+    for statement in ["PRAGMA cache_size = 10", TRIAL, overflow] {
+        sqlx::query(statement).execute(&mut *tx).await?;
+    }
     tx.rollback().await?;
     Ok(connection.close().await?)
 }

@@ -11,7 +11,7 @@ use super::{Result, Store, now, random_id, tasks};
 const TURNS: i64 = 500_000_000;
 /// Those of a [`JobRow`].
 pub(super) const COLUMNS: &str = "id, delivery, kind, repository, state, failures, error, \
-    queued_at, due_at, installation_id, repository_id, payload, retries";
+    queued_at, due_at, installation_id, repository_id, payload, retries, again_at";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Urgency {
@@ -61,8 +61,10 @@ pub struct JobRow {
     pub installation: u64,
     pub repository_id: Option<u64>,
     pub payload: String,
-    /// How often an operator has queued it again.
+    /// How often it has been queued again after giving up.
     pub retries: u64,
+    /// When a failed job is tried again without an operator.
+    pub again_at: Option<i64>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -163,6 +165,7 @@ impl Columns for JobRow {
             repository_id: Columns::take(row)?,
             payload: Columns::take(row)?,
             retries: Columns::take(row)?,
+            again_at: Columns::take(row)?,
         })
     }
 }
@@ -222,6 +225,12 @@ impl Store {
     /// Jobs that gave up, newest first.
     pub async fn failed_jobs(&self, limit: u64) -> Result<Vec<JobRow>> {
         self.jobs_where("state = 'failed' ORDER BY due_at DESC, id", limit)
+            .await
+    }
+
+    /// Checks of a push that wait, as for a rate limit.
+    pub(crate) async fn delayed_pushes(&self, limit: u64) -> Result<Vec<JobRow>> {
+        self.jobs_where("state = 'delayed' AND kind = 'check-branch'", limit)
             .await
     }
 

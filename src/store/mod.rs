@@ -18,7 +18,7 @@ use std::sync::Arc;
 use tokio::sync::{Notify, mpsc};
 
 use database::{Database, args};
-pub(crate) use failures::{EndedJob, Ending};
+pub(crate) use failures::{EndedJob, Ending, PostedCheck};
 pub(crate) use health::{examine_postgres, examine_sqlite};
 pub(crate) use jobs::JobRow;
 pub use jobs::{JobState, NewJob, QueueCounts, Urgency};
@@ -34,6 +34,7 @@ pub(crate) const DAY: i64 = 24 * 60 * 60;
 /// GitHub redelivers for at most seven days, so an older delivery cannot come again.
 const DELIVERY_LIFETIME: i64 = 8 * DAY;
 const FAILED_JOB_LIFETIME: i64 = 30 * DAY;
+const SUSPENDED: &str = "suspended/1";
 const FAILED_JOBS_KEPT: i64 = 1000;
 /// A year can be shown, with something to spare.
 const TREND_LIFETIME: i64 = 400 * DAY;
@@ -163,6 +164,20 @@ impl Store {
             .write(sql, args![installation])
             .await
             .map(drop)
+    }
+
+    pub(crate) async fn set_suspended(&self, installation: u64, is_suspended: bool) -> Result<()> {
+        let values = self.installation_values(installation);
+        match is_suspended {
+            true => values.set(SUSPENDED, &true).await,
+            false => values.remove(SUSPENDED).await,
+        }
+    }
+
+    /// The installations that were suspended when we last looked.
+    pub(crate) async fn suspended(&self) -> Result<Vec<u64>> {
+        let sql = "SELECT installation_id FROM acs_values WHERE repository_id = 0 AND name = $1";
+        self.database.read(sql, args![SUSPENDED]).await
     }
 
     /// The installations that were deleted in the last days.

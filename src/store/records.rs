@@ -22,8 +22,10 @@ pub struct RepositoryRecord {
     pub commit: Option<String>,
     /// The ref that it was read from.
     pub reference: Option<String>,
-    /// Why there is no commit, if that is known.
+    /// Why there is nothing to read.
     pub not_read: Option<String>,
+    /// Why the last attempt to read the branch failed. It outlives the job, and goes with the next reading.
+    pub read_failure: Option<String>,
     /// Which files the check skipped or read only in part, and why.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,

@@ -42,6 +42,8 @@ pub enum JobOutcome {
     },
     GiveUp {
         error: String,
+        /// When it gets one more attempt all the same.
+        again_at: Option<i64>,
     },
 }
 
@@ -215,7 +217,7 @@ impl Worker {
             JobOutcome::Done => ("done", now(), 0_i64, None),
             JobOutcome::Retry { at, error } => ("delayed", *at, 1, Some(&**error)),
             JobOutcome::Postpone { until, reason } => ("delayed", *until, 0, Some(&**reason)),
-            JobOutcome::GiveUp { error } => ("failed", now(), 1, Some(&**error)),
+            JobOutcome::GiveUp { error, .. } => ("failed", now(), 1, Some(&**error)),
         };
         let mut tx = self.store.database.begin_serialised().await?;
         let sql = "UPDATE acs_jobs
@@ -236,7 +238,11 @@ impl Worker {
             JobOutcome::Retry { .. } | JobOutcome::Postpone { .. } => {
                 tasks::push(&mut tx, id, priority(urgency, turn), Some(due)).await?;
             }
-            JobOutcome::GiveUp { .. } => {}
+            JobOutcome::GiveUp { again_at, .. } => {
+                let sql = "UPDATE acs_jobs SET again_at = $2 WHERE id = $1";
+                let again_at = again_at.map(i64::cast_unsigned);
+                tx.execute(sql, args![id, again_at]).await?;
+            }
         }
         if matches!(outcome, JobOutcome::Postpone { .. }) {
             // Or every event during a long rate limit would leave a job of its own.

@@ -97,7 +97,7 @@ impl Examination<'_> {
         };
         self.sound(
             "key",
-            format!("an RSA key and a webhook secret for App {id}"),
+            format!("an RSA key for App {id}. Only a delivery can try the webhook secret, and only the server's"),
         );
         let key_cure = "ACS_APP_ID must be the App ID on the App's settings page, and the key one that is \
                         listed there. Check ACS_GITHUB_API_URL and this machine's clock too.";
@@ -111,6 +111,10 @@ impl Examination<'_> {
             }
             Ok(identity) => (format!("the key belongs to App {}", identity.id), key_cure),
             Err(error) if error.is_temporary() => (error.to_string(), cure_of(&error)),
+            Err(error) if error.status() == Some(404) => (
+                format!("{api}: {error}"),
+                "Check ACS_GITHUB_API_URL: for Enterprise Server it ends in /api/v3. If it is right, check ACS_APP_ID.",
+            ),
             Err(error) => (error.to_string(), key_cure),
         };
         self.broken("App", found, cure);
@@ -186,6 +190,7 @@ impl Examination<'_> {
             let cure = "Push to a repository that has the App, and run this again.";
             return self.doubtful(part, "GitHub has sent nothing in the last days", cure);
         };
+        self.has_served = attempts.iter().any(is_delivered);
         let mut arrived: BTreeMap<&str, bool> = BTreeMap::new();
         for attempt in &attempts {
             *arrived.entry(&attempt.guid).or_default() |= is_delivered(attempt);
@@ -202,6 +207,10 @@ impl Examination<'_> {
             0 => "no answer".to_owned(),
             _ => format!("the answer {status}"),
         };
+        let when = failed
+            .delivered_at
+            .map(|at| at.strftime(", at %F %T UTC,").to_string());
+        let when = when.unwrap_or_default();
         if is_delivered(newest) {
             let cure = "A running server asks for it again within 15 minutes.";
             self.doubtful(
@@ -222,8 +231,8 @@ impl Examination<'_> {
         } else {
             self.broken(
                 part,
-                format!("the newest got {answer}"),
-                delivery_cure(status),
+                format!("the newest{when} got {answer}"),
+                format!("{} Then push, or redeliver it under Advanced in the App's settings, and run this again.", delivery_cure(status)),
             );
         }
     }
@@ -258,7 +267,11 @@ impl Examination<'_> {
             are_sound &= installation.suspended_at.is_none() && unaccepted.is_empty();
             if installation.suspended_at.is_some() {
                 let cure = "Unsuspend it in that account's settings, under GitHub Apps.";
-                self.doubtful(part, format!("{who} is suspended"), cure);
+                let found = format!("{who} is suspended");
+                match all.iter().all(|it| it.suspended_at.is_some()) {
+                    true => self.broken(part, found, cure),
+                    false => self.doubtful(part, found, cure),
+                }
                 continue;
             }
             if !unaccepted.is_empty() {

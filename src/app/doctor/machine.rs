@@ -56,13 +56,18 @@ impl Examination<'_> {
                      accept writes, and belong to that user.",
                 ),
             },
+            None if !file.exists() && self.has_served => self.doubtful(
+                part,
+                format!("there is no {name}, although a server has taken this App's deliveries"),
+                "Set ACS_DATA_DIR or ACS_DATABASE_URL as that server has it, unless this is a new one.",
+            ),
             None if !file.exists() => self.sound(part, format!("the first start will create {name}")),
             None => match examine_sqlite(&file).await {
                 Ok(()) => self.sound(part, format!("{name} is whole, and can be written")),
                 Err(error) => self.broken(
                     part,
                     format!("{name}: {error}"),
-                    "Run this as the server's user, who must own the file. If it is damaged, stop the \
+                    "Free some space if the disk is full. Run this as the server's user, who must own the file. If it is damaged, stop the \
                      server and restore a copy or delete it; the next sweep fills a new one.",
                 ),
             },

@@ -3,6 +3,7 @@
 mod github;
 mod machine;
 
+use super::credentials::UnusableKey;
 use super::{Credentials, Settings};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +27,8 @@ pub(crate) struct Diagnosis {
 struct Examination<'a> {
     settings: &'a Settings,
     report: &'a mut dyn FnMut(Diagnosis),
+    /// GitHub's list shows that some server has taken a delivery.
+    has_served: bool,
 }
 
 impl Examination<'_> {
@@ -63,13 +66,23 @@ pub(crate) async fn examine(
     repository: Option<&str>,
     report: &mut dyn FnMut(Diagnosis),
 ) {
-    let mut examination = Examination { settings, report };
+    let mut examination = Examination {
+        settings,
+        report,
+        has_served: false,
+    };
     let folder = settings.data_dir.display();
     let cure = "Set ACS_APP_ID, ACS_PRIVATE_KEY_PATH and ACS_WEBHOOK_SECRET as the server has them, \
                 or ACS_DATA_DIR to its data folder. To register an App, run `acs serve` and open its link.";
     match Credentials::load(&settings.data_dir) {
         Ok(Some(credentials)) => examination.github(&credentials, repository).await,
         missing => {
+            let cure = match &missing {
+                Err(error) if error.is::<UnusableKey>() => {
+                    "Generate a private key on the App's settings page, and give the whole .pem file as ACS_PRIVATE_KEY_PATH."
+                }
+                _ => cure,
+            };
             let found = match missing {
                 Err(error) => format!("{error:#}"),
                 _ => format!("there are no credentials, in the variables or in {folder}"),

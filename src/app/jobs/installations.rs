@@ -23,11 +23,17 @@ pub(crate) async fn sweep_all(app: &App, delivery: &str) -> Result<()> {
             Job::SweepInstallation {
                 installation: active.id,
                 afresh: false,
+                owner: (active.account.as_ref()).map(|account| account.login.clone()),
             }
             .queued()
         })
         .collect();
     app.store.enqueue(delivery, &jobs).await?;
+    for suspended in installations.iter().filter(|it| it.suspended_at.is_some()) {
+        app.store.set_suspended(suspended.id, true).await?;
+    }
+    // GitHub answers, so what gave up in an outage need not wait for its time.
+    app.store.retry_due(i64::MAX).await?;
     for lost in on_record {
         if !installations
             .iter()
@@ -64,6 +70,7 @@ pub(crate) async fn sweep_one(
     let on_record = app.store.repositories_of(installation).await?;
     let mut repositories = list(app, installation, &on_record).await?;
     app.store.unmark_uninstalled(installation).await?;
+    app.store.set_suspended(installation, false).await?;
     let home = repositories
         .iter()
         .find(|repository| owner::holds_config(&repository.full_name));

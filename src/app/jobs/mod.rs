@@ -6,8 +6,8 @@ mod installations;
 mod recovery;
 mod redeliver;
 mod sweep;
+mod unchecked;
 
-use std::iter::repeat;
 use std::sync::Arc;
 
 use super::App;
@@ -15,24 +15,29 @@ use super::analysis::Meter;
 use super::failure::{Failure, Result};
 use super::job::{Job, Target, Task};
 use super::repository_job::{RepositoryJob, forget, wait_for_room};
-use crate::delivery::check::{Check, Conclusion, Subject};
-use crate::github::types::Pull;
-use crate::report::escape;
-use crate::store::LeasedJob;
+use crate::store::{LeasedJob, PostedCheck};
+pub(crate) use recovery::note_failure;
 
 pub(crate) async fn run(app: &Arc<App>, leased: &LeasedJob, job: &Job) -> Result<()> {
     let started = crate::store::now();
-    let result = perform(app, leased, job).await;
-    recovery::after_attempt(app, leased, job, started, &result).await?;
+    let mut posted = None;
+    let result = perform(app, leased, job, &mut posted).await;
+    recovery::after_attempt(app, leased, job, started, &result, posted).await?;
     result
 }
 
-async fn perform(app: &Arc<App>, leased: &LeasedJob, job: &Job) -> Result<()> {
+async fn perform(
+    app: &Arc<App>,
+    leased: &LeasedJob,
+    job: &Job,
+    posted: &mut Option<PostedCheck>,
+) -> Result<()> {
     match job {
         Job::Sweep => installations::sweep_all(app, &leased.delivery).await,
         Job::SweepInstallation {
             installation,
             afresh,
+            ..
         } => installations::sweep_one(app, &leased.delivery, *installation, *afresh).await,
         Job::Uninstall { installation } => {
             app.store.mark_uninstalled(*installation).await?;
@@ -43,7 +48,7 @@ async fn perform(app: &Arc<App>, leased: &LeasedJob, job: &Job) -> Result<()> {
             target,
             task: Task::Leave,
         } => forget(app, target.installation, Some(target.id)).await,
-        Job::Repository { target, task } => in_repository(app, leased, target, task).await,
+        Job::Repository { target, task } => in_repository(app, leased, target, task, posted).await,
     }
 }
 
@@ -52,6 +57,7 @@ async fn in_repository(
     leased: &LeasedJob,
     target: &Target,
     task: &Task,
+    posted: &mut Option<PostedCheck>,
 ) -> Result<()> {
     let is_sweep = matches!(task, Task::Sweep { .. } | Task::Tick { .. });
     if is_sweep && let Some(until) = app.github.admit_sweep(target.installation).await {
@@ -89,7 +95,15 @@ async fn in_repository(
         Task::Rename | Task::Leave => Ok(()),
     };
     job.end().await?;
-    result?;
+    match result {
+        // That is the change's verdict, and no trouble of the server's: any stranger can bring it about.
+        Err(failure @ (Failure::PastBound(_) | Failure::ChangePastBound(_))) if is_change => {
+            tracing::warn!(cause = %failure, "a change is past a bound");
+            unchecked::publish(&job, task, &failure, false).await?;
+        }
+        other => other?,
+    }
+    *posted = job.posted();
     Ok(job.publisher.cancel_abandoned_check().await?)
 }
 
@@ -98,8 +112,8 @@ pub(crate) async fn tell_failure(
     app: &Arc<App>,
     leased: &LeasedJob,
     job: &Job,
-    error: &str,
-    fails_change: bool,
+    failure: &Failure,
+    comes_back: bool,
 ) -> Result<()> {
     recovery::before_giving_up(app, leased, job).await?;
     let Job::Repository { target, task } = job else {
@@ -107,48 +121,10 @@ pub(crate) async fn tell_failure(
         return Ok(app.github.installations().await.map(drop)?);
     };
     let job = RepositoryJob::begin(app, leased, target).await?;
-    job.record_failure(task, error);
     job.end().await?;
-    let checks = match task {
-        Task::Command(request) => return commands::tell_failure(&job, request, error).await,
-        Task::CheckDefaultBranch { .. } => {
-            let head = job.default_branch().await?;
-            Vec::from_iter(head.map(|head| (head.commit, Subject::Branch)))
-        }
-        Task::CheckPull { number, .. } => {
-            let open = job.client().pull(*number).await?.filter(Pull::is_open);
-            Vec::from_iter(open.map(|pull| (pull.head.sha, Subject::Pull(*number))))
-        }
-        Task::CheckMergeGroup(group) => {
-            let base = group.base.clone();
-            vec![(group.head.clone(), Subject::MergeGroup { base })]
-        }
-        Task::Rerun(rerun) => {
-            let subjects = checks::rerun_subjects(&job, rerun).await?;
-            repeat(rerun.commit.clone()).zip(subjects).collect()
-        }
-        Task::Sweep { .. } | Task::Tick { .. } | Task::Rename | Task::Leave => Vec::new(),
-    };
-    let check = unchecked(error, fails_change);
-    for (commit, subject) in checks {
-        job.publisher
-            .publish_check(&commit, &subject, &check, Some(&leased.id))
-            .await?;
+    if let Task::Command(request) = task {
+        return commands::tell_failure(&job, request, &failure.to_string()).await;
     }
+    unchecked::publish(&job, task, failure, comes_back).await?;
     Ok(job.publisher.cancel_abandoned_check().await?)
-}
-
-fn unchecked(error: &str, fails_change: bool) -> Check {
-    let cause = escape::prose(error);
-    if fails_change {
-        let summary = format!(
-            "This change takes the check past a limit: {cause}.\n\nNothing was checked, so it does not pass. \
-             Make the change smaller, or use **Re-run** if the server was busy.\n"
-        );
-        return Check::plain(Conclusion::Failure, "Too large to check", summary);
-    }
-    let summary = format!(
-        "The check gave up: {cause}\n\nThis says nothing about the commit. Use **Re-run** to try again.\n"
-    );
-    Check::plain(Conclusion::Neutral, "Could not check", summary)
 }

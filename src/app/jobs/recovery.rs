@@ -1,10 +1,11 @@
 //! A failure goes when its work is done, and repeated failures of one piece of work stand as one.
 
+use super::sweep::LAST_SWEEP;
 use crate::app::App;
 use crate::app::failure::{Failure, Result};
 use crate::app::job::{Job, Task};
 use crate::delivery::check::Subject;
-use crate::store::{Ending, JobRow, LeasedJob};
+use crate::store::{Ending, JobRow, LeasedJob, PostedCheck, RepositoryRecord};
 
 /// What a job is to bring about, within its repository or installation.
 #[derive(PartialEq)]
@@ -61,6 +62,7 @@ pub(super) async fn after_attempt(
     job: &Job,
     started: i64,
     result: &Result<()>,
+    posted: Option<PostedCheck>,
 ) -> Result<()> {
     let ending = match result {
         Ok(()) => Ending::Succeeded,
@@ -69,9 +71,9 @@ pub(super) async fn after_attempt(
     };
     for row in failures(app, leased, job).await? {
         if row.id == leased.id {
-            app.store.end_failure(row, ending).await?;
+            app.store.end_failure(row, ending, posted.clone()).await?;
         } else if result.is_ok() && has_done(app, job, started, &row).await? {
-            app.store.end_failure(row, Ending::Superseded).await?;
+            app.store.end_failure(row, Ending::Superseded, None).await?;
         }
     }
     Ok(())
@@ -93,8 +95,51 @@ async fn has_done(app: &App, job: &Job, started: i64, failed: &JobRow) -> Result
 pub(super) async fn before_giving_up(app: &App, leased: &LeasedJob, job: &Job) -> Result<()> {
     for row in failures(app, leased, job).await? {
         if row.id != leased.id && Work::of_row(&row) == Some(Work::of(job)) {
-            app.store.end_failure(row, Ending::Replaced).await?;
+            app.store.end_failure(row, Ending::Replaced, None).await?;
         }
     }
     Ok(())
+}
+
+/// Notes that the figures may have fallen behind. It needs no answer from GitHub, which may be the cause.
+pub(crate) async fn note_failure(
+    app: &App,
+    job: &Job,
+    started: i64,
+    failure: &Failure,
+) -> Result<()> {
+    let cause = match failure {
+        Failure::NoAccess(cause) if cause.to_lowercase().contains("suspended") => {
+            return Ok(app.store.set_suspended(job.installation(), true).await?);
+        }
+        Failure::Retry(cause) | Failure::GiveUp(cause) | Failure::PastBound(cause) => cause,
+        _ => return Ok(()),
+    };
+    let (target, task) = match job {
+        Job::Repository { target, task } if task.reads_branch() => (target, task),
+        _ => return Ok(()),
+    };
+    let record = app.store.repository(target.id).await?;
+    let mut record = record.unwrap_or_else(|| RepositoryRecord {
+        id: target.id,
+        installation: target.installation,
+        full_name: target.full_name.clone(),
+        ..RepositoryRecord::default()
+    });
+    // A job may also fail later, as when it writes.
+    let has_read = match task {
+        Task::CheckDefaultBranch { pushed } if pushed.is_some() => *pushed == record.commit,
+        _ => record
+            .last_run
+            .as_ref()
+            .is_some_and(|run| run.at >= started),
+    };
+    if has_read {
+        return Ok(());
+    }
+    // So that the next sweep reads it, whatever the listing says.
+    let values = app.store.repository_values(target.installation, target.id);
+    values.remove(LAST_SWEEP).await?;
+    record.read_failure = Some(cause.clone());
+    Ok(app.store.save_repository(&record, None).await?)
 }

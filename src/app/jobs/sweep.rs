@@ -20,7 +20,7 @@ use crate::engine::plan::Plan;
 use crate::github::types::{Pull, Repository};
 use crate::store::{RepositoryRecord, now};
 
-const LAST_SWEEP: &str = "sweep/1";
+pub(super) const LAST_SWEEP: &str = "sweep/1";
 /// Raise it when a sweep finds or records more than it did, so that an upgrade sweeps everything once.
 const EDITION: &str = "2";
 /// GitHub gives the time of a push in seconds, its API can lag, and its clock is not ours.

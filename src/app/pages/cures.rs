@@ -1,8 +1,8 @@
 //! What an operator can do about the cause of a failure. A stored cause is text, so it is known by its words.
 
 const UNREACHABLE: &str = "Check GitHub's status, and this server's network and proxy. Then retry.";
-const NO_RIGHT: &str =
-    "Check that the installation covers the repository and has accepted the App's permissions.";
+const NO_RIGHT: &str = "Check that the installation covers the repository and has accepted the App's \
+    permissions, and that any IP allow list has this server's address. Then retry.";
 const DISK: &str = "Check the free space and the permissions of ACS_DATA_DIR on the server.";
 
 /// The first row with a phrase that the cause holds, in lower case.
@@ -51,6 +51,10 @@ const CURES: &[(&[&str], &str)] = &[
     (
         &["internal error"],
         "This is a bug in acs. Report it with the log's lines for the job's delivery id.",
+    ),
+    (
+        &["/installation/repositories: github answered 403"],
+        "Check that the installation is not suspended, and that any IP allow list has this server's address. Then retry.",
     ),
     (
         &[

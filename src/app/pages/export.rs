@@ -9,7 +9,7 @@ use futures::stream::{self, BoxStream, StreamExt};
 use serde_json::{Map, Value, json};
 
 use super::estate::{Health, Repository};
-use super::findings::{line_url, open_pull};
+use super::findings::{line_url, open_pull, proving_pull};
 use super::layout::day;
 use super::trend::{Day, time_to_mend};
 use super::{PageResult, Visit, not_found, overview, trend};
@@ -22,7 +22,7 @@ type Rows = BoxStream<'static, store::Result<Vec<Row>>>;
 const REPOSITORIES: &str = "id repository state false_claims context_files context_bytes commit \
     last_run open_pull_requests failed_jobs problem url";
 const FINDINGS: &str = "repository file line pattern status confidence claim evidence proposed_fix \
-    proving_commit false_since first_reported pull_request url";
+    proving_commit false_since first_reported pull_request url proving_pull_request";
 const TREND: &str = "date false_claims mended median_seconds_to_mend";
 
 #[derive(Clone, Copy)]
@@ -175,6 +175,7 @@ fn finding_row(repository: &Repository, finding: &FindingRecord) -> Row {
         time(finding.reported_at),
         json!(open_pull(repository, finding)),
         json!(line_url(repository, finding)),
+        json!(proving_pull(finding)),
     ]
 }
 

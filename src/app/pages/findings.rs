@@ -7,7 +7,7 @@ use pulldown_cmark::{Event, Parser};
 use regex::Regex;
 
 use super::estate::Repository;
-use super::layout::{day, outside_link, table};
+use super::layout::{command, day, outside_link, table};
 use crate::store::FindingRecord;
 
 /// The finding's line in the checked commit, on GitHub.
@@ -42,7 +42,13 @@ pub(super) fn false_claim_table(repository: &Repository, findings: &[FindingReco
         ]
     };
     let headings = ["Where", "Status", "Claim and evidence", "What to do"];
-    table(headings, findings.iter().map(row))
+    html! {
+        p.faint #legend {
+            strong { "Wrong" } " is false, with one clear replacement. " strong { "Stale" } " is false, with none. "
+            strong { "Likely false" } " is not proven, and by default fails no check."
+        }
+        (table(headings, findings.iter().map(row)))
+    }
 }
 
 pub(super) fn advice_table(repository: &Repository, advice: &[FindingRecord]) -> Markup {
@@ -70,23 +76,26 @@ fn status(finding: &FindingRecord) -> Markup {
     }
 }
 
-fn proof(repository: &Repository, finding: &FindingRecord) -> Markup {
+/// The pull request that brought the proving commit.
+pub(super) fn proving_pull(finding: &FindingRecord) -> Option<u64> {
     /// The subjects that GitHub gives to a merge and to a squash.
     static MERGED: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"^Merge pull request #(\d+)|\(#(\d+)\)$").expect("a valid pattern")
     });
+    let found = MERGED.captures(finding.commit.as_ref()?.subject.trim())?;
+    let (_, [number]) = found.extract();
+    number.parse().ok()
+}
+
+fn proof(repository: &Repository, finding: &FindingRecord) -> Markup {
     let Some(commit) = &finding.commit else {
         return html! {};
     };
-    let pull = MERGED.captures(commit.subject.trim()).and_then(|found| {
-        let (_, [number]) = found.extract();
-        number.parse().ok()
-    });
     html! {
         small {
             @if commit.wrote_claim { "Written in " } @else { "Commit " }
             (repository.commit_link(&commit.id))
-            @if let Some(number) = pull { ", from " (repository.numbered_link("pull", number)) }
+            @if let Some(number) = proving_pull(finding) { ", from " (repository.numbered_link("pull", number)) }
             ": " q { (commit.subject) }
         }
     }
@@ -132,7 +141,7 @@ fn offers(repository: &Repository, finding: &FindingRecord) -> Markup {
                 li {
                     @for event in Parser::new(offer) {
                         @match event {
-                            Event::Code(text) => code { (&*text) },
+                            Event::Code(text) => (command(&text)),
                             Event::Text(text) => (&*text),
                             _ => {}
                         }

@@ -7,10 +7,11 @@ use maud::{Markup, html};
 
 use super::cures::cure;
 use super::estate::Repository;
-use super::layout::{moment, table};
+use super::layout::{message, moment, table};
+use super::purpose::purpose;
 use super::{PageResult, Section, Visit, not_found};
 use crate::app::job::Task;
-use crate::store::{EndedJob, Ending, JobRow, JobState};
+use crate::store::{EndedJob, Ending, JobRow, JobState, PostedCheck, now};
 
 const RELOAD_SECONDS: &str = "3";
 
@@ -23,8 +24,8 @@ pub(super) async fn show(Extension(visit): Extension<Visit>, Path(id): Path<Stri
             None => return Ok(unknown()),
         },
     };
-    let record = store.repository(job.repository_id.unwrap_or(0)).await?;
-    let repository = Repository::of(record, &[]);
+    let repository = Repository::one(store, job.repository_id.unwrap_or(0), &[]).await?;
+    let check = ended.as_ref().and_then(|ended| ended.check.as_ref());
     let is_under_way = ended.is_none() && job.state != JobState::Failed;
     let title = purpose(&job);
     let content = html! {
@@ -42,8 +43,8 @@ pub(super) async fn show(Extension(visit): Extension<Visit>, Path(id): Path<Stri
             None => (job_table(&visit, std::slice::from_ref(&job))),
         }
         @if let Some(repository) = &repository {
-            h2 { "The repository now" }
-            div.card.padded { (outcome(repository, &job)) }
+            h2 { "Result" }
+            div.card.padded { (outcome(repository, &job, check)) }
         }
         p.toolbar { a.button href="/queue" { "Back to the queue" } }
     };
@@ -72,7 +73,7 @@ pub(super) async fn dismiss(
         .await?
         .filter(|job| job.state == JobState::Failed)
     {
-        store.end_failure(job, Ending::Dismissed).await?;
+        store.end_failure(job, Ending::Dismissed, None).await?;
         tracing::info!(job = id, "a failed job was dismissed from the dashboard");
     }
     to_its_page(&visit, &id).await
@@ -97,36 +98,8 @@ fn page(job: &JobRow) -> String {
     format!("/queue/{}", job.id)
 }
 
-fn purpose(job: &JobRow) -> String {
-    let installation = job.installation;
-    match (Task::of(job), &*job.kind) {
-        (Some(Task::CheckPull { number, .. }), _) => format!("Check pull request #{number}"),
-        (Some(Task::Command(request)), _) => {
-            format!(
-                "Answer /acs {} on #{}",
-                request.command.verb.name(),
-                request.issue
-            )
-        }
-        (_, "sweep-installation") => {
-            format!("List the repositories of installation {installation}")
-        }
-        (_, "uninstall") => format!("Delete the data of installation {installation}"),
-        (_, "check-branch") => "Check the default branch".into(),
-        (_, "check-merge-group") => "Check a merge group".into(),
-        (_, "rerun") => "Run a check again".into(),
-        (_, "sweep-repository") => "Sweep the repository".into(),
-        (_, "repository-schedule") => "Sweep on the repository's schedule".into(),
-        (_, "rename") => "Note the new name".into(),
-        (_, "leave") => "Delete the repository's data".into(),
-        (_, "sweep") => "Start a sweep".into(),
-        (_, "redeliver") => "Ask for missed deliveries".into(),
-        (_, kind) => kind.into(),
-    }
-}
-
-/// Where the job's result is to be seen.
-fn outcome(repository: &Repository, job: &JobRow) -> Markup {
+/// The job's own result. The default branch's figures would be taken for that of a pull request.
+fn outcome(repository: &Repository, job: &JobRow, check: Option<&PostedCheck>) -> Markup {
     let on_github = match Task::of(job) {
         Some(Task::CheckPull { number, .. }) => Some(repository.numbered_link("pull", number)),
         Some(Task::Command(request)) => Some(repository.numbered_link("issues", request.issue)),
@@ -134,13 +107,21 @@ fn outcome(repository: &Repository, job: &JobRow) -> Markup {
         Some(Task::Rerun(rerun)) => Some(repository.commit_link(&rerun.commit)),
         _ => None,
     };
+    let Some(link) = on_github else {
+        return html! {
+            p.outcome {
+                "False claims in " a href=(repository.page()) { (repository.record.full_name) } " now: "
+                (repository.verdict())
+                @if let Some(cause) = repository.why_not_read().or(repository.why_behind()) { " " span.faint { (message(cause)) } }
+            }
+        };
+    };
     html! {
-        p.outcome {
-            "False claims in " a href=(repository.page()) { (repository.record.full_name) } ": "
-            (repository.verdict())
-            @if let Some(cause) = repository.why_not_read() { " " span.faint { (cause) } }
+        @if let Some(check) = check {
+            @let tone = match &*check.conclusion { "success" => "good", "neutral" => "warn", _ => "bad" };
+            p.outcome { "The check: " span.pill.(tone) { (check.conclusion) } " " (check.title) }
         }
-        @if let Some(link) = on_github { p.outcome { "This job writes its result on GitHub, at " (link) "." } }
+        p.outcome { "This job writes its result on GitHub, at " (link) "." }
     }
 }
 
@@ -177,8 +158,11 @@ pub(super) fn job_table(visit: &Visit, jobs: &[JobRow]) -> Markup {
             html! {
                 @if let Some(error) = &job.error {
                     @if matches!(job.state, JobState::Waiting | JobState::Running) { span.faint { "Last time: " } }
-                    (error)
+                    (message(error))
                     @if has_failed { small.cure { (cure(error)) } }
+                }
+                @if let Some(at) = job.again_at.filter(|_| has_failed) {
+                    small.again { "It is tried again by itself " @if at > now() { (moment(at)) } @else { "in a moment" } }
                 }
                 @if job.failures > 0 { small { "Failed attempts: " (job.failures) } }
             },
@@ -199,7 +183,11 @@ pub(super) fn job_table(visit: &Visit, jobs: &[JobRow]) -> Markup {
 fn wording(ending: Ending) -> (&'static str, &'static str, &'static str) {
     match ending {
         Ending::Succeeded => ("succeeded", "good", "The retry succeeded."),
-        Ending::Superseded => ("done since", "good", "A later job has done this work."),
+        Ending::Superseded => (
+            "superseded",
+            "good",
+            "A later job has done this work, or found that it is no longer needed.",
+        ),
         Ending::Replaced => (
             "replaced",
             "warn",
@@ -224,7 +212,7 @@ pub(super) fn ended_table(jobs: &[EndedJob]) -> Markup {
         [
             name(&ended.job),
             html! { span.pill.(tone) { (label) } small { (moment(ended.at)) } },
-            html! { span.faint { (ended.job.error.as_deref().unwrap_or_default()) } },
+            html! { span.faint { (message(ended.job.error.as_deref().unwrap_or_default())) } },
         ]
     };
     table(

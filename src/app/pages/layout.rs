@@ -111,6 +111,18 @@ pub(crate) fn outside_link(url: Option<&str>, text: &str) -> Markup {
     }
 }
 
+/// A message, with what stands between backticks as code.
+pub(crate) fn message(text: &str) -> Markup {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    let parts = text.split(|mark| is_paired && mark == '`');
+    html! { @for (index, part) in parts.enumerate() { @if index % 2 == 1 { (command(part)) } @else { (part) } } }
+}
+
+/// Code that wraps between its words, and not at a flag's hyphen.
+pub(crate) fn command(text: &str) -> Markup {
+    html! { code { @for (index, word) in text.split(' ').enumerate() { @if index > 0 { " " } span { (word) } } } }
+}
+
 pub(crate) fn size(bytes: u64) -> String {
     match bytes {
         0..1000 => format!("{bytes} B"),

@@ -1,6 +1,7 @@
 //! What an operator sees: the set-up page, the dashboard and the metrics.
 
 mod access;
+mod alarms;
 mod chart;
 mod cures;
 mod estate;
@@ -11,6 +12,7 @@ mod job;
 mod layout;
 mod metrics;
 mod overview;
+mod purpose;
 mod queue;
 mod repository;
 mod sections;

@@ -3,15 +3,16 @@
 use axum::Extension;
 use maud::{Markup, html};
 
+use super::alarms::cut_off;
 use super::estate::{Health, Repository};
-use super::layout::{downloads, empty, figure, moment, outside_link, size, table};
+use super::layout::{downloads, empty, figure, message, moment, outside_link, size, table};
 use super::{PageResult, Section, Visit};
 use crate::engine::text::count;
 
 type Test = fn(&Repository) -> bool;
 
 /// The value of `show`, its label, and which repositories it keeps.
-const VIEWS: [(&str, &str, Test); 6] = [
+const VIEWS: [(&str, &str, Test); 7] = [
     ("all", "All", |_| true),
     ("drift", "With false claims", |it| {
         it.health() == Health::Drift
@@ -21,6 +22,7 @@ const VIEWS: [(&str, &str, Test); 6] = [
     }),
     ("problems", "With a problem", Repository::has_problem),
     ("unread", "Not read", |it| it.health() == Health::NotRead),
+    ("behind", "Behind", |it| it.why_behind().is_some()),
     ("bare", "Without a context file", |it| {
         it.health() == Health::NoContext
     }),
@@ -54,6 +56,7 @@ pub(super) async fn show(Extension(visit): Extension<Visit>) -> PageResult {
     let matching: Vec<&Repository> = all.iter().filter(|it| keeps(it)).collect();
     let (shown, pages) = visit.paged("page", &matching);
     let content = html! {
+        (cut_off(&visit, &all))
         @if failed_jobs > 0 {
             p.banner.bad {
                 (failed_jobs) @if failed_jobs == 1 { " job has" } @else { " jobs have" } " given up. "
@@ -93,6 +96,7 @@ fn totals(all: &[Repository]) -> Markup {
     let false_claims: u64 = all.iter().map(|it| it.record.false_claims).sum();
     let pulls: usize = all.iter().map(|it| it.record.pull_requests.len()).sum();
     let with = |health| all.iter().filter(|it| it.health() == health).count();
+    let behind = all.iter().filter_map(Repository::why_behind).count();
     let tone = if false_claims > 0 { "bad" } else { "" };
     html! {
         div.figures {
@@ -101,6 +105,7 @@ fn totals(all: &[Repository]) -> Markup {
             (figure("False claims", false_claims, tone))
             (figure("Open refresh PRs", pulls, ""))
             @if with(Health::NotRead) > 0 { (figure("Not read", with(Health::NotRead), "warn")) }
+            @if behind > 0 { (figure("Behind", behind, "warn")) }
         }
     }
 }
@@ -110,7 +115,7 @@ fn row(repository: &Repository) -> [Markup; 5] {
     [
         html! {
             a href=(repository.page()) { strong { (record.full_name) } }
-            @if let Some(remark) = repository.remark() { small.warn { (remark) } }
+            @if let Some(remark) = repository.remark() { small.warn { (message(&remark)) } }
         },
         repository.verdict(),
         html! {
@@ -128,7 +133,7 @@ fn row(repository: &Repository) -> [Markup; 5] {
             }
         },
         html! {
-            @if let Some(run) = &record.last_run { (moment(run.at)) small.tight { (run.trigger) ": " (run.result) } }
+            @if let Some((at, run)) = repository.last_run() { (moment(at)) small.tight { (run) } }
         },
     ]
 }

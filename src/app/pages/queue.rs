@@ -4,7 +4,8 @@ use axum::Extension;
 use axum::response::{IntoResponse, Redirect};
 use maud::html;
 
-use super::estate::MOST_FAILED_JOBS;
+use super::alarms::cut_off;
+use super::estate::{MOST_FAILED_JOBS, Repository};
 use super::job::{ended_table, job_table};
 use super::layout::{empty, figure};
 use super::{PageResult, Section, Visit};
@@ -22,6 +23,7 @@ pub(super) async fn show(Extension(visit): Extension<Visit>) -> PageResult {
     let (failed_shown, failed_pages) = visit.paged("page", &failed);
     let (ended_shown, ended_pages) = visit.paged("ended", &ended);
     let content = html! {
+        (cut_off(&visit, &Repository::all(store).await?))
         h1 { "Queue" }
         p.faint { "The work of every server on this database. A job leaves the list when it is done." }
         div.figures {
@@ -84,7 +86,11 @@ pub(super) async fn dismiss_all(Extension(visit): Extension<Visit>) -> PageResul
     let failed = seen(&visit).await?;
     let jobs = failed.len();
     for job in failed {
-        visit.app.store.end_failure(job, Ending::Dismissed).await?;
+        visit
+            .app
+            .store
+            .end_failure(job, Ending::Dismissed, None)
+            .await?;
     }
     tracing::info!(jobs, "failed jobs were dismissed from the dashboard");
     Ok(Redirect::to("/queue").into_response())

@@ -8,7 +8,7 @@ use super::chart::{Point, steps};
 use super::estate::{Health, Repository};
 use super::findings::{advice_table, false_claim_table};
 use super::job::job_table;
-use super::layout::{date, downloads, empty, figure, moment, outside_link, size, table};
+use super::layout::{date, downloads, empty, figure, message, moment, outside_link, size, table};
 use super::{PageResult, Section, Visit, not_found};
 use crate::app::Mode;
 use crate::store::{DriftPoint, FindingRecord, JobState};
@@ -18,7 +18,7 @@ pub(super) async fn show(Extension(visit): Extension<Visit>, Path(id): Path<Stri
     let (store, id) = (&visit.app.store, id.parse().unwrap_or(0));
     let mut jobs = store.jobs_of_repository(id).await?;
     jobs.sort_by_key(|job| job.state != JobState::Failed);
-    let Some(repository) = Repository::of(store.repository(id).await?, &jobs) else {
+    let Some(repository) = Repository::one(store, id, &jobs).await? else {
         let text =
             "The App has no record of it. Records go when the App is removed from a repository.";
         return Ok(not_found("No such repository", text));
@@ -59,22 +59,26 @@ fn heading(repository: &Repository) -> Markup {
         p.facts.faint {
             @if record.html_url.is_some() { span { (outside_link(record.html_url.as_deref(), "On GitHub")) } }
             @if let Some(commit) = &record.commit { span { "Read at " (repository.commit_link(commit)) } }
-            @if let Some(run) = &record.last_run { span { "Last run " (moment(run.at)) " (" (run.trigger) ": " (run.result) ")" } }
+            @if let Some((at, run)) = repository.last_run() { span { "Last run " (moment(at)) " (" (run) ")" } }
             @for pull in &record.pull_requests {
                 span { (outside_link(pull.url.as_deref(), &format!("{} refresh #{}", pull.workflow, pull.number))) }
             }
             @if let Some(issue) = record.issue { span { "Tracking issue " (repository.numbered_link("issues", issue)) } }
         }
         @let not_read = repository.why_not_read();
-        @if let Some(cause) = not_read { p.banner { strong { "Not read: " } (cause) } }
-        @if let Some(problem) = record.problem.as_deref().filter(|it| Some(*it) != not_read) { p.banner { (problem) } }
+        @let behind = repository.why_behind();
+        @if let Some(cause) = not_read { p.banner { strong { "Not read: " } (message(cause)) } }
+        @if let Some(cause) = behind {
+            p.banner { strong { "Behind: " } (message(cause)) br; "What follows may not be true of its newest commit." }
+        }
+        @if let Some(problem) = record.problem.as_deref().filter(|it| Some(*it) != not_read.or(behind)) { p.banner { (message(problem)) } }
         @if !record.notes.is_empty() {
-            div.banner #notes { @for note in &record.notes { div { (note) } } }
+            div.banner #notes { @for note in &record.notes { div { (message(note)) } } }
         }
         @if not_read.is_none() {
             div.figures {
-                (figure("False claims", record.false_claims, if record.false_claims > 0 { "bad" } else { "" }))
-                (figure("Context files", record.context_files, ""))
+                (figure(if record.false_claims == 1 { "False claim" } else { "False claims" }, record.false_claims, if record.false_claims > 0 { "bad" } else { "" }))
+                (figure(if record.context_files == 1 { "Context file" } else { "Context files" }, record.context_files, ""))
                 (figure("Context size", size(record.context_bytes), ""))
             }
         }
@@ -106,6 +110,7 @@ fn listed(visit: &Visit, repository: &Repository, findings: Vec<FindingRecord>) 
                     (claim_pages)
                     (downloads("These false claims", "findings", of_this))
                 }
+                Health::Behind => (empty("Not known, until its newest commit is read.")),
                 Health::Incomplete => (empty("Not fully checked. Nothing was false in the part that was.")),
                 Health::Healthy => (empty("Nothing in the context files is known to be false.")),
                 Health::NoContext | Health::NotRead => (empty("It has no context file.")),

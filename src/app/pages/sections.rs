@@ -6,7 +6,7 @@ use axum::Extension;
 use maud::{Markup, html};
 
 use super::estate::Repository;
-use super::layout::{empty, table};
+use super::layout::{empty, message, table};
 use super::{PageResult, Section, Visit};
 use crate::config::Workflow;
 use crate::store::{SectionRecord, SectionState};
@@ -43,7 +43,12 @@ pub(super) async fn show(Extension(visit): Extension<Visit>) -> PageResult {
         h1 { "Shared sections" }
         p.faint { "The sections that a delta log gives word for word, as of each repository's last sweep." }
         @if versions.is_empty() {
-            (empty("No sweep has read a delta with a text. Name a log as patch.deltas in the owner's config."))
+            div.card.padded {
+                p { "No section is shared yet. An organisation can write a section of its instructions once, and have the App propose it to every repository." }
+                p { (message("Keep the sections in `deltas.md` of the organisation's `.github` repository, and add this to its `.github/acs.yml`:")) }
+                pre { "patch:\n  deltas: deltas.md" }
+                (message("The next sweep fills this page. `docs/patch.md` in the source of acs gives the format of that file."))
+            }
         } @else {
             div #versions {
                 (table(["Section", "Owner", a, b, c, d, e], versions.iter().map(|(key, states)| totals(key, states))))

@@ -99,6 +99,10 @@ pub(super) async fn show(Extension(visit): Extension<Visit>) -> PageResult {
     let days = days(&visit, &all).await?;
     let is_unread = |it: &&Repository| is_chosen(&visit, it) && it.health() == Health::NotRead;
     let unread = all.iter().filter(is_unread).count();
+    let behind = all
+        .iter()
+        .filter(|it| is_chosen(&visit, it) && it.why_behind().is_some())
+        .count();
     let point = |it: &Day| Point {
         at: it.starts_at,
         count: it.false_claims,
@@ -113,6 +117,9 @@ pub(super) async fn show(Extension(visit): Extension<Visit>) -> PageResult {
         @if unread > 0 {
             p.banner { "Repositories that are left out, because they were " a href="/?show=unread" { "not read" } ": " (unread) }
         }
+        @if behind > 0 {
+            p.banner { "Repositories that count with older figures, because they are " a href="/?show=behind" { "behind" } ": " (behind) }
+        }
         @if let (Some(first), Some(last)) = (days.first(), days.last()) {
             @let change = last.false_claims.cast_signed() - first.false_claims.cast_signed();
             div.figures {
@@ -125,7 +132,7 @@ pub(super) async fn show(Extension(visit): Extension<Visit>) -> PageResult {
             h2 { "False claims at the end of each day" }
             (steps(&days.iter().map(point).collect::<Vec<_>>()))
             h2 { "By week" }
-            (table(["Days (UTC)", "False claims at the end", "Mended", "Median time to mend"], days.rchunks(7).filter_map(week)))
+            div #weeks { (table(["Days (UTC)", "False claims at the end", "Mended", "Median time to mend"], days.rchunks(7).filter_map(week))) }
             (downloads("Each day", "trend", |path| visit.with_query(path)))
         } @else {
             (empty("No repository has been read yet."))

@@ -14,13 +14,14 @@ use crate::app::job::Target;
 use crate::app::{App, Mode};
 use crate::config::{CONFIG_PATH, Config, Source};
 use crate::delivery::Publisher;
+use crate::delivery::check::{Check, Subject};
 use crate::engine::cache::lock;
 use crate::engine::discovery::{classify, in_right_case};
 use crate::engine::error::FileError;
 use crate::engine::repo::Repo;
 use crate::git::remote::{self, CloneId};
 use crate::github::{RepoClient, types::TreePath};
-use crate::store::{Cap, LeasedJob, RepositoryRecord};
+use crate::store::{Cap, LeasedJob, PostedCheck, RepositoryRecord};
 
 pub(super) const BROKEN_CONFIG: &str = "broken config";
 const CAPPED_JOB: &str = "capped/1";
@@ -34,6 +35,7 @@ pub(crate) struct RepositoryJob {
     /// Changed as the job goes, and saved when it ends.
     record: Mutex<RepositoryRecord>,
     saved: Option<RepositoryRecord>,
+    posted: Mutex<Option<PostedCheck>>,
 }
 
 /// The owner's config, ready to go under a repository's own.
@@ -119,6 +121,7 @@ impl RepositoryJob {
             meter: Meter::new(app, leased, target, false),
             record: Mutex::new(record),
             saved,
+            posted: Mutex::default(),
         })
     }
 
@@ -132,6 +135,26 @@ impl RepositoryJob {
 
     pub(crate) fn client(&self) -> &RepoClient {
         &self.publisher.client
+    }
+
+    pub(crate) async fn publish_check(
+        &self,
+        commit: &str,
+        subject: &Subject,
+        check: &Check,
+        rerun: Option<&str>,
+    ) -> Result<()> {
+        (self.publisher.publish_check(commit, subject, check, rerun)).await?;
+        *lock(&self.posted) = (!self.publisher.observing).then(|| PostedCheck {
+            conclusion: check.conclusion().to_owned(),
+            title: check.title.clone(),
+        });
+        Ok(())
+    }
+
+    /// The last check that it published.
+    pub(crate) fn posted(&self) -> Option<PostedCheck> {
+        lock(&self.posted).clone()
     }
 
     pub(crate) fn is_last_attempt(&self) -> bool {

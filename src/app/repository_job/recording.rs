@@ -4,7 +4,6 @@ use std::collections::{HashMap, HashSet};
 
 use super::{RepositoryJob, Revision};
 use crate::app::failure::Result;
-use crate::app::job::Task;
 use crate::delivery::refresh::{Proposal, Refreshed};
 use crate::delivery::tracking_issue::Tracked;
 use crate::engine::finding::{Finding, Status};
@@ -55,6 +54,7 @@ impl RepositoryJob {
             commit: Some(revision.commit.clone()),
             reference: revision.reference.clone(),
             not_read: None,
+            read_failure: None,
             notes: notes(plan),
             findings_left_out: findings.len().saturating_sub(MOST_FINDINGS_KEPT) as u64,
             false_claims: false_claims as u64,
@@ -82,6 +82,7 @@ impl RepositoryJob {
         let record = RepositoryRecord {
             commit: None,
             not_read: Some(cause.to_owned()),
+            read_failure: None,
             notes: Vec::new(),
             findings_left_out: 0,
             false_claims: 0,
@@ -119,15 +120,6 @@ impl RepositoryJob {
         // Only now, or the job's end would save the figures without their change.
         self.record(|saved| *saved = record);
         Ok(())
-    }
-
-    /// Keeps the cause for as long as there are no figures, also once the job is dismissed.
-    pub(crate) fn record_failure(&self, task: &Task, error: &str) {
-        self.record(|record| {
-            if task.reads_branch() && record.commit.is_none() {
-                record.not_read = Some(error.to_owned());
-            }
-        });
     }
 
     pub(crate) fn record_problem(&self, problem: String) {

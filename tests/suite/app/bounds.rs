@@ -1,5 +1,7 @@
 //! No repository can take a server's time or memory from the others.
 
+use std::time::{Duration, Instant};
+
 use super::*;
 use crate::support::driver::{Backend, check_on, wait_for};
 
@@ -17,6 +19,12 @@ fn bulky_pull(repo: &Repo, author: &str, files: usize, text: &str) -> String {
 fn dense() -> String {
     let line = |n| format!("Step {n} is in `src/tax.py` under `src/`.\n");
     (0..40_000).map(line).collect()
+}
+
+fn finished(repo: &Repo) -> Vec<Value> {
+    let mut runs = repo.all_check_runs();
+    runs.retain(|run| run["status"] == "completed");
+    runs
 }
 
 #[track_caller]
@@ -63,7 +71,7 @@ fn an_analysis_is_stopped_at_its_bound_of_memory() {
     assert_unchecked(&repo, &head, "failure", "16 MB of memory");
 
     breaking_pull(&repo);
-    scene.settle_despite_failures(CHECK_AND_COMMENT);
+    scene.settle(CHECK_AND_COMMENT);
     assert_has(
         text(&check_on(&repo, &repo.head("rename"))["output"]["title"]),
         &["1 new"],
@@ -90,6 +98,11 @@ fn an_analysis_is_stopped_at_its_bound_of_time_and_blocks_only_where_it_may() {
 
 #[test]
 fn heavy_jobs_keep_no_ordinary_pull_request_waiting() {
+    wait_behind_four_heavy_jobs();
+}
+
+/// How long an ordinary pull request waits for its check, which must come before any of theirs.
+pub(super) fn wait_behind_four_heavy_jobs() -> Duration {
     let mut scene = Scene::new(Backend::Sqlite);
     let repos: Vec<_> = (0..5)
         .map(|n| healthy(&scene, &format!("acme/shop-{n}")))
@@ -104,13 +117,14 @@ fn heavy_jobs_keep_no_ordinary_pull_request_waiting() {
         scene.github.count("GET", "/info/refs") >= 4
     });
     breaking_pull(ordinary);
+    let opened = Instant::now();
     scene.github.deliver_pending();
-    wait_for("the ordinary check", || {
-        !ordinary.all_check_runs().is_empty()
-    });
+    wait_for("the ordinary check", || !finished(ordinary).is_empty());
+    let waited = opened.elapsed();
     scene.server.kill();
-    assert_eq!(ordinary.all_check_runs()[0]["conclusion"], "failure");
-    assert!(heavy.iter().all(|repo| repo.all_check_runs().is_empty()));
+    assert_eq!(finished(ordinary)[0]["conclusion"], "failure");
+    assert!(heavy.iter().all(|repo| finished(repo).is_empty()));
+    waited
 }
 
 #[test]
@@ -121,7 +135,62 @@ fn a_heavy_job_gives_its_repository_to_one_that_waits() {
     breaking_pull(&repo);
     scene.github.expect(CHECK_AND_COMMENT);
     scene.github.deliver_pending();
-    wait_for("a check", || !repo.all_check_runs().is_empty());
+    wait_for("a check", || !finished(&repo).is_empty());
     scene.server.kill();
-    assert_eq!(repo.check_runs(&heavy), [] as [Value; 0]);
+    assert!(finished(&repo).iter().all(|run| run["head_sha"] != *heavy));
+}
+
+#[test]
+fn a_pull_request_that_is_put_off_shows_a_check_that_waits_and_ends() {
+    // Each is heavy after 2 s, and there is room for one.
+    let mut scene = Scene::with(Backend::Sqlite, &[("ACS_ANALYSIS_SECONDS", "10")]);
+    let repos = ["a", "b", "c"].map(|name| healthy(&scene, &format!("acme/{name}")));
+    scene.sweep(&[]);
+    let heads = repos
+        .each_ref()
+        .map(|repo| bulky_pull(repo, "stranger", 8, &dense()));
+    scene.github.expect(CHECK);
+    scene.github.deliver_pending();
+    let waits = |repo: &&Repo| {
+        repo.all_check_runs()
+            .iter()
+            .any(|run| run["status"] == "queued")
+    };
+    wait_for("two checks that wait, or an end", || {
+        repos.iter().filter(waits).count() == 2
+            || repos.iter().all(|repo| !finished(repo).is_empty())
+    });
+    let closed = repos.iter().find(waits).expect("a check that waits");
+    closed.close(1);
+    scene.settle(CHECK);
+    for (repo, head) in repos.iter().zip(heads) {
+        let conclusion = if repo.id == closed.id {
+            "cancelled"
+        } else {
+            "failure"
+        };
+        assert_eq!(check_on(repo, &head)["conclusion"], conclusion);
+    }
+    let stop = scene.server.logged("analysis stopped").pop().unwrap();
+    assert!(stop["analysis_seconds"].is_number() && stop["network_seconds"].is_number());
+    let ends = scene.server.logged("job ended");
+    assert!(ends.iter().all(|end| end["level"] == "INFO"), "{ends:#?}");
+}
+
+#[test]
+fn a_change_does_not_pass_by_being_too_large_to_fetch() {
+    let mut scene = Scene::with(Backend::Sqlite, &[("ACS_FETCH_MEGABYTES", "1")]);
+    let repo = healthy(&scene, "acme/shop");
+    scene.sweep(&[]);
+    let mut noise = vec![0; 2 << 20];
+    getrandom::fill(&mut noise).unwrap();
+    repo.push("rename", &[("noise.txt", &hex::encode(noise))]);
+    breaking_pull(&repo);
+    scene.settle_despite_failures(CHECK);
+    assert_unchecked(
+        &repo,
+        &repo.head("rename"),
+        "failure",
+        "larger than the limit",
+    );
 }

@@ -55,7 +55,11 @@ fn a_sound_set_up_passes_and_nothing_is_written(backend: Backend) {
     );
     assert_has(
         &run.stdout,
-        &["newest commit of acme/shop", "0 failures, 0 warnings"],
+        &[
+            "Only a delivery can try the webhook secret",
+            "newest commit of acme/shop",
+            "0 failures, 0 warnings",
+        ],
     );
     assert_eq!(run.code, 0);
     assert!(
@@ -117,7 +121,13 @@ fn faults_on_github_are_named() {
     assert_eq!(scene.github.deliver_pending(), [401]);
     assert_has(
         &fault(&scene.server),
-        &["deliveries", "401", "ACS_WEBHOOK_SECRET"],
+        &[
+            "deliveries",
+            " UTC",
+            "401",
+            "ACS_WEBHOOK_SECRET",
+            "run this again",
+        ],
     );
 }
 
@@ -131,11 +141,18 @@ fn faults_on_the_machine_are_named() {
     );
     assert!(!server.data_dir().exists());
     github.repo("acme/shop", &[("README.md", "Shop\n")]);
+    let wrong_path = format!("{}/elsewhere", github.api_url());
+    github.fail("GET", "/elsewhere/app", Fault::Before(404));
     let cases = [
         (
             "ACS_PRIVATE_KEY",
             "not a key",
-            ["key", "ACS_PRIVATE_KEY_PATH"],
+            ["key", "Generate a private key"],
+        ),
+        (
+            "ACS_GITHUB_API_URL",
+            &*wrong_path,
+            ["/elsewhere", "Cure: Check ACS_GITHUB_API_URL"],
         ),
         ("ACS_APP_ID", "7", ["401", "App ID"]),
         (
@@ -168,4 +185,22 @@ fn faults_on_the_machine_are_named() {
         &server.run(&["doctor"]).stdout,
         &["FAILED   disk", "set ACS_DATA_DIR"],
     );
+}
+
+#[test]
+fn an_app_whose_only_installation_is_suspended_fails() {
+    let (scene, _) = working(Backend::Sqlite);
+    scene.github.set_suspended("acme", true);
+    assert_has(
+        &fault(&scene.server),
+        &["on acme is suspended", "Unsuspend"],
+    );
+}
+
+#[test]
+fn a_data_folder_that_the_server_does_not_use_gets_a_warning() {
+    let (mut scene, _) = working(Backend::Sqlite);
+    scene.server.set(&[("ACS_DATA_DIR", "dtaa")]);
+    let run = scene.server.run(&["doctor"]);
+    assert_has(&run.stdout, &["warning  database", "Set ACS_DATA_DIR"]);
 }

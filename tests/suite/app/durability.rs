@@ -197,7 +197,7 @@ fn a_job_that_gives_up_says_so_and_can_be_retried(backend: Backend) {
         .fail_times("GET", "/info/refs", Fault::Before(500), 1000);
     scene.settle_despite_failures(CHECK);
     let check = check_on(&repo, &repo.head("rename"));
-    assert_eq!(check["conclusion"], "neutral");
+    assert_eq!(check["conclusion"], "cancelled");
     assert_has(text(&check["output"]["summary"]), &["fetch failed"]);
     let failed = block_on(scene.store.failed_jobs(5)).unwrap();
     assert_eq!(

@@ -14,6 +14,7 @@ mod lifecycle;
 mod load;
 mod manners;
 mod other_servers;
+mod outages;
 mod own_edits;
 pub mod pages;
 mod pull_requests;

@@ -100,6 +100,18 @@ fn no_other_run_on_a_commit_hides_the_failure_of_an_open_pull_request() {
 }
 
 #[test]
+fn a_check_does_not_download_the_refs_of_every_pull_request() {
+    let mut scene = Scene::with(Backend::Sqlite, &[("ACS_FETCH_MEGABYTES", "1")]);
+    let repo = healthy(&scene, "acme/shop");
+    let commit = repo.push("main", &[("notes.txt", "more")]);
+    let line = |number| format!("{commit} refs/pull/{number}/head\n");
+    let refs: String = (10_000..40_000).map(line).collect();
+    repo.edit(|repository| std::fs::write(repository.path.join("packed-refs"), refs).unwrap());
+    scene.settle_despite_failures(CHECK);
+    assert_eq!(check_on(&repo, &commit)["conclusion"], "success");
+}
+
+#[test]
 fn the_search_for_refusals_stops_at_the_apps_age_and_goes_on_where_it_was_cut_short() {
     let mut scene = Scene::new(Backend::Sqlite);
     let repo = drifted(&scene, "acme/shop");

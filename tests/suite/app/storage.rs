@@ -22,18 +22,38 @@ fn limit_files(scene: &Scene, bytes: libc::rlim_t) {
     assert_eq!(result, 0);
 }
 
+/// From now on acs starts after this line of shell, and a write past the limit is an error and no signal.
+fn wrap(scene: &mut Scene, line: &str) {
+    let wrapper = scene.server.data_dir().with_file_name("acs");
+    let binary = scene.server.binary.display();
+    let script = format!("#!/bin/sh\ntrap '' XFSZ\n{line}\nexec '{binary}' \"$@\"\n");
+    fs::write(&wrapper, script).unwrap();
+    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
+    scene.server.binary = wrapper;
+}
+
+#[test]
+fn doctor_does_not_call_a_database_on_a_full_disk_writable() {
+    let mut scene = Scene::new(Backend::Sqlite);
+    wrap(&mut scene, "ulimit -f 0");
+    let run = scene.server.run(&["doctor"]);
+    assert_has(&run.stdout, &["FAILED   database", "FAILED   disk"]);
+}
+
+#[test]
+fn only_its_owner_can_read_the_database() {
+    let scene = Scene::new(Backend::Sqlite);
+    for file in ["acs.sqlite", "acs.sqlite-wal"] {
+        let file = fs::metadata(scene.server.data_dir().join(file)).unwrap();
+        assert_eq!(file.permissions().mode() & 0o777, 0o600);
+    }
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn a_server_is_not_ready_while_its_disk_is_full() {
     let mut scene = Scene::new(Backend::Sqlite);
-    let wrapper = scene.server.data_dir().with_file_name("acs");
-    let script = format!(
-        "#!/bin/sh\ntrap '' XFSZ\nexec '{}' \"$@\"\n",
-        scene.server.binary.display()
-    );
-    fs::write(&wrapper, script).unwrap();
-    fs::set_permissions(&wrapper, fs::Permissions::from_mode(0o755)).unwrap();
-    scene.server.binary = wrapper;
+    wrap(&mut scene, "");
     scene.restart();
     scene.wait_until_idle();
     let ready = |scene: &Scene| {

@@ -135,3 +135,32 @@ fn checks_a_checkout_of_depth_one_on_every_kind_of_event() {
         }
     }
 }
+
+fn project_file(path: &str) -> serde_json::Value {
+    let text = std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join(path));
+    serde_saphyr::from_str(&text.unwrap()).unwrap()
+}
+
+#[test]
+fn linux_releases_get_their_old_glibc_from_a_container_and_not_from_a_retired_runner() {
+    let workflow = project_file(".github/workflows/release.yml");
+    assert!(!workflow.to_string().contains("ubuntu-22.04"));
+    let builds = workflow["jobs"]["binary"]["strategy"]["matrix"]["include"].as_array();
+    let is_linux = |build: &&serde_json::Value| build["target"].to_string().contains("linux");
+    let containers = builds
+        .unwrap()
+        .iter()
+        .filter(is_linux)
+        .map(|build| build["container"].is_string());
+    assert_eq!(Vec::from_iter(containers), [true; 2]);
+}
+
+#[test]
+fn the_pre_commit_hook_asks_for_a_rust_that_builds_the_crate() {
+    let version = &project_file(".pre-commit-hooks.yaml")[0]["language_version"];
+    let version = version.as_str().expect("a version");
+    assert!(
+        version.starts_with(env!("CARGO_PKG_RUST_VERSION")),
+        "{version}"
+    );
+}

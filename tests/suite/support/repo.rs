@@ -124,7 +124,7 @@ impl TestRepo {
 
     /// The binary, ready to run here, for tests that set variables or input.
     pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = isolated(env!("CARGO_BIN_EXE_acs"), &self.root);
+        let mut command = isolated(super::binary().to_str().unwrap(), &self.root);
         command.args(args);
         command
     }

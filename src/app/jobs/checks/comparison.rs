@@ -151,7 +151,6 @@ pub(super) async fn compare(
         };
         let at_base = checkout.snapshot(&base)?;
         let base_config = owner.under(&at_base);
-        let enforces = |config: &Config| config.enforce && config.runs(Workflow::Context);
         learnt.store(base_config.as_ref().is_ok_and(enforces), Relaxed);
         audience.has_own_config = base_config.is_err();
         audience.has_config = has_config(&at_base);
@@ -194,13 +193,21 @@ pub(super) async fn compare(
         }))
     };
     let compared = job.in_clone(work).await;
-    // Only where the default branch has been checked within the bounds is the change to blame.
+    compared.map_err(|failure| blame(job, failure, is_enforced.load(Relaxed)))
+}
+
+/// Only where the default branch has been checked within the bounds is the change to blame for passing one.
+fn blame(job: &RepositoryJob, failure: Failure, is_enforced: bool) -> Failure {
     let has_been_checked = job.record(|record| record.commit.is_some());
-    compared.map_err(|failure| match (failure, is_enforced.load(Relaxed)) {
+    match (failure, is_enforced) {
         (Failure::PastBound(cause), true) if has_been_checked => Failure::ChangePastBound(cause),
         (Failure::ChangePastBound(cause), false) => Failure::PastBound(cause),
         (other, _) => other,
-    })
+    }
+}
+
+fn enforces(config: &Config) -> bool {
+    config.enforce && config.runs(Workflow::Context)
 }
 
 fn has_config(state: &dyn Repo) -> bool {
@@ -251,6 +258,7 @@ impl Comparison {
 
     /// Wording very many findings takes long, so that too is done within the job's bounds.
     pub(super) async fn texts(self, job: &RepositoryJob) -> Result<Texts> {
+        let is_enforced = enforces(&self.config);
         let worded = job.meter.run(move |_| {
             let (plan, audience) = (&self.plan, &self.audience);
             let comments = Comments {
@@ -261,7 +269,7 @@ impl Comparison {
             let check = self.check();
             Ok(Texts { check, comments })
         });
-        worded.await
+        (worded.await).map_err(|failure| blame(job, failure, is_enforced))
     }
 
     fn check(&self) -> Check {

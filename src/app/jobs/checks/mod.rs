@@ -69,10 +69,8 @@ async fn branch_at(
         Err(error) if is_head => job.record_problem(format!("{BROKEN_CONFIG}: {error}")),
         _ => {}
     }
-    let published = job
-        .publisher
-        .publish_check(&commit, &Subject::Branch, &check, rerun);
-    Ok(published.await?)
+    job.publish_check(&commit, &Subject::Branch, &check, rerun)
+        .await
 }
 
 /// Checks with history, leaving out `ignored`. The config that it returns lacks those entries.
@@ -117,11 +115,16 @@ async fn pull_as_shown(job: &RepositoryJob, pull: &Pull, rerun: Option<&str>) ->
     sweep::notice_own_pull(job, pull).await?;
     let mut dismissals = Dismissals::load(job).await?;
     dismissals.follow(pull).await?;
+    job.publisher.withdraw_announcement(pull).await?;
     if !pull.is_open() {
         return Ok(());
     }
     let ignored = dismissals.entries(|other| other == pull.number);
-    check_pull(job, pull, ignored, true, rerun).await
+    let checked = check_pull(job, pull, ignored, true, rerun).await;
+    if checked.is_err() && job.meter.is_put_off() {
+        (job.publisher.announce_check(&pull.head.sha, pull.number)).await?;
+    }
+    checked
 }
 
 async fn check_pull(
@@ -163,10 +166,8 @@ async fn check_pull(
         }
     };
     let subject = Subject::Pull(pull.number);
-    let published = job
-        .publisher
-        .publish_check(&pull.head.sha, &subject, &check, rerun);
-    Ok(published.await?)
+    job.publish_check(&pull.head.sha, &subject, &check, rerun)
+        .await
 }
 
 async fn comment(job: &RepositoryJob, pull: &Pull, comments: &Comments) -> delivery::Result<()> {
@@ -212,10 +213,8 @@ pub(crate) async fn merge_group(
     };
     let base = group.base.clone();
     let subject = Subject::MergeGroup { base };
-    let published = job
-        .publisher
-        .publish_check(&group.head, &subject, &check, rerun);
-    Ok(published.await?)
+    job.publish_check(&group.head, &subject, &check, rerun)
+        .await
 }
 
 /// What a request to run the checks on this commit again refers to.

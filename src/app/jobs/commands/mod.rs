@@ -77,9 +77,9 @@ pub(crate) async fn tell_failure(
 ) -> Result<()> {
     if job.client().can_write(&request.author).await? {
         let text = format!(
-            "`/acs {}` failed: {}",
+            "`/acs {}` failed: {}\n\nComment it again to retry. If that fails too, tell whoever runs this App: its dashboard names the cure.",
             request.command.verb.name(),
-            escape::markdown(error)
+            escape::prose(error)
         );
         // A key of its own, so that a retry from the dashboard still finds the command unanswered.
         job.publisher

@@ -62,6 +62,10 @@ pub(crate) async fn set_up(
         .route("/setup", get(show_form).post(review))
         .route("/setup/callback", get(finish))
         .route("/healthz", get(async || "ok\n"))
+        .route(
+            "/readyz",
+            get(async || (StatusCode::SERVICE_UNAVAILABLE, "no App is set up\n")),
+        )
         .fallback(async || {
             let text = "This server has no App yet. Open the setup link in its log.";
             notice(StatusCode::SERVICE_UNAVAILABLE, "Not set up", text)

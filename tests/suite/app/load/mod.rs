@@ -18,9 +18,6 @@ use crate::support::github::GitHub;
 
 fn started(github: &GitHub, backend: Backend, variables: &[(&str, &str)]) -> Server {
     let mut server = Server::new(github, backend);
-    if let Some(binary) = std::env::var_os("ACS_TEST_BINARY") {
-        server.binary = std::fs::canonicalize(binary).expect("ACS_TEST_BINARY");
-    }
     server.set(variables);
     server.start();
     github.set_hook(&format!("{}/webhook", server.url()));
@@ -97,4 +94,12 @@ fn borrowed(files: &[(String, String)]) -> Vec<(&str, &str)> {
         .iter()
         .map(|(path, text)| (path.as_str(), text.as_str()))
         .collect()
+}
+
+#[test]
+#[ignore = "a benchmark"]
+fn behind_four_heavy_jobs() {
+    let waited = super::bounds::wait_behind_four_heavy_jobs();
+    println!("The ordinary pull request was checked after {waited:.1?}");
+    assert!(waited < Duration::from_secs(60));
 }

@@ -68,6 +68,10 @@ fn an_operator_reads_and_retries_with_the_keyboard_on_any_screen() {
     shop(&scene, "acme/unread").set_installed(true);
     scene.settle_despite_failures(&[]);
     let commit = failed_job(&mut scene, &worst);
+    // Or the server would mend it while the pages are read.
+    scene
+        .server
+        .execute("UPDATE acs_jobs SET again_at = again_at + 1800");
 
     let browser = Chromium::start();
     browser.open(scene.server.url());

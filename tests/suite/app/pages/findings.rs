@@ -54,6 +54,11 @@ fn a_finding_links_to_its_line_its_commit_and_its_pull_requests(backend: Backend
         ],
     );
 
+    let rows: serde_json::Value = get(&scene, "/export/findings.json").json().unwrap();
+    assert_eq!(rows[0]["proving_pull_request"], change);
+    assert_has(&shown.texts("#legend")[0], &["Wrong", "Stale"]);
+    assert!(shown.texts(".figure span").contains(&"Context file".into()));
+
     repo.close(refresh);
     scene.settle(&[]);
     let steps = page(&scene, &repo).texts("#page td:nth-child(4)");

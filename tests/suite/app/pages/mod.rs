@@ -1,6 +1,7 @@
 //! The pages that an operator sees.
 
 mod access;
+mod behind;
 mod browser;
 mod dashboard;
 mod findings;

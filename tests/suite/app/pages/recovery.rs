@@ -11,6 +11,7 @@ use crate::support::github::{Fault, Repo, Write};
 crate::on_both_databases!(
     a_retry_after_a_failed_fetch_shows_its_result,
     so_does_a_retry_of_a_job_that_fetches_nothing,
+    the_retry_of_a_pull_request_shows_its_own_check,
     a_second_press_is_no_second_retry,
     a_failure_goes_when_later_work_succeeds,
     after_an_outage_all_are_retried_or_dismissed,
@@ -20,15 +21,15 @@ crate::on_both_databases!(
     the_pages_outlast_an_outage_of_the_database,
 );
 
-fn impatient(backend: Backend) -> Scene {
+pub fn impatient(backend: Backend) -> Scene {
     scene(backend, &[("ACS_JOB_ATTEMPTS", "1")])
 }
 
-fn break_fetches(scene: &Scene) {
+pub fn break_fetches(scene: &Scene) {
     (scene.github).fail_times("GET", "/info/refs", Fault::Before(500), usize::MAX);
 }
 
-fn page_of(repo: &Repo) -> String {
+pub fn page_of(repo: &Repo) -> String {
     format!("/repositories/{}", repo.id)
 }
 
@@ -128,17 +129,20 @@ fn a_retry_after_a_failed_fetch_shows_its_result(backend: Backend) {
         scene.github.stop_failing();
         let result = retry(&mut scene, kind);
         let links = result.links(".outcome");
-        assert_eq!(
-            links,
-            Vec::from_iter([page_of(&repo)].into_iter().chain(on_github))
-        );
+        assert_eq!(links, [on_github.unwrap_or(page_of(&repo))]);
         let page = Page::at(&scene, &page_of(&repo));
         assert!(!page.text().contains("answered 500"), "{}", page.text());
         if matches!(kind, "check-pull" | "check-merge-group") {
             let newest = repo.all_check_runs().pop().unwrap();
             assert_eq!(newest["conclusion"], "success", "{kind}");
+            assert_eq!(result.texts(".outcome .pill"), ["success"], "{kind}");
         } else {
-            assert_eq!(result.texts(".outcome .pill"), ["1"], "{kind}");
+            let shown: &[&str] = match kind {
+                "rerun" => &["neutral"],
+                "command" => &[],
+                _ => &["1"],
+            };
+            assert_eq!(result.texts(".outcome .pill"), shown, "{kind}");
             assert_has(&page.text(), &["src/invoice.py", "src/bill.py"]);
         }
     }
@@ -183,6 +187,43 @@ fn so_does_a_retry_of_a_job_that_fetches_nothing(backend: Backend) {
             .execute(&format!("ALTER TABLE away RENAME TO {table}"));
         retry(&mut scene, kind);
     }
+}
+
+fn the_retry_of_a_pull_request_shows_its_own_check(backend: Backend) {
+    let mut scene = impatient(backend);
+    let repo = healthy(&scene, "acme/shop");
+    scene.sweep(&[]);
+    break_fetches(&scene);
+    breaking_pull(&repo);
+    scene.settle_despite_failures(Write::ANY);
+    scene.github.stop_failing();
+    let result = retry(&mut scene, "check-pull");
+    assert_eq!(result.texts(".outcome .pill"), ["failure"]);
+    assert_has(&result.text(), &["1 new false claim"]);
+}
+
+#[test]
+fn a_failed_job_is_named_for_what_it_was_and_has_its_own_cure() {
+    let mut scene = impatient(Backend::Sqlite);
+    let repo = healthy(&scene, "acme/shop");
+    let refusal = Fault::Refuse(403, "Forbidden");
+    (scene.github).fail_times("GET", "/installation/repositories", refusal, usize::MAX);
+    scene.github.install("acme");
+    (scene.github).fail_times("POST", "/comments", Fault::Before(400), usize::MAX);
+    repo.comment(repo.open_issue("Instructions"), "/acs check");
+    scene.settle_despite_failures(Write::ANY);
+    assert_eq!(
+        failed(&scene),
+        [
+            "Answer an unknown command on #1",
+            "List the repositories of acme"
+        ]
+    );
+    let cures = texts(&scene, "/queue", ".cure").concat();
+    assert!(
+        cures.contains("IP allow list") && !cures.contains("covers the"),
+        "{cures}"
+    );
 }
 
 fn a_second_press_is_no_second_retry(backend: Backend) {
@@ -255,7 +296,7 @@ fn a_failure_goes_when_later_work_succeeds(backend: Backend) {
     endings.sort();
     assert_eq!(
         endings,
-        ["done since", "done since", "replaced", "replaced"]
+        ["replaced", "replaced", "superseded", "superseded"]
     );
 }
 
@@ -298,7 +339,7 @@ fn after_an_outage_all_are_retried_or_dismissed(backend: Backend) {
     let metrics = get(&scene, "/metrics").text().unwrap();
     assert_has(
         &metrics,
-        &["acs_repository_problems 0", "acs_repositories_not_read 1"],
+        &["acs_repository_problems 4", "acs_repositories_not_read 1"],
     );
 }
 
@@ -361,7 +402,7 @@ fn a_repository_that_was_never_read_says_why(backend: Backend) {
 
     for (repo, cause) in [
         (&broken, "broken config"),
-        (&off, "does not list `context`"),
+        (&off, "does not list context"),
         (&empty, "no commit"),
         (&only_pulls, "no sweep or push"),
         (&unfetched, "the git server answered 500"),

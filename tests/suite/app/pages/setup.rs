@@ -250,6 +250,7 @@ fn nothing_opens_without_the_link() {
     let statuses =
         ["/", "/metrics", "/readyz", "/healthz"].map(|path| setup.get(path).status().as_u16());
     assert_eq!(statuses, [503, 503, 503, 200]);
+    assert_eq!(setup.get("/readyz").text().unwrap(), "no App is set up\n");
     setup.token = "guess".to_owned();
     assert_eq!(setup.submit(&[ADDRESS]).status(), 403);
     assert_eq!(setup.github.count("POST", "/conversions"), 0);

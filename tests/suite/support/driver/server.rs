@@ -40,7 +40,7 @@ impl Server {
             ("ACS_WRITES_PER_MINUTE", "0".to_owned()),
         ];
         Self {
-            binary: env!("CARGO_BIN_EXE_acs").into(),
+            binary: crate::support::binary(),
             env: env.map(|(name, value)| (name.to_owned(), value)).into(),
             process: None,
             url: String::new(),
