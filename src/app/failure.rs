@@ -130,6 +130,7 @@ impl From<run::Error> for Failure {
         match error {
             run::Error::Git(error) => error.into(),
             other if other.is_change_too_large() => Self::ChangePastBound(other.to_string()),
+            other if other.is_too_large() => Self::PastBound(other.to_string()),
             other => Self::GiveUp(other.to_string()),
         }
     }

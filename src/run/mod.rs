@@ -54,6 +54,13 @@ impl Error {
             })
         )
     }
+
+    /// Whether the context files hold too much text, whoever brought it.
+    pub(crate) fn is_too_large(&self) -> bool {
+        use workflows::context::Error::TooMuchText;
+
+        matches!(self, Self::Context(TooMuchText { .. }))
+    }
 }
 
 /// Whether a scheduled workflow reads this path, context files aside.
