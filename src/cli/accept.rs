@@ -101,9 +101,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let plan = check(&mut repair)?;
     let (mut chosen, mut mentions) = (Vec::new(), Vec::new());
     for place in &places {
-        match place.mentions(&git, &plan)? {
+        match place.mentions(&plan)? {
             Some(found) => mentions.extend(found),
-            None if place.is_finished(&git, &plan) => {}
+            None if place.is_finished(&plan) => {}
             None => chosen.extend(choose(place, &plan, &how)?),
         }
     }

@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
             Err(_) if is_ignored() => {
                 output::log(&format!("note: {file}:{line} is ignored already"))
             }
-            Err(_) if place.is_finished(&git, &plan) => {}
+            Err(_) if place.is_finished(&plan) => {}
             Err(error) => return Err(error),
         }
     }

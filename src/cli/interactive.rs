@@ -91,7 +91,12 @@ fn ask(finding: &Finding) -> Option<Answer> {
     } else {
         &[]
     };
-    let mut menu = String::new();
+    let ignore = "  i  ignore it, with a reason\n";
+    let (first, last) = match finding.may_be_meant() {
+        true => (ignore, ""),
+        false => ("", ignore),
+    };
+    let mut menu = first.to_owned();
     for (number, new) in (1..).zip(replacements) {
         let _ = writeln!(menu, "  {number}  write {}", plain(new));
     }
@@ -118,7 +123,7 @@ fn ask(finding: &Finding) -> Option<Answer> {
         let (verb, object) = deed(step);
         let _ = writeln!(menu, "  {key}  {verb} {object}");
     }
-    say(&(menu + "  i  ignore it, with a reason\n  s  skip it\n  q  quit\n"));
+    say(&(menu + last + "  s  skip it\n  q  quit\n"));
     loop {
         let typed = read_line("Your choice: ").ok()?.to_lowercase();
         let number = typed

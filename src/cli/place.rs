@@ -18,7 +18,8 @@ use crate::git::Git;
 use crate::report::commands::mark_fit;
 use crate::report::escape::plain;
 
-pub(crate) struct Place {
+pub(crate) struct Place<'g> {
+    git: &'g Git,
     /// From the repository's root.
     pub file: String,
     pub line: usize,
@@ -38,12 +39,13 @@ fn split(typed: &str) -> Option<(&str, usize, Option<&str>)> {
     })
 }
 
-impl Place {
-    pub(crate) fn parse(git: &Git, typed: &str) -> anyhow::Result<Self> {
+impl<'g> Place<'g> {
+    pub(crate) fn parse(git: &'g Git, typed: &str) -> anyhow::Result<Self> {
         let (file, line, choice) = split(typed)
             .filter(|(file, ..)| !file.is_empty())
             .with_context(|| format!("`{typed}` is not FILE:LINE, such as CLAUDE.md:12"))?;
         Ok(Self {
+            git,
             file: repository_path(git, file)?,
             line,
             choice: choice.map(str::to_owned),
@@ -53,7 +55,7 @@ impl Place {
 
     /// The places that `words` start with, at least one, and the words after them.
     pub(crate) fn leading<'w>(
-        git: &Git,
+        git: &'g Git,
         words: &'w [String],
     ) -> anyhow::Result<(Vec<Self>, &'w [String])> {
         // "see ticket:12" is a reason.
@@ -94,7 +96,7 @@ impl Place {
         let choice = self.choice.as_deref();
         let is_choice = |text: &str| choice == Some(text);
         // Lines keep their order when they move, so a command that names all of a claim's finds each.
-        let lines = those(&|it| is_choice(&it.claim)).into_iter();
+        let lines = those(&|it| it.is_false() && is_choice(&it.claim)).into_iter();
         let lines: BTreeSet<usize> = lines.map(|it| it.line).collect();
         let named = &self.named_lines;
         let is_now = |now: usize| match lines.len().cmp(&named.len()) {
@@ -110,7 +112,7 @@ impl Place {
         let best = own.iter().filter_map(|it| fit(it)).max();
         let readings = [
             those(&|it| best.is_some() && fit(it) == best),
-            those(&|it| is_choice(&it.claim) && is_now(it.line)),
+            those(&|it| it.is_false() && is_choice(&it.claim) && is_now(it.line)),
             those(&|it| it.line == line && choice.is_none() && it.is_false()),
             those(&|it| it.line == line && (choice.is_none() || is_choice(&it.claim))),
             // Another command has taken a member out of the list.
@@ -122,7 +124,19 @@ impl Place {
             those(&|it| it.line == line && is_choice(&it.pattern.to_string())),
             those(&|it| it.line == line && is_choice(&it.column.to_string())),
         ];
-        if let Some(found) = readings.into_iter().find(|found| !found.is_empty()) {
+        let remains = || {
+            let mark = choice.filter(|it| is_mark(it))?;
+            let mut found = those(&Finding::is_false);
+            let is_remainder = self.is_remainder(file, mark);
+            found.retain(|it| is_remainder(it));
+            Some(found).filter(|it| !it.is_empty())
+        };
+        let found = readings.into_iter().find(|found| !found.is_empty());
+        if let Some(mut found) = found.or_else(remains) {
+            // Advice may quote the very words of a false claim.
+            if found.iter().any(|it| it.is_false()) {
+                found.retain(|it| it.is_false());
+            }
             return Ok(found);
         }
         let likeness = |it: &Finding| strsim::jaro_winkler(choice.unwrap_or_default(), &it.claim);
@@ -144,12 +158,13 @@ impl Place {
     }
 
     /// For `FILE:LINE:@MARK:NAME`, the uses of that name in that line. A note says if there are none.
-    pub(crate) fn mentions(&self, git: &Git, plan: &Plan) -> anyhow::Result<Option<Vec<Finding>>> {
+    pub(crate) fn mentions(&self, plan: &Plan) -> anyhow::Result<Option<Vec<Finding>>> {
         let choice = self.choice.as_deref().and_then(|it| it.split_once(':'));
         let Some((mark, name)) = choice.filter(|(mark, _)| is_mark(mark)) else {
             return Ok(None);
         };
-        let file = discovery::read_one(&git.work_tree()?, self.checked_file(plan)?);
+        let path = self.checked_file(plan)?;
+        let file = discovery::read_one(&self.git.work_tree()?, path);
         let mut uses = file.map_or_else(Vec::new, |file| mentions::uses(&file, name));
         let fit = |it: &Finding| {
             Some((
@@ -159,19 +174,49 @@ impl Place {
             ))
         };
         let best = uses.iter().filter_map(fit).max();
-        uses.retain(|it| best.is_some() && fit(it) == best);
+        let lines: BTreeSet<usize> = uses.iter().map(|it| it.line).collect();
+        match best {
+            Some(_) => uses.retain(|it| fit(it) == best),
+            None => uses.retain(self.is_remainder(path, mark)),
+        }
         if uses.is_empty() {
             let (place, name) = (plain(&format!("{}:{}", self.file, self.line)), plain(name));
-            output::log(&format!(
-                "note: {place} no longer has {name}, so it is passed over"
-            ));
+            let lines = Vec::from_iter(lines.iter().map(usize::to_string)).join(", ");
+            output::log(&match lines.is_empty() {
+                true => format!("note: {place} no longer has {name}, so it is passed over"),
+                false => format!(
+                    "note: the line that was {place} is gone or has changed, so it is passed over; lines that still have {name}: {lines}"
+                ),
+            });
         }
         Ok(Some(uses))
     }
 
+    /// Tells whether a claim stands in what is left of the marked line, once other commands have changed
+    /// both that and its neighbours: of the committed lines with the claim, the marked one is most like its own.
+    fn is_remainder(&self, file: &str, mark: &str) -> impl Fn(&Finding) -> bool {
+        let head = self.git.view(Some("HEAD")).ok();
+        let committed = head.and_then(|it| discovery::read_one(&it, file));
+        move |now| {
+            let own: BTreeSet<&str> = words(&now.source_line).collect();
+            let likeness = |then: &Finding| {
+                let other: BTreeSet<&str> = words(&then.source_line).collect();
+                (own.intersection(&other).count(), Reverse(other.len()))
+            };
+            let earlier = committed
+                .iter()
+                .flat_map(|it| mentions::uses(it, &now.claim));
+            earlier.max_by_key(likeness).is_some_and(|then| {
+                4 * likeness(&then).0 >= 3 * own.len()
+                    && mark_fit(mark, &then).is_some_and(|(is_line, _)| is_line)
+            })
+        }
+    }
+
     /// Whether it names a claim that is no longer false, as after another command of the same report.
     /// If so, a note says that.
-    pub(crate) fn is_finished(&self, git: &Git, plan: &Plan) -> bool {
+    pub(crate) fn is_finished(&self, plan: &Plan) -> bool {
+        let git = self.git;
         let (Some(choice), Ok(file)) = (&self.choice, self.checked_file(plan)) else {
             return false;
         };

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
 use super::document::Document;
+use super::grading::doubts_wording;
 use super::plan::{Mend, Step};
 use super::repo::Commit;
 use super::text::Span;
@@ -361,6 +362,12 @@ impl Finding {
     /// Advice that one copy was changed and another was not. It is shown even where other advice is not.
     pub(crate) fn is_lagging_copy(&self) -> bool {
         self.check == super::copies::CHECK
+    }
+
+    /// Whether history does not prove it false, or its wording casts doubt. Its dismissal is offered first.
+    pub(crate) fn may_be_meant(&self) -> bool {
+        let is_unproven = self.proof != Some(Proof::History) && self.age.is_none();
+        self.is_likely() && (is_unproven || self.rule.is_some_and(doubts_wording))
     }
 
     pub(crate) fn is_likely(&self) -> bool {

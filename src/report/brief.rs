@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use super::escape::code;
 use super::offers::deed;
 use super::wording::{doubt, excerpt, tally};
+use crate::config::CONFIG_PATH;
 use crate::engine::finding::{Finding, LeadKind, Need, Pattern};
 use crate::engine::known::tools::config_format;
 use crate::engine::plan::{Mend, Plan};
@@ -93,8 +94,8 @@ pub(crate) fn task(findings: &[&Finding], base: Option<&str>) -> String {
         Paths start at the repository's root. Run these there:\n\n\
         1. {} lists what is left, with today's line numbers. You are done when each claim above is gone from it, \
         or dismissed.\n\
-        2. `acs ignore FILE:LINE \"REASON\"` dismisses a claim that is right as it stands. Never dismiss one only to \
-        make the check pass.\n",
+        2. `acs ignore FILE:LINE \"REASON\"` dismisses a claim that is right as it stands, by an entry in \
+        `{CONFIG_PATH}`. Never dismiss one only to make the check pass.\n",
         code(&format!("acs check{scope} --format prompt")),
     );
     text
@@ -219,6 +220,11 @@ fn entry(finding: &Finding, earlier: &[&Finding]) -> String {
             "Lines to add, with your words for any TEXT",
             listed(finding.missing_lines()),
         );
+    }
+    if finding.may_be_meant() {
+        let question =
+            "is it an example, a plan, history, or something that gets generated? Then dismiss it";
+        row("Ask first", question.to_owned());
     }
     let deletion = finding
         .steps

@@ -92,7 +92,12 @@ pub(super) fn lines(finding: &Finding, command: impl Fn(&str, &[&str]) -> String
         }
     }
     let ignore = code(&command("ignore", &["REASON"]));
-    lines.push(format!("{ignore} keeps this claim as it is"));
+    let at = if finding.may_be_meant() {
+        0
+    } else {
+        lines.len()
+    };
+    lines.insert(at, format!("{ignore} keeps this claim as it is"));
     lines
 }
 

@@ -63,13 +63,17 @@ fn header_notice(document: &Document, blocks: &[Managed]) -> Option<String> {
             let is_in_block = blocks
                 .iter()
                 .any(|block| block.span.start <= line.span.end && line.span.start < block.span.end);
+            // A section called "Auto-generated files" is about those.
+            let is_in_section =
+                (line.heading).is_some_and(|it| it > 0 && document.headings[it].level > 1);
             let is_notice = document.in_comment(document.span_of(text).start)
                 || ["this file is", "this file was", "this document is"]
                     .iter()
                     .any(|subject| lower.contains(subject))
-                || GENERATED[..5]
-                    .iter()
-                    .any(|phrase| words(&lower).starts_with(phrase));
+                || (!is_in_section
+                    && GENERATED[..5]
+                        .iter()
+                        .any(|phrase| words(&lower).starts_with(phrase)));
             (is_notice && !is_in_block && GENERATED.iter().any(|phrase| lower.contains(phrase)))
                 .then(|| words(text))
         })

@@ -277,6 +277,20 @@ pub static RULES: &[Rule] = &[
     },
 ];
 
+/// Whether the rule of this id doubts what the text means, and not what it is bound to.
+pub(crate) fn doubts_wording(id: &str) -> bool {
+    matches!(
+        id,
+        "names-successor"
+            | "written-afterwards"
+            | "rewritten"
+            | "dated"
+            | "doubtful-wording"
+            | "remarked"
+            | "optional-elsewhere"
+    )
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Grade {
     pub rule: &'static Rule,

@@ -99,7 +99,14 @@ impl<'a> Helps<'a> {
             lines.extend(mends.map(|mend| format!("{lead} {mend}")));
         }
         let dismiss = (!open.is_empty()).then(|| self.command("ignore", &all, &[]));
-        lines.extend(dismiss.map(|command| format!("if the text is right: {command}")));
+        match dismiss {
+            Some(command) if all.iter().chain(&own).any(|it| it.may_be_meant()) => {
+                let lead = "if the text is right, as an example, a plan or history";
+                lines.insert(0, format!("{lead}: {command}"));
+            }
+            Some(command) => lines.push(format!("if the text is right: {command}")),
+            None => {}
+        }
         lines
     }
 

@@ -17,6 +17,7 @@ use super::commands::Commands;
 use super::escape::plain;
 use super::remedy::Remedies;
 use super::wording::{explanation, tally, verdict};
+use crate::config::CONFIG_PATH;
 use crate::engine::finding::{Finding, Status};
 use crate::engine::plan::{Action, Edit, Plan, Purpose};
 use crate::engine::text::count;
@@ -116,7 +117,13 @@ impl Done {
             format!("{file}: re-padded or redrew {lines}, to keep the layout\n")
         });
         let edits = self.edits.iter().map(applied);
-        let lines: String = edits.chain(adjusted).chain(dismissed).collect();
+        let record = (!self.dismissed.is_empty())
+            .then(|| format!("{CONFIG_PATH}: written; commit it, so that every check agrees\n"));
+        let lines: String = edits
+            .chain(adjusted)
+            .chain(dismissed)
+            .chain(record)
+            .collect();
         match lines.is_empty() || self.is_dry_run {
             true => String::new(),
             false => lines + "\n",

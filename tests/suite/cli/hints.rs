@@ -162,3 +162,99 @@ fn a_fix_tells_of_the_mentions_that_it_leaves() {
     run(&repo, command_after(&report, "name it too"));
     assert_has(&repo.read("CLAUDE.md"), "shop file:conf/store.ini");
 }
+
+#[test]
+fn advice_on_the_same_words_does_not_stop_a_command() {
+    let repo = TestRepo::with(&[
+        ("CLAUDE.md", "- Go 1.25\n"),
+        ("AGENTS.md", "- Go 1.22\n"),
+        ("go.mod", "module shop\n\ngo 1.25\n"),
+    ]);
+    assert_has(&repo.acs(&["check"]).stdout, "[divergence]");
+    run(&repo, "acs accept AGENTS.md:1:1.22");
+    assert_eq!(repo.read("AGENTS.md"), "- Go 1.25\n");
+}
+
+#[test]
+fn a_mention_is_found_after_its_line_and_its_neighbours_have_changed() {
+    let text = "Always read `conf/shop.ini` first.\n\n\
+        ```sh\nshop --dry-run\nshop --fast --loud file:conf/shop.ini\n```\n";
+    let repo = project(text, &["conf/shop.ini", "conf/main.py"]);
+    repo.commit_removal("conf/shop.ini");
+    let report = repo.acs(&["check"]).stdout;
+    let command = command_after(&report, "name it too");
+    repo.write(
+        "CLAUDE.md",
+        "```sh\nshop -n\nshop --fast file:conf/shop.ini\n```\n",
+    );
+    run(&repo, command);
+    assert_eq!(repo.read("CLAUDE.md"), "```sh\nshop -n\n```\n");
+
+    let other = "```sh\nshop -n\ncp backup.ini file:conf/shop.ini\n```\n";
+    repo.write("CLAUDE.md", other);
+    assert_has(
+        &shell(repo.path(), command).stderr,
+        "lines that still have conf/shop.ini: 3",
+    );
+    assert_eq!(repo.read("CLAUDE.md"), other);
+}
+
+#[test]
+fn a_like_line_elsewhere_in_the_file_is_not_what_a_line_became() {
+    let repo = project("Always use `src/telex_link.py`.\n", &["src/telex_link.py"]);
+    let (import, rest) = ("from shop.senders.", "import os\nimport re\nimport sys\n");
+    repo.commit_files(&[(
+        "src/main.py",
+        &format!("{import}telex_link import deliver\n{rest}"),
+    )]);
+    repo.git(&["rm", "-q", "src/telex_link.py"]);
+    repo.commit_files(&[(
+        "src/main.py",
+        &format!("{rest}{import}audit import deliver\n"),
+    )]);
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "src/telex_link.py");
+    assert!(!report.contains("before and after"), "{report}");
+}
+
+#[test]
+fn a_swap_that_would_double_an_entry_is_not_offered() {
+    let text = "- `post.py`: always use it for letters\n- `fax.py`: always use it for orders\n";
+    let repo = TestRepo::with(&[
+        ("CLAUDE.md", text),
+        ("fax.py", FAX),
+        ("post.py", &source("post")),
+    ]);
+    repo.git(&["rm", "-q", "fax.py"]);
+    repo.commit_files(&[("post.py", &(source("post") + FAX))]);
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "to rewrite the line");
+    assert!(!report.contains("--with post.py"), "{report}");
+}
+
+#[test]
+fn what_history_does_not_prove_is_first_offered_for_dismissal() {
+    let repo = project("Always read `src/llm/prompts/`.\n", &["src/llm/model.ts"]);
+    repo.commit_files(&[(".gitignore", "cache/prompts/\n")]);
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(
+        &report,
+        "ignored by git: no, but .gitignore has cache/prompts/",
+    );
+    let first = command_after(&report, "help: ");
+    assert!(first.starts_with("acs ignore "), "{report}");
+    assert_has(
+        &shell(repo.path(), first).stdout,
+        ".github/acs.yml: written",
+    );
+}
+
+#[test]
+fn a_section_on_generated_files_does_not_own_the_others() {
+    let text = "# Shop\n\n## Auto-generated Files — DO NOT EDIT\n\n- The schema\n\n\
+        ## Code\n\nTotals are in `src/cart.py`.\n";
+    let repo = project(text, &["src/cart.py"]);
+    repo.commit_rename("src/cart.py", "src/basket.py");
+    run(&repo, "acs fix");
+    assert_eq!(repo.read("CLAUDE.md"), text.replace("cart", "basket"));
+}

@@ -477,3 +477,65 @@ fn a_lost_file_is_shown_those_that_have_all_its_words() {
         "with all its words today: src/v1/use-v1-thread.ts\n",
     );
 }
+
+#[test]
+fn a_move_leaves_no_empty_folder() {
+    let text = |end: &str| format!("```\nsrc/\n├── cart.py\n{end}```\n");
+    let repo = project(
+        &text("├── main.py\n├── tax.py\n└── old/\n    └── fax.py\n"),
+        &FILES,
+    );
+    repo.commit_rename("src/old/fax.py", "src/fax.py");
+    assert_finished(
+        &repo,
+        "CLAUDE.md",
+        &text("├── fax.py\n├── main.py\n└── tax.py\n"),
+    );
+}
+
+#[test]
+fn new_fields_come_from_the_type_and_not_from_a_literal() {
+    let code = |fields: &str, values: &str| {
+        format!(
+            "package shop\n\ntype LoadOpts struct {{\n\tWithCard bool\n\tWithPoll bool\n\tViewerID string\n{fields}}}\n\n\
+            func load() {{\n\trun(ctx, LoadOpts{{\n\t\tWithCard: true,\n\t\tWithPoll: true,\n\t\tViewerID: id,\n{values}\t}})\n}}\n"
+        )
+    };
+    let text = "`LoadOpts` in `load.go` has these fields (WithCard, WithPoll, ViewerID).\n";
+    let repo = TestRepo::with(&[("CLAUDE.md", text), ("load.go", &code("", ""))]);
+    let new = code("\tFilter string\n\tAuthors string\n", "\t\tAuthors: all,\n");
+    repo.commit_files(&[("load.go", &new)]);
+    assert_finished(
+        &repo,
+        "CLAUDE.md",
+        &text.replace("ID)", "ID, Filter, Authors)"),
+    );
+}
+
+#[test]
+fn a_string_that_became_a_constant_is_still_a_member() {
+    let text = "The labels in `metrics.go`: `method`, `handler`, `status`, `region`.\n";
+    let code = |head: &str, label: &str| {
+        format!(
+            "package shop\n\n{head}var labels = []string{{\"method\", {label}, \"status\", \"region\"}}\n"
+        )
+    };
+    let repo = TestRepo::with(&[
+        ("CLAUDE.md", text),
+        ("metrics.go", &code("", "\"handler\"")),
+    ]);
+    for (value, expected) in [("handler", &[][..]), ("route", &["handler"])] {
+        let new = code(&format!("const labelOwner = \"{value}\"\n\n"), "labelOwner");
+        repo.commit_files(&[("metrics.go", &new)]);
+        assert_eq!(repo.false_claims(), expected);
+    }
+}
+
+#[test]
+fn a_glob_follows_its_files_into_folders() {
+    let text = "Always read `docs/plan/*_plan.md`.\n";
+    let repo = project(text, &["docs/plan/cart_plan.md", "docs/plan/index.txt"]);
+    repo.commit_rename("docs/plan/cart_plan.md", "docs/plan/shop/one/cart_plan.md");
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "--with 'docs/plan/**/*_plan.md'");
+}

@@ -26,6 +26,8 @@ const TELLING_LENGTH: usize = 4;
 
 /// So many files that one commit added are listed.
 const MAX_ADDED: usize = 12;
+/// In bytes. Of a fuller folder, the names most like the lost one are shown.
+const LONGEST_LISTING: usize = 320;
 
 /// A path that is not there.
 pub(super) struct Lost<'a> {
@@ -88,12 +90,23 @@ pub(super) fn add(
     }
     let mut around = contents(cx, folder);
     if let Some(lead) = &mut around {
-        // Reports cut a long list short.
-        let (own, is_long) = (name_words(lost.name()), lead.texts.len() > 2 * MAX_ADDED);
+        let length: usize = lead.texts.iter().map(String::len).sum();
+        let (own, is_long) = (name_words(lost.name()), length > LONGEST_LISTING);
         lead.texts.sort_by_cached_key(|it| {
             let is_alike = name_words(it).iter().any(|word| own.contains(word));
             (is_test(it) != is_test(lost.name()), is_long && !is_alike)
         });
+        let mut length = 0;
+        let fitting = lead.texts.iter().take_while(|it| {
+            length += it.len();
+            length <= LONGEST_LISTING
+        });
+        let shown = fitting.count().max(1);
+        if lead.texts.len() > shown + 1 {
+            let more = cx.tree.each_child(folder).count() - shown;
+            lead.texts.truncate(shown);
+            lead.texts.push(format!("and {more} more"));
+        }
     }
     finding.leads.extend(around);
 }

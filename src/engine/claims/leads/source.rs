@@ -68,17 +68,7 @@ pub(super) fn add(cx: &RepoContext, falsehood: &Falsehood, finding: &mut Finding
     };
     let today = today.as_str();
     if finding.pattern == Pattern::Signature {
-        let defined = definitions(today, name).next();
-        let quoted = defined.and_then(|at| {
-            quote(
-                "Today's definition, at",
-                &now,
-                today,
-                line_number(today, at) - 1,
-                QUOTED_LINES,
-            )
-        });
-        return finding.leads.extend(quoted);
+        return finding.leads.extend(signature(&now, today, name));
     }
     let Some(then) = cx.history.text_at(age + 1, file) else {
         return;
@@ -112,6 +102,21 @@ pub(super) fn add(cx: &RepoContext, falsehood: &Falsehood, finding: &mut Finding
         Some(now),
         new,
     ));
+}
+
+/// The definition of `name` in a file's text, up to the end of its parameters.
+pub(super) fn signature(file: &str, text: &str, name: &str) -> Option<Lead> {
+    let index = line_number(text, definitions(text, name).next()?) - 1;
+    let (mut lines, mut open) = (Vec::new(), 0_usize);
+    for line in text.lines().skip(index).take(2 * QUOTED_LINES) {
+        lines.push(excerpt(line));
+        open = (open + line.matches('(').count()).saturating_sub(line.matches(')').count());
+        if open == 0 {
+            break;
+        }
+    }
+    let place = format!("{file}:{}", index + 1);
+    Lead::new(Remarks, "Today's definition, at", Some(place), lines)
 }
 
 /// What a false claim about a name is about, and the file that had it.

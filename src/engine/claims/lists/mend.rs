@@ -271,6 +271,12 @@ fn fields(document: &Document, list: &List, added: &[Newcomer]) -> Option<Vec<St
             .count()
             > 1;
         let is_whole = !field.ends_with([':', '=', '|', '<']) && !is_shared;
+        // A copy that leaves out Go's tags gets none.
+        let tagged = field
+            .split_once(" `")
+            .filter(|(it, _)| !it.contains(['=', ':']));
+        let untagged = tagged.filter(|_| !model.contains('`'));
+        let field = untagged.map_or(field, |(it, _)| it.trim_end());
         let field = field.trim_end_matches([';', ',']);
         is_whole.then(|| format!("{indent}{field}{}{comment}", ending.unwrap_or_default()))
     };

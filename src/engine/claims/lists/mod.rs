@@ -19,7 +19,7 @@ use written::{Layout, List};
 use super::{Claim, FileContext, Verdict};
 use crate::engine::finding::Pattern;
 use crate::engine::repo::Past;
-use crate::engine::runs::Run;
+use crate::engine::runs::{Form, Run};
 
 const CHECK: &str = "has the members of what it mirrors";
 
@@ -67,6 +67,13 @@ struct Bound<'p> {
     place: &'p str,
     run: &'p Run,
     difference: Difference<'p>,
+}
+
+/// A literal may leave out fields, so only its type tells which there are.
+fn is_literal_of(run: &Run, other: &Run) -> bool {
+    (run.form, other.form) == (Form::Table, Form::Record)
+        && !run.name.is_empty()
+        && run.name == other.name
 }
 
 impl Mirror<'_> {
@@ -129,6 +136,8 @@ impl Mirror<'_> {
         if all.iter().any(is_named) {
             all.retain(is_named);
         }
+        let runs: Vec<&Run> = all.iter().map(|it| it.run).collect();
+        all.retain(|it| !runs.iter().any(|other| is_literal_of(it.run, other)));
         let mut all = all.into_iter();
         let mut first = all.next()?;
         for Bound { difference, .. } in all {
@@ -191,6 +200,9 @@ impl Mirror<'_> {
         let (then, exact) = self
             .nearest(earlier.iter())
             .filter(|(_, difference)| difference.size() == 0)?;
+        let types = earlier.iter().filter(|it| is_literal_of(then, it));
+        let declared = self.nearest(types).filter(|(_, it)| it.size() == 0);
+        let (then, exact) = declared.unwrap_or((then, exact));
         let (run, _) = self.nearest(today.iter().filter(|run| run.is_like(then)))?;
         // A namesake that is more like today's run is what became of that.
         let keys: FxHashSet<_> = run.members.iter().map(|member| member.key).collect();

@@ -65,17 +65,17 @@ fn of_line(cx: &FileContext, file: &str, member: &Member) -> Option<Profile> {
     });
     let own = leads::description(&text, member.offset);
     let (file, text, offset) = defined.unwrap_or((file, text, member.offset));
+    let index = line_number(&text, offset) - 1;
+    // The lines after a whole declaration are about other members.
+    let first = text.lines().nth(index).unwrap_or_default().trim();
+    let goes_on =
+        first.ends_with(['{', '(', '[', ':', '=', '>']) || first.starts_with(['@', '#', '[']);
+    let count = if goes_on { QUOTED_LINES } else { 1 };
     Some(Profile {
         declaration,
         description: own.or_else(|| leads::description(&text, offset)),
         names: Vec::new(),
-        lead: leads::quote(
-            LABEL,
-            file,
-            &text,
-            line_number(&text, offset) - 1,
-            QUOTED_LINES,
-        ),
+        lead: leads::quote(LABEL, file, &text, index, count),
     })
 }
 

@@ -13,6 +13,7 @@ use crate::engine::grading::{Binding, Falsehood};
 use crate::engine::known::files::{has_file_extension, stem};
 use crate::engine::path;
 use crate::engine::runs::{Form, Member, spelling};
+use crate::engine::source::{lines_with, words};
 use crate::engine::text::{Span, is_one_of};
 
 /// Evidence names no more members.
@@ -30,6 +31,9 @@ impl Mirror<'_> {
             mut difference,
         } = bound;
         let (cx, names) = (self.cx, &self.names);
+        if run.form == Form::Table {
+            self.see_through_constants(place, &mut difference);
+        }
         let beside = self.words_beside();
         difference
             .added
@@ -144,6 +148,30 @@ impl Mirror<'_> {
             claims.push(Claim::new(span, Pattern::List, CHECK, grown));
         }
         claims
+    }
+
+    /// A string that gave way to a constant of the same value is still a member.
+    fn see_through_constants(&self, place: &str, difference: &mut Difference) {
+        let Some(text) = self.cx.source.text(0, place) else {
+            return;
+        };
+        let Difference { lost, added, .. } = difference;
+        added.retain(|member| {
+            let value = lines_with(&text, &member.name).find_map(|(_, line)| {
+                let (head, value) = text[line].split_once('=')?;
+                let mut parts = value
+                    .trim_start()
+                    .strip_prefix(['"', '\''])?
+                    .split(['"', '\'']);
+                parts
+                    .next()
+                    .filter(|_| words(head).any(|it| it == member.name))
+            });
+            let own = lost
+                .iter()
+                .position(|it| Some(self.names.written[*it]) == value);
+            own.map(|it| lost.remove(it)).is_none()
+        });
     }
 
     /// Whether the list is there to say what a folder holds. A sentence that only makes use of some

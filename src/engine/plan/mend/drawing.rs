@@ -66,6 +66,25 @@ pub(super) fn shares_line(document: &Document, drawn: &[Diagram], span: &Span) -
         .then_some(count > 1)
 }
 
+/// The names in the folder of the entry at `span`, without their slashes.
+pub(super) fn siblings<'d>(
+    document: &'d Document,
+    drawn: &[Diagram],
+    span: &Span,
+) -> Option<Vec<&'d str>> {
+    shares_line(document, drawn, span)?;
+    let (diagram, own) = find(document, drawn, document.line_index(span.start))?;
+    let others = diagram
+        .nodes
+        .iter()
+        .filter(|it| it.parent == diagram.nodes[own].parent);
+    Some(
+        others
+            .map(|it| document.slice(&it.name).trim_end_matches('/'))
+            .collect(),
+    )
+}
+
 /// The lines of the entry on this line, of its note, and of what it holds.
 pub(super) fn branch(document: &Document, drawn: &[Diagram], line: usize) -> Option<Lines> {
     let (diagram, own) = find(document, drawn, line)?;
@@ -118,6 +137,26 @@ pub(super) fn moved(
     }
     let node = &nodes[own];
     let target = as_drawn(&node.path, old.unwrap_or(&node.path), new)?;
+    // A folder that was drawn only to hold it goes too.
+    let mut outer = node;
+    while let Some(folder) = outer.parent.map(|it| &nodes[it]) {
+        let first = document.line_index(folder.name.start);
+        let has_note = document.slice(&folder.note).contains(char::is_alphanumeric);
+        let is_needed = has_note
+            || nodes.iter().filter(|it| it.parent == outer.parent).count() > 1
+            || nodes
+                .iter()
+                .filter(|it| it.parent.is_none())
+                .all(|it| it.name == folder.name)
+            || path::below(&folder.path, &target).is_some()
+            || first + 1 != document.line_index(outer.name.start)
+            || shares_line(document, drawn, &folder.name) != Some(false);
+        if is_needed {
+            break;
+        }
+        outer = folder;
+    }
+    let whole = document.whole_lines(document.line_index(outer.name.start)..lines.end);
     let stays = |it: &&Node| !whole.contains(&it.name.start);
     let removal = (whole.clone(), String::new());
     if nodes.iter().filter(stays).any(|it| it.path == target) {

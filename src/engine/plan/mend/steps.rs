@@ -93,6 +93,9 @@ impl<'d> Steps<'d> {
             None if self.can_move(finding) => steps.push(Mend::Move(None).into()),
             None => steps = self.for_lost_thing(finding),
         }
+        if !is_figure && finding.proposed_fix.is_none() && finding.need.is_none() {
+            self.avoid_twin(finding, &mut steps);
+        }
         // Another name alone would leave the rest of the line false.
         if finding.leads.iter().any(|it| it.kind == LeadKind::Caution) {
             let swaps = |it: &Step| matches!(it.how, Mend::Suggestion(_) | Mend::Text(_));
@@ -117,7 +120,9 @@ impl<'d> Steps<'d> {
             let suggestion = Step::from(Mend::Suggestion(1));
             return match deletion {
                 // A suggestion that its list has already would stand there twice.
-                Some(deletion) if self.has_already(finding) => vec![deletion, suggestion],
+                Some(deletion) if self.has_already(finding, &finding.replacements()[0]) => {
+                    vec![deletion, suggestion]
+                }
                 Some(deletion) if finding.proof != Some(Proof::History) => {
                     vec![suggestion, deletion]
                 }
@@ -168,11 +173,43 @@ impl<'d> Steps<'d> {
         ways
     }
 
-    fn has_already(&self, finding: &Finding) -> bool {
+    /// Takes out a swap that would give its series, list or diagram the same entry twice.
+    fn avoid_twin(&self, finding: &Finding, steps: &mut Vec<Step>) {
+        let doubles = |step: &Step| match &step.how {
+            Mend::Suggestion(_) => self.is_listed(finding, &finding.replacements()[0]),
+            Mend::Text(new) => !step.how.is_unfilled() && self.is_listed(finding, new),
+            _ => false,
+        };
+        if steps.iter().any(doubles) {
+            let (harmless, _) = self.deletions(finding);
+            let rewrite = Step::from(Mend::Line(PLACEHOLDER.to_owned()));
+            *steps = harmless.into_iter().take(1).chain([rewrite]).collect();
+        }
+    }
+
+    fn is_listed(&self, finding: &Finding, new: &str) -> bool {
+        let (document, span) = (self.document, &finding.span);
+        if let Some(siblings) = drawing::siblings(document, &self.drawn, span) {
+            return siblings.contains(&new.trim_end_matches('/'));
+        }
+        let line = document.line_at(span.start);
+        if !line.is_text() {
+            // The label of a flow chart's node.
+            let block = document.slice(&document.whole_lines(line.block.clone()));
+            return document.content()[..span.start].ends_with('[')
+                && block.contains(&format!("[{new}]"));
+        }
+        let mut quoted = document.code_spans_in(&line.span).iter();
+        let is_beside = quoted.any(|it| document.slice(it).trim_matches('`') == new);
+        (is_beside && self.is_one_of_several(finding, false))
+            || (self.is_subject(span) && self.has_already(finding, new))
+    }
+
+    fn has_already(&self, finding: &Finding, new: &str) -> bool {
         let document = self.document;
         let index = document.line_index(finding.span.start);
         let head = document.slice(&(document.lines[index].span.start..finding.span.start));
-        let twin = format!("{head}{}", finding.replacements()[0]);
+        let twin = format!("{head}{new}");
         let mut others = extent::block(document, index).filter(|it| *it != index);
         others.any(|it| {
             let rest = extent::text(document, it).strip_prefix(&twin);

@@ -4,14 +4,16 @@ use std::cmp::Reverse;
 
 use rustc_hash::FxHashSet;
 
+use super::rewrites::{self, Rewrite};
 use super::{Hints, nearness};
 use crate::engine::claims::leads::message;
 use crate::engine::claims::leads::source::excerpt;
 use crate::engine::claims::paths::shape;
 use crate::engine::finding::LeadKind::Remarks;
-use crate::engine::finding::{Finding, Lead, Sequel};
+use crate::engine::finding::{Finding, Lead, Pattern, Sequel};
 use crate::engine::known::files::{has_file_extension, is_test, is_well_known};
 use crate::engine::path;
+use crate::engine::plan::Mend;
 use crate::engine::repo::ChangeKind;
 use crate::engine::source::words;
 use crate::engine::text::find_whole;
@@ -19,8 +21,8 @@ use crate::engine::text::find_whole;
 /// So many of the files that it changed are compared.
 const MAX_FILES: usize = 24;
 const MAX_REWRITES: usize = 2;
-/// So many lines of one file that lost the name are followed, and so many new lines are tried.
-const MAX_LINES: (usize, usize) = (4, 400);
+/// So many of those that had the name are read line by line.
+const MAX_COMPARED: usize = 6;
 const MAX_NEW_DEPENDENCIES: usize = 12;
 /// A shorter name is in a line by chance.
 const TELLING_LENGTH: usize = 5;
@@ -46,12 +48,43 @@ impl Hints<'_> {
         names.retain(|it| !it.chars().all(|c| c.is_ascii_lowercase()));
         if !names.is_empty() {
             let rewrites = self.rewrites(age, &names, home);
-            finding.leads.extend(rewrites);
+            if matches!(finding.pattern, Pattern::Symbol | Pattern::Name) {
+                self.follow_rewrites(&rewrites, finding);
+            }
+            let mut seen = FxHashSet::default();
+            let files = rewrites.chunk_by(|a, b| a.0 == b.0).map(|own| &own[0]);
+            let distinct = files.filter(|(_, it)| seen.insert((&it.old, &it.new)));
+            let leads = distinct.take(MAX_REWRITES).filter_map(|(file, it)| {
+                let (old, new) = from_difference(&it.old, &it.new);
+                let lines = vec![format!("- {}", excerpt(old)), format!("+ {}", excerpt(new))];
+                let label = "Before and after that commit, in";
+                Lead::new(Remarks, label, Some(file.clone()), lines)
+            });
+            finding.leads.extend(leads);
         }
     }
 
+    /// Where the lines that had a name got another in its place, that is a better step than a deletion.
+    fn follow_rewrites(&self, rewrites: &[(String, Rewrite)], finding: &mut Finding) {
+        let mut swaps = rewrites.iter().filter(|(_, it)| it.has_new_word());
+        let Some((file, first)) = swaps.next() else {
+            return;
+        };
+        let is_agreed = swaps.all(|(_, it)| it.swap == first.swap);
+        let swap = first.swap.as_ref().filter(|(old, new)| {
+            let has_it = |text: &str| words(text).any(|it| it == new);
+            is_agreed
+                && finding.claim.matches(old.as_str()).count() == 1
+                && self.text(0, file).is_some_and(|it| has_it(&it))
+        });
+        finding.sequel = Some(match swap {
+            Some((old, new)) => Sequel::Edit(Mend::Text(finding.claim.replace(old.as_str(), new))),
+            None => Sequel::Replaced,
+        });
+    }
+
     /// Lines that named the thing, each with the line that the step made of it.
-    fn rewrites(&self, age: usize, names: &[&str], home: &str) -> Vec<Lead> {
+    fn rewrites(&self, age: usize, names: &[&str], home: &str) -> Vec<(String, Rewrite)> {
         let changes = self.cx.repo.changes(age).unwrap_or_default().iter();
         let modified = changes.filter(|it| it.kind == ChangeKind::Modified);
         let mut files: Vec<&str> = modified.map(|it| it.path.as_str()).collect();
@@ -61,37 +94,15 @@ impl Hints<'_> {
         });
         files.sort_by_cached_key(|it| (is_test(it), Reverse(nearness(it, home))));
         let has_name = |text: &str| names.iter().any(|it| text.contains(it));
-        // In code, a name may follow a dot.
-        let is_named = |line: &&str| {
-            let is_part = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-            let mut uses = names.iter().flat_map(|it| line.match_indices(it));
-            uses.any(|(at, name)| {
-                !line[..at].ends_with(is_part) && !line[at + name.len()..].starts_with(is_part)
-            })
-        };
-        let rewrite = |file: &str| {
+        let compare = |file: &str| {
             let before = self.text(age + 1, file).filter(|it| has_name(it))?;
-            let after = self.text(age, file)?;
-            let mut new = added_lines(&before, &after);
-            new.retain(|it| !is_named(it));
-            new.truncate(MAX_LINES.1);
-            let lost = added_lines(&after, &before).into_iter().filter(is_named);
-            let pairs = lost.take(MAX_LINES.0).flat_map(|old| {
-                let own: FxHashSet<&str> = words(old).collect();
-                new.iter().map(move |new| (likeness(&own, new), old, *new))
-            });
-            let (_, old, new) = pairs
-                .filter(|it| it.0 >= 50)
-                .min_by_key(|it| Reverse(it.0))?;
-            let (old, new) = from_difference(old, new);
-            let lines = vec![format!("- {}", excerpt(old)), format!("+ {}", excerpt(new))];
-            let label = "Before and after that commit, in";
-            Lead::new(Remarks, label, Some(file.to_owned()), lines)
+            let found = rewrites::find(&before, &self.text(age, file)?, names);
+            Some(Vec::from_iter(
+                found.into_iter().map(|it| (file.to_owned(), it)),
+            ))
         };
-        let mut seen = FxHashSet::default();
-        let found = files.into_iter().take(MAX_FILES).filter_map(rewrite);
-        let distinct = found.filter(|it| seen.insert(it.texts.clone()));
-        distinct.take(MAX_REWRITES).collect()
+        let found = files.into_iter().take(MAX_FILES).filter_map(compare);
+        found.take(MAX_COMPARED).flatten().collect()
     }
 
     /// What the step added to the manifest, and the files that it added for those.
@@ -165,13 +176,4 @@ fn added_lines<'t>(before: &str, after: &'t str) -> Vec<&'t str> {
         same.contains(line) || requoted(line).iter().any(|it| same.contains(it.as_str()))
     };
     lines.filter(|it| !is_known(it)).collect()
-}
-
-/// The share of words that two lines have in common, in percent. One word in common is none.
-fn likeness(own: &FxHashSet<&str>, line: &str) -> usize {
-    let other: FxHashSet<&str> = words(line).collect();
-    match own.intersection(&other).count() {
-        0 | 1 => 0,
-        shared => 100 * shared / own.len().max(other.len()),
-    }
 }

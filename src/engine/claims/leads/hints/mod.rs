@@ -4,21 +4,25 @@
 mod commit;
 mod content;
 mod preview;
+mod rewrites;
 mod scripts;
 
 use std::sync::Arc;
 
 use super::places::{Lost, contents};
-use super::source::name_and_file;
+use super::source::{name_and_file, signature};
 use crate::engine::cache::Cache;
 use crate::engine::document::Document;
-use crate::engine::finding::{Finding, Pattern, Sequel};
-use crate::engine::known::files::{is_code, stem};
+use crate::engine::finding::{Finding, Lead, LeadKind, Pattern, Sequel};
+use crate::engine::known::files::{has_file_extension, is_code, stem};
 use crate::engine::path;
+use crate::engine::plan::Mend;
 use crate::engine::repo_context::RepoContext;
+use crate::engine::source::words;
 
 /// A larger file is data, or was generated.
 const MAX_BYTES: usize = 256 << 10;
+const MAX_IGNORE_RULES: usize = 6;
 
 /// Reads each file once, however many findings ask for it.
 pub(crate) struct Hints<'a> {
@@ -66,8 +70,28 @@ impl<'a> Hints<'a> {
             }
             let name = path::file_name(&lost.old);
             self.read_commit(&[name, stem(name)], &lost.old, finding);
+            finding.leads.extend(self.ignoring(&lost.old));
+        }
+        if let Some(new) = (finding.moved_to.as_ref()).and_then(|it| deepened(&finding.claim, it)) {
+            finding.sequel = Some(Sequel::Edit(Mend::Text(new)));
         }
         self.preview_successors(document, best, then.as_deref(), finding);
+    }
+
+    /// Whether git ignores a folder, or something like it. What a program makes is absent from any checkout.
+    fn ignoring(&self, place: &str) -> Option<Lead> {
+        let name = path::file_name(place);
+        let rules = self.text(0, ".gitignore").unwrap_or_default();
+        let near = rules.lines().map(str::trim);
+        let near = near.filter(|it| !it.starts_with('#') && it.split('/').any(|it| it == name));
+        let near = Vec::from_iter(near.take(MAX_IGNORE_RULES)).join(", ");
+        let answer = match near.is_empty() {
+            _ if self.cx.gitignores.covers(place) => "yes".to_owned(),
+            true if has_file_extension(name) || name.contains('*') => return None,
+            true => "no".to_owned(),
+            false => format!("no, but .gitignore has {near}"),
+        };
+        Lead::new(LeadKind::Remarks, "Ignored by git", None, vec![answer])
     }
 
     fn for_name(&self, document: &Document, finding: &mut Finding) {
@@ -84,14 +108,20 @@ impl<'a> Hints<'a> {
         }
         if finding.suggestions.is_empty() {
             let claim = finding.claim.clone();
-            self.read_commit(&[&claim, &name], &file, finding);
+            let mut names = vec![claim.as_str(), &name];
+            // Its own file calls a member without the name of its owner.
+            let member = words(&claim).next_back();
+            names.extend(member.filter(|_| finding.pattern == Pattern::Symbol));
+            self.read_commit(&names, &file, finding);
         }
     }
 
     /// What the file that had a name holds today. If that is gone too, where the rest of it went.
     fn follow_file(&self, document: &Document, file: &str, finding: &mut Finding) {
         if file.is_empty() || self.cx.tree.contains(file) {
-            let own = is_code(file).then(|| self.preview(file));
+            let is_listed = |it: &Lead| it.place.as_deref() == Some(file);
+            let is_new = is_code(file) && !finding.leads.iter().any(is_listed);
+            let own = is_new.then(|| self.preview(file));
             return finding.leads.extend(own.flatten());
         }
         let Some(lost) = Lost::file(self.cx, document, file) else {
@@ -100,9 +130,14 @@ impl<'a> Hints<'a> {
         let then = lost.removed.and_then(|age| self.text(age + 1, file));
         let (mut best, _) = self.follow_content(&lost, then.as_deref(), finding);
         best.extend(finding.heirs.iter().cloned());
-        finding
-            .leads
-            .extend(best.first().and_then(|it| self.preview(it)));
+        // A member that lives on under another owner may take other parameters there.
+        let name = words(&finding.claim).next_back().unwrap_or_default();
+        let defined = (best.iter()).find_map(|it| signature(it, &self.text(0, it)?, name));
+        if defined.is_some() {
+            finding.sequel = Some(Sequel::Replaced);
+        }
+        let shown = || self.preview(best.first()?);
+        finding.leads.extend(defined.or_else(shown));
         finding
             .leads
             .extend(contents(self.cx, lost.surviving_folder()));
@@ -116,6 +151,16 @@ impl<'a> Hints<'a> {
             (text.len() <= MAX_BYTES && !text.contains('\0')).then(|| text.into())
         })
     }
+}
+
+/// `docs/**/*.md` for `docs/*.md`, whose last match has moved into a folder below.
+fn deepened(glob: &str, new: &str) -> Option<String> {
+    let (folder, name) = glob.rsplit_once('/')?;
+    let (start, end) = name.split_once('*')?;
+    let rest = path::below(folder, new)?;
+    let own = path::file_name(rest);
+    (rest.contains('/') && own.starts_with(start) && own.ends_with(end))
+        .then(|| format!("{folder}/**/{name}"))
 }
 
 /// How many folders two paths share, from the root.
