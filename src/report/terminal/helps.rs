@@ -98,15 +98,22 @@ impl<'a> Helps<'a> {
                 .map(|(step, findings)| self.mend(step, findings));
             lines.extend(mends.map(|mend| format!("{lead} {mend}")));
         }
-        let dismiss = (!open.is_empty()).then(|| self.command("ignore", &all, &[]));
-        match dismiss {
-            Some(command) if all.iter().chain(&own).any(|it| it.may_be_meant()) => {
-                let lead = "if the text is right, as an example, a plan or history";
-                lines.insert(0, format!("{lead}: {command}"));
-            }
-            Some(command) => lines.push(format!("if the text is right: {command}")),
-            None => {}
-        }
+        // A doubtful claim's deletion may take the others' lines too.
+        let is_taken = |it: &Finding| {
+            own.iter()
+                .any(|outer| outer.may_be_meant() && takes(outer, it))
+        };
+        let (doubtful, others): (Vec<&Finding>, Vec<&Finding>) =
+            all.iter().partition(|it| it.may_be_meant() || is_taken(it));
+        let dismiss = |findings: &[&Finding], reasons: &str| {
+            let command = (!findings.is_empty()).then(|| self.command("ignore", findings, &[]))?;
+            Some(format!("if the text is right{reasons}: {command}"))
+        };
+        lines.splice(
+            ..0,
+            dismiss(&doubtful, ", as an example, a plan or history"),
+        );
+        lines.extend(dismiss(&others, ""));
         lines
     }
 

@@ -219,7 +219,8 @@ fn a_like_line_elsewhere_in_the_file_is_not_what_a_line_became() {
 
 #[test]
 fn a_swap_that_would_double_an_entry_is_not_offered() {
-    let text = "- `post.py`: always use it for letters\n- `fax.py`: always use it for orders\n";
+    let text = "- `post.py`: always use it for letters\n- `fax.py`: always use it for orders\n\n\
+        ```mermaid\ngraph TD\n  A[post.py]\n  B[fax.py]\n```\n";
     let repo = TestRepo::with(&[
         ("CLAUDE.md", text),
         ("fax.py", FAX),
@@ -230,16 +231,17 @@ fn a_swap_that_would_double_an_entry_is_not_offered() {
     let report = repo.acs(&["check"]).stdout;
     assert_has(&report, "to rewrite the line");
     assert!(!report.contains("--with post.py"), "{report}");
+    assert!(!report.contains("--delete-block"), "{report}");
 }
 
 #[test]
 fn what_history_does_not_prove_is_first_offered_for_dismissal() {
-    let repo = project("Always read `src/llm/prompts/`.\n", &["src/llm/model.ts"]);
-    repo.commit_files(&[(".gitignore", "cache/prompts/\n")]);
+    let repo = project("Always read `src/llm/prompts.ts`.\n", &["src/llm/model.ts"]);
+    repo.commit_files(&[(".gitignore", "cache/prompts.ts\n")]);
     let report = repo.acs(&["check"]).stdout;
     assert_has(
         &report,
-        "ignored by git: no, but .gitignore has cache/prompts/",
+        "ignored by git: no, but .gitignore has cache/prompts.ts",
     );
     let first = command_after(&report, "help: ");
     assert!(first.starts_with("acs ignore "), "{report}");

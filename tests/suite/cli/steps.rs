@@ -534,8 +534,15 @@ fn a_string_that_became_a_constant_is_still_a_member() {
 #[test]
 fn a_glob_follows_its_files_into_folders() {
     let text = "Always read `docs/plan/*_plan.md`.\n";
-    let repo = project(text, &["docs/plan/cart_plan.md", "docs/plan/index.txt"]);
-    repo.commit_rename("docs/plan/cart_plan.md", "docs/plan/shop/one/cart_plan.md");
+    let files = ["cart_plan.md", "tax_plan.md", "index.txt"].map(|it| format!("docs/plan/{it}"));
+    let repo = project(text, &files.each_ref().map(String::as_str));
+    for name in ["cart", "tax"] {
+        let old = format!("docs/plan/{name}_plan.md");
+        repo.write(&format!("docs/plan/{name}/{name}_plan.md"), repo.read(&old));
+        repo.git(&["rm", "-q", &old]);
+    }
+    repo.git(&["add", "."]);
+    repo.git(&["commit", "-m", "Sort the plans"]);
     let report = repo.acs(&["check"]).stdout;
     assert_has(&report, "--with 'docs/plan/**/*_plan.md'");
 }

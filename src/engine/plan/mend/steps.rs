@@ -181,7 +181,9 @@ impl<'d> Steps<'d> {
             _ => false,
         };
         if steps.iter().any(doubles) {
-            let (harmless, _) = self.deletions(finding);
+            let (mut harmless, _) = self.deletions(finding);
+            // The thing lives on, and so does what is said around it.
+            harmless.retain(|it| !matches!(it.how, Mend::Delete(Part::Block | Part::Section)));
             let rewrite = Step::from(Mend::Line(PLACEHOLDER.to_owned()));
             *steps = harmless.into_iter().take(1).chain([rewrite]).collect();
         }

@@ -9,7 +9,7 @@ use super::{Hints, nearness};
 use crate::engine::claims::leads::message;
 use crate::engine::claims::leads::source::excerpt;
 use crate::engine::claims::paths::shape;
-use crate::engine::finding::LeadKind::Remarks;
+use crate::engine::finding::LeadKind::{Remarks, Source};
 use crate::engine::finding::{Finding, Lead, Pattern, Sequel};
 use crate::engine::known::files::{has_file_extension, is_test, is_well_known};
 use crate::engine::path;
@@ -70,6 +70,8 @@ impl Hints<'_> {
         let Some((file, first)) = swaps.next() else {
             return;
         };
+        // What merely stands in its place says less than these lines.
+        finding.leads.retain(|it| it.kind != Source);
         let is_agreed = swaps.all(|(_, it)| it.swap == first.swap);
         let swap = first.swap.as_ref().filter(|(old, new)| {
             let has_it = |text: &str| words(text).any(|it| it == new);
