@@ -368,7 +368,12 @@ pub(super) fn open(stored: &[Touch], affected: &Affected) -> Vec<Touch> {
 
 /// Brings the open entries up to the page after one more step, and adds that step's own.
 pub(super) fn merge(open: &mut Vec<Touch>, mut fresh: Vec<Touch>, step: &Comparison) {
-    open.retain_mut(|touch| touch.keep_up(step));
+    let undone: Vec<Touch> = open.extract_if(.., |touch| !touch.keep_up(step)).collect();
+    // A passage that comes back is no news to the line that was listed for its loss.
+    fresh.retain(|it| {
+        let is_back = |old: &Touch| (&old.file, old.line, &old.was) == (&it.file, it.line, &it.now);
+        it.mend.is_some() || it.now.is_none() || !undone.iter().any(is_back)
+    });
     let is_rival = |one: &Touch, other: &Touch| match (&one.mend, &other.mend) {
         (Some(Mend::Swap { old, .. }), Some(Mend::Swap { old: from, .. })) => {
             (&one.file, one.line, old) == (&other.file, other.line, from)

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::lessons::{lesson, outdated};
 use super::tokens::{tokens, words};
 use super::{Category, Change, Checked, Options, Risk, snapshots_folder};
 use crate::engine::document::{Document, Zone};
@@ -60,6 +61,8 @@ pub(crate) fn entries(
     let (today, read_only) = (options.today.to_string(), options.read_only);
     // By log, since several sources files may share one.
     let (mut bullets, mut lessons): (BTreeMap<_, Vec<_>>, BTreeMap<_, Vec<_>>) = Default::default();
+    let read = |log: &str| repo.text(log).ok().map(|text| Document::parse(log, text));
+    let mut edits = Vec::new();
     let mut checked = checked.iter();
     for file in files {
         let logs = Logs::of(repo, file, options);
@@ -69,7 +72,7 @@ pub(crate) fn entries(
                 _ => log,
             });
         let bullets = bullets.entry(changelog).or_default();
-        let lessons = lessons.entry(lessons_file).or_default();
+        let lessons = lessons.entry(lessons_file.clone()).or_default();
         for (source, checked) in file.sources.iter().zip(checked.by_ref()) {
             let (id, url) = (&source.id, &source.url);
             let mut log = |what: &str, effect: String, tag: &str| {
@@ -93,12 +96,26 @@ pub(crate) fn entries(
                     ));
                 }
             }
-            if checked.is_withdrawn && checked.has_edits {
-                log(
-                    "the page is back at its last accepted state",
-                    "proposal withdrawn".into(),
-                    "review",
-                );
+            if let Some(cause) = checked.withdrawal.filter(|_| checked.has_edits) {
+                for summary in &checked.taken_back {
+                    let lines = checked
+                        .lines
+                        .iter()
+                        .filter(|it| it.reason.starts_with(summary));
+                    let effect = match lines.count() {
+                        0 => "nothing edited".into(),
+                        listed => format!("listed {}", count(listed, "line")),
+                    };
+                    log(summary, effect, "review");
+                }
+                log(cause, "proposal withdrawn".into(), "review");
+            }
+            if let Some(known) = checked
+                .accepted_text
+                .as_ref()
+                .and_then(|_| read(&lessons_file))
+            {
+                edits.extend(outdated(&known, checked, &today));
             }
             for touch in &checked.accepted {
                 let what = touch.reason.split(", but ").next().unwrap_or_default();
@@ -107,8 +124,6 @@ pub(crate) fn entries(
             }
         }
     }
-    let read = |log: &str| repo.text(log).ok().map(|text| Document::parse(log, text));
-    let mut edits = Vec::new();
     for (changelog, mut bullets) in bullets {
         let logged = read(&changelog);
         if let Some(logged) = logged.as_ref().filter(|_| read_only) {
@@ -164,22 +179,6 @@ fn effect(change: &Change, file: &SourcesFile, read_only: bool) -> String {
         (true, Risk::High, true) => "approved, with nothing edited".into(),
         (true, Risk::High, false) => format!("approved, and edited {files}"),
     }
-}
-
-/// Only a change of shape teaches something. The page's words stand in it, so that no condition
-/// of theirs is lost.
-fn lesson(change: &Change) -> Option<String> {
-    let (verb, remedy) = match change.kind {
-        Category::RequiredField => ("says", "include it there, as the page says"),
-        Category::RemovedField => ("said", "check each use of it against the page"),
-        Category::RemovedSection => ("", "check what was taken from it against the page"),
-        Category::RenamedSection => ("", "look for it under the new name"),
-        _ => return None,
-    };
-    let quote = change.quote.as_ref().map_or(String::new(), |quote| {
-        format!(" (the page {verb}: `{}`)", quote.replace('`', ""))
-    });
-    Some(format!("{}{quote} → {remedy}", change.summary))
 }
 
 /// Under today's heading, or under a new one above the first release. A sample in a fence is no heading.

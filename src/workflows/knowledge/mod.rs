@@ -4,6 +4,7 @@ mod affected;
 mod assess;
 mod compare;
 mod layout;
+mod lessons;
 mod listed;
 mod lists;
 mod logs;
@@ -293,10 +294,16 @@ impl Run<'_> {
                 "this change was turned down, and is left until the page changes again".into(),
             );
         }
-        let is_withdrawn = seen.state == State::Unchanged && kept.proposal.is_some();
-        if is_withdrawn {
-            seen.notes.push("the page is back at its last accepted state, so nothing waits for approval any more".into());
-        }
+        let is_back =
+            seen.state == State::Unchanged || (kept.snapshot.is_some() && seen.diff.is_none());
+        let withdrawal =
+            (kept.proposal.is_some() && !is_risky && !declined).then_some(match is_back {
+                true => "the page is back at its last accepted state",
+                false => "the page no longer has a high-risk change",
+            });
+        seen.notes.extend(
+            withdrawal.map(|cause| format!("{cause}, so nothing waits for approval any more")),
+        );
         checked.notes.append(&mut seen.notes);
         *checked = Checked {
             state: seen.state,
@@ -304,7 +311,11 @@ impl Run<'_> {
             new_signal: seen.signal,
             pending: waits && !declined,
             newly_proposed: waits && !declined && kept.proposal.as_ref() != Some(&seen.token),
-            is_withdrawn,
+            withdrawal,
+            taken_back: seen.taken_back,
+            accepted_text: seen
+                .text
+                .filter(|_| !waits && checked.has_edits && seen.state == State::Changed),
             approval_outdated: approval.is_some() && !approved,
             token: is_risky.then_some(seen.token),
             changes: seen.changes,

@@ -80,9 +80,15 @@ pub(crate) struct Checked {
     pub token: Option<String>,
     #[serde(skip)]
     pub newly_proposed: bool,
-    /// The page went back to its accepted state while a change waited.
+    /// Why the change that waited does so no longer, although nobody approved it.
     #[serde(skip)]
-    pub is_withdrawn: bool,
+    pub withdrawal: Option<&'static str>,
+    /// The summaries of what the page has taken back since it was last seen.
+    #[serde(skip)]
+    pub taken_back: Vec<String>,
+    /// The page's text, if this run accepts a new one.
+    #[serde(skip)]
+    pub accepted_text: Option<String>,
     #[serde(skip)]
     pub has_edits: bool,
 }

@@ -7,7 +7,7 @@ use super::super::listed::{Mend, Touch};
 use super::super::lists::{List, lists};
 use super::super::mentions::{self, Binder, Doubt, Mention, Unit, template_of};
 use super::super::passages::fields::Need;
-use super::super::passages::{Kind, Passage};
+use super::super::passages::{Kind, Passage, quoted, under};
 use super::super::repeats::Repeats;
 use super::super::tokens::{numbers, short_form, tokens, without_fragment, words};
 use super::super::{Category, Change, Risk, Subject};
@@ -72,16 +72,25 @@ impl<'a> Classifier<'a> {
                 )),
             }
         }
+        let mut in_notes = None;
         for &revision in comparison.revisions.iter().filter(|it| !it.is_explained) {
             let (old, new) = comparison.sides(revision);
-            let touches = match old.or(new).is_some_and(|it| it.kind == Kind::Code) {
-                true => in_code.get_or_insert_with(Vec::new),
-                false => in_prose.get_or_insert_default(),
+            let mut found = self.repeats.of(revision);
+            found.extend(new.iter().flat_map(|it| self.newcomers(it)));
+            let touches = match old.or(new) {
+                _ if found.is_empty() && comparison.is_link_to_release(revision) => continue,
+                _ if comparison.is_release_note(revision) => in_notes.get_or_insert_with(Vec::new),
+                Some(it) if it.kind == Kind::Code => in_code.get_or_insert_with(Vec::new),
+                _ => in_prose.get_or_insert_default(),
             };
-            touches.extend(self.repeats.of(revision));
-            touches.extend(new.iter().flat_map(|it| self.newcomers(it)));
+            touches.extend(found);
         }
         let rest = [
+            (
+                in_notes,
+                Category::Unclear,
+                "a new release has notes, which may tell of changed behaviour",
+            ),
             (in_code, Category::Structure, "a code sample changed"),
             (in_prose, Category::Unclear, "the page's wording changed"),
         ];
@@ -388,33 +397,11 @@ fn touch(
     }
 }
 
-/// Where on the page a field stands, since it may be required in one object and unknown in the next.
-fn under(passage: &Passage) -> String {
-    let titles = &passage.under[passage.under.len().saturating_sub(2)..];
-    let titles: Vec<String> = titles.iter().map(|title| quoted(title)).collect();
-    match titles.is_empty() {
-        true => String::new(),
-        false => format!("under {}, ", titles.join(" > ")),
-    }
-}
-
 fn with_lead(passage: &Passage) -> String {
     let [text, _] = quotes(Some(passage), None);
     let lead: String = passage.lead.chars().take(300).collect();
     let gap = if lead.is_empty() { "" } else { " … " };
     format!("{lead}{gap}{}", text.unwrap_or_default())
-}
-
-/// A heading's first words without markup, since a summary goes into the changelog.
-fn quoted(title: &str) -> String {
-    let kept = title.replace(|c: char| !c.is_alphanumeric() && !"_.-".contains(c), " ");
-    format!(
-        "\"{}\"",
-        kept.split_whitespace()
-            .take(8)
-            .collect::<Vec<_>>()
-            .join(" ")
-    )
 }
 
 fn slug(title: &str) -> String {

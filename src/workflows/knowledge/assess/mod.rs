@@ -36,11 +36,13 @@ pub(super) struct Assessment {
     pub lines: Vec<Touch>,
     /// The page has gained orders to an agent, so nothing on it is taken on trust.
     pub is_suspect: bool,
+    /// The summaries of the lowered versions and lost fields of the page's last step.
+    pub taken_back: Vec<String>,
     new_url: Option<String>,
     /// The address that `text` came from.
     seen_at: String,
     /// The snapshot to keep once nothing waits.
-    text: Option<String>,
+    pub text: Option<String>,
 }
 
 /// An error is the cause for which the source's state stays as it was.
@@ -174,6 +176,11 @@ impl Assessment {
         if let Some(meanwhile) = &subject.kept.meanwhile {
             let (mut recent, found) = since(Some(meanwhile), date);
             (self.lines, step) = (touches(&recent), found);
+            let lost = recent.iter().filter(|it| {
+                it.risk == Risk::High
+                    && matches!(it.kind, Category::Version | Category::RemovedField)
+            });
+            self.taken_back = lost.map(|it| it.summary.clone()).collect();
             recent.retain(|change| change.risk == Risk::Low);
             changes.retain(|change| change.risk == Risk::High);
             changes.splice(..0, recent);

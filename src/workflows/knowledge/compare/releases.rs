@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::super::Category;
 use super::super::passages::{Kind, Passage};
 use super::super::tokens::{numbers, shape, tokens, words};
-use super::{Comparison, Ground, Swap, quotes};
+use super::{Comparison, Ground, Revision, Swap, quotes};
 use crate::engine::text::is_one_of;
 
 const TITLE_KEYS: &str = "version tag tag_name name title number versions releases tags";
@@ -94,4 +94,37 @@ pub(super) fn take(
     });
     added.retain(|&(index, _)| !is_only_in(&found.new[index], &had));
     swaps.into_iter().for_each(|swap| found.add(swap));
+}
+
+impl Comparison {
+    fn is_new_release(&self, text: &str) -> bool {
+        let mut releases = self.swaps().filter(|it| it.ground == Ground::Release);
+        releases.any(|swap| {
+            let mut versions = tokens(text)
+                .into_iter()
+                .filter(|it| it.kind == Category::Version);
+            versions.any(|it| numbers(it.text) > numbers(&swap.old))
+        })
+    }
+
+    /// Whether this is a new passage under the title of a new release.
+    pub(crate) fn is_release_note(&self, revision: Revision) -> bool {
+        matches!(self.sides(revision), (None, Some(new)) if new.under.iter().any(|it| self.is_new_release(it)))
+    }
+
+    /// Whether these are the link definitions that close a changelog, which grow with each release.
+    pub(crate) fn is_link_to_release(&self, revision: Revision) -> bool {
+        let (old, new) = self.sides(revision);
+        let is_links = |it: &Passage| {
+            it.text.contains("]: http")
+                && it
+                    .text
+                    .split(' ')
+                    .skip(1)
+                    .filter(|word| word.starts_with(char::is_alphabetic))
+                    .all(|word| word.starts_with("http"))
+        };
+        self.swaps().any(|it| it.ground == Ground::Release)
+            && old.into_iter().chain(new).all(is_links)
+    }
 }

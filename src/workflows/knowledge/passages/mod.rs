@@ -218,3 +218,25 @@ pub(super) fn sentences(text: &str) -> Vec<&str> {
     sentences.retain(|sentence| !sentence.is_empty());
     sentences
 }
+
+/// Where on the page a field stands, since it may be required in one object and unknown in the next.
+pub(super) fn under(passage: &Passage) -> String {
+    let titles = &passage.under[passage.under.len().saturating_sub(2)..];
+    let titles: Vec<String> = titles.iter().map(|title| quoted(title)).collect();
+    match titles.is_empty() {
+        true => String::new(),
+        false => format!("under {}, ", titles.join(" > ")),
+    }
+}
+
+/// A heading's first words without markup, since a summary goes into the changelog.
+pub(super) fn quoted(title: &str) -> String {
+    let kept = title.replace(|c: char| !c.is_alphanumeric() && !"_.-".contains(c), " ");
+    format!(
+        "\"{}\"",
+        kept.split_whitespace()
+            .take(8)
+            .collect::<Vec<_>>()
+            .join(" ")
+    )
+}

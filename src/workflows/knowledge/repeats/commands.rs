@@ -91,10 +91,10 @@ impl<'a> Commands<'a> {
         }
         let is_kin = |it: &&Command| Some(it.kinship(&command)) == nearest;
         let kin: Vec<&Command> = beside.iter().filter(is_kin).collect();
-        let name = [&command.words[..], &command.flags].concat().join(" ");
-        let files = self.files.iter();
-        let lacking = files.filter(|(_, all)| !all.iter().any(|it| it.1.shows(&command)));
-        let touch = |(document, all): &(&Document, Vec<(&Line, Command)>)| {
+        let touch = |(document, all): &(&Document, Vec<(&Line, Command)>), news: &Command| {
+            if all.iter().any(|it| it.1.shows(news)) {
+                return None;
+            }
             let blocks = all.chunk_by(|one, next| one.0.block == next.0.block);
             let lists = blocks.filter_map(|block| {
                 let count = |wanted: &[&Command]| {
@@ -107,21 +107,57 @@ impl<'a> Commands<'a> {
                 let shared = block.iter().filter(|it| is_of(&it.1, &beside)).count();
                 let (known, last) = (count(&kin), block.iter().rfind(|it| is_of(&it.1, &kin))?);
                 let is_list = count(&beside) > 1 + usize::from(is_loose) && known * 2 >= kin.len();
-                (is_list && (shared * 2 >= block.len() || known > 2)).then_some((known, last.0))
+                // A flag belongs beside its command, and a command at the end of the block.
+                let line = if news.flags.is_empty() {
+                    block.last()?.0
+                } else {
+                    last.0
+                };
+                (is_list && (shared * 2 >= block.len() || known > 2)).then_some((known, line))
             });
             let (_, line) = lists.max_by_key(|(known, _)| *known)?;
-            let reason = format!("the page's commands now include `{name}`, and these do not");
+            let name = [&news.words[..], &news.flags].concat().join(" ");
+            let what = match news.flags.first() {
+                Some(flag) if !news.words.is_empty() => {
+                    format!("`{flag}` for `{}`", news.words.join(" "))
+                }
+                _ => format!("`{name}`"),
+            };
+            let reason = format!("the page now shows {what}, and this line's code block does not");
             Some(Touch {
                 rank: 0.9,
                 mend: Some(Mend::Add {
-                    name: name.clone(),
+                    name,
                     after: None,
                     text: None,
                 }),
                 ..Touch::new(document, line, reason)
             })
         };
-        lacking.filter_map(touch).collect()
+        let mut touches = Vec::new();
+        for news in self.news(&command) {
+            touches.extend(self.files.iter().filter_map(|file| touch(file, &news)));
+        }
+        touches
+    }
+
+    /// What the old page lacked of a line: the command itself, or else some of its flags.
+    fn news<'c>(&self, command: &Command<'c>) -> Vec<Command<'c>> {
+        let with = |flags: Vec<&'c str>| {
+            let part = Command {
+                words: command.words.clone(),
+                flags,
+            };
+            (!self.old.iter().any(|old| old.shows(&part))).then_some(part)
+        };
+        match with(Vec::new()).filter(|it| it.words.len() > 1) {
+            Some(bare) => vec![bare],
+            None => command
+                .flags
+                .iter()
+                .filter_map(|&flag| with(vec![flag]))
+                .collect(),
+        }
     }
 }
 

@@ -1,10 +1,10 @@
 //! The lines that have a name or a title of the page.
 
 use super::super::listed::Touch;
-use super::super::passages::fields::leading_name;
+use super::super::passages::fields::{Need, leading_name, titled};
 use super::super::passages::{Kind, Passage};
 use super::super::terms::{Terms, is_code};
-use super::super::tokens::tokens;
+use super::super::tokens::{tokens, words};
 use super::statements::Statement;
 use super::{MOST_ALIKE, MOST_NAMED, Repeats};
 use crate::engine::document::{Document, Line};
@@ -36,6 +36,7 @@ impl<'a> Repeats<'a> {
             name.is_some()
                 && !it.is_code
                 && (it.subject == name || (it.section == name && shares()))
+                && !only_restates(it.document, it.line, passage)
         };
         let lines = self.statements.iter().filter(describes).take(MOST_ALIKE);
         lines.map(|it| (it.document, it.line)).collect()
@@ -110,4 +111,26 @@ impl<'a> Repeats<'a> {
         }
         touches
     }
+}
+
+/// Whether the line says nothing of a field but what the page does.
+fn only_restates(document: &Document, line: &Line, passage: &Passage) -> bool {
+    let agreeing = match passage.need() {
+        Some(Need::Optional) => "optional no",
+        Some(Need::Required) => "required yes",
+        _ => return false,
+    };
+    let above = document
+        .above(line.span.start)
+        .filter(|it| it.0.is_near() && it.0.is_outline());
+    let title = above.filter_map(|it| titled(it.1)).next();
+    let (own, theirs) = (
+        document.line_text(line).to_lowercase(),
+        passage.text.to_lowercase(),
+    );
+    let agrees = |word: &str| match is_one_of(word, "optional required yes no") {
+        true => is_one_of(word, agreeing),
+        false => words(&theirs).any(|it| it == word),
+    };
+    (title.is_none() || title == passage.need()) && words(&own).all(agrees)
 }

@@ -341,3 +341,32 @@ fn a_mark_for_an_unknown_source_is_reported() {
     let note = "`acs-follow manifset` in references/guide.md does nothing: that file is affected only by `manifest`";
     assert_eq!(notes, json!([note]));
 }
+
+#[test]
+fn only_what_is_new_in_a_command_is_named_and_only_once() {
+    let old = "box note add --text a\nbox note list\nbox note drop";
+    let guide = format!("```\n{old}\nbox help\n```\n");
+    for (more, line, what) in [
+        (
+            "box note find --word a\nbox note find --all --limit 0",
+            5,
+            "`box note find`",
+        ),
+        (
+            "box note add --text a --focus",
+            2,
+            "`--focus` for `box note add`",
+        ),
+    ] {
+        let pinned = Pinned::seen(&format!("<pre>{old}</pre>"), &guide);
+        pinned
+            .site
+            .page("/manifest", &format!("<pre>{old}\n{more}</pre>"));
+        let source = pinned.check(&[]);
+        let lines = source["lines"].as_array().unwrap().iter();
+        let shown = lines.filter(|it| it["reason"].as_str().unwrap().contains("now shows"));
+        let shown: Vec<Value> = shown.map(|it| json!([it["line"], it["reason"]])).collect();
+        let reason = format!("the page now shows {what}, and this line's code block does not");
+        assert_eq!(shown, [json!([line, reason])], "{source:#}");
+    }
+}

@@ -6,6 +6,7 @@ mod consumer;
 mod fetching;
 mod lines;
 mod pinning;
+mod reversals;
 mod risks;
 mod shapes;
 mod state;

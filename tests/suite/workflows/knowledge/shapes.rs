@@ -159,3 +159,30 @@ fn no_text_on_either_side_stops_a_check() {
         }
     }
 }
+
+#[test]
+fn a_release_waits_only_for_its_notes_and_says_so() {
+    let log = |entry: &str, link: &str| {
+        format!(
+            "# Log\n\n{entry}## [1.1.0]\n\n- More\n\n## [1.0.0]\n\n- First\n\n{link}\
+             [1.1.0]: https://a.test/compare/v1.0.0...v1.1.0\n[1.0.0]: https://a.test/v1.0.0\n"
+        )
+    };
+    let link = "[1.2.0]: https://a.test/compare/v1.1.0...v1.2.0\n";
+    let after = |entry: &str| {
+        step(
+            "/log",
+            "text/markdown",
+            [&log("", ""), &log(entry, link)],
+            "",
+        )
+        .1
+    };
+    assert_eq!(kinds(&after("## [1.2.0]\n\n")), ["low version"]);
+    let source = after("## [1.2.0]\n\n### Fixed\n\n- Uploads work\n\n");
+    assert_eq!(kinds(&source), ["low version", "high unclear"]);
+    assert_has(
+        source["changes"][1]["summary"].as_str().unwrap(),
+        &["a new release has notes"],
+    );
+}
