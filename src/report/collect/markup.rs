@@ -1,6 +1,6 @@
 //! Quotes, citations and code as Markdown that keeps them text.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -119,15 +119,24 @@ pub(crate) fn excerpt(label: &str, excerpt: &Excerpt) -> String {
 pub(crate) struct Quoter {
     /// The notes that a reader has seen by now, each by its file and its text.
     given: BTreeSet<(String, String)>,
+    /// The text of each quote, by its file and line.
+    quotes: BTreeMap<(String, usize), String>,
 }
 
 impl Quoter {
     /// A remark that is one of these quotes is not given as a note too.
     pub(crate) fn of<'q>(quotes: impl Iterator<Item = &'q Quote>) -> Self {
-        let given =
-            quotes.filter_map(|it| Some((it.place.as_ref()?.file.clone(), it.text.clone())));
+        let placed = quotes.filter_map(|it| {
+            let place = it.place.as_ref()?;
+            Some(((place.file.clone(), place.line), it.text.clone()))
+        });
+        let quotes: BTreeMap<_, _> = placed.collect();
+        let given = quotes
+            .iter()
+            .map(|((file, _), text)| (file.clone(), text.clone()));
         Self {
             given: given.collect(),
+            quotes,
         }
     }
 
@@ -165,9 +174,18 @@ impl Quoter {
         }
         for note in &quote.notes {
             let is_new = self.given.insert((file.to_owned(), note.text.clone()));
+            // A note and a quote of the same line may be cut at different places.
+            let quoted = self.quotes.get(&(file.to_owned(), note.line));
+            let is_quoted =
+                quoted.is_some_and(|it| it.starts_with(note.text.trim_end_matches([' ', '…'])));
+            let rest = quoted.and_then(|it| note.text.strip_prefix(it.as_str()));
             // A warning stays with every quote, since an update may part them.
-            let text = match (is_new, note.is_warning) {
-                (true, _) => note.text.clone(),
+            let text = match (is_new && !is_quoted, note.is_warning) {
+                (true, is_warning) => match rest.filter(|_| !is_warning) {
+                    Some(rest) => format!("… {}", rest.trim_start_matches([';', ' '])),
+                    None => note.text.clone(),
+                },
+                (false, true) if is_quoted => stressed_opening(&note.text),
                 (false, true) => shorten(&note.text, MAX_REPEATED_NOTE),
                 (false, false) => continue,
             };
@@ -178,5 +196,16 @@ impl Quoter {
             item += &format!("\n{indent}  - {place}: {}", inline(&text));
         }
         item
+    }
+}
+
+/// Enough of a warning to find it where it is quoted in its own right.
+fn stressed_opening(warning: &str) -> String {
+    match warning
+        .strip_prefix("**")
+        .and_then(|it| it.split_once("**"))
+    {
+        Some((opening, rest)) if !rest.is_empty() => format!("**{opening}** …"),
+        _ => shorten(warning, MAX_REPEATED_NOTE),
     }
 }

@@ -1,7 +1,7 @@
 //! Describes the ranked files: why each is there, what it defines and what tests it.
 
 use super::found::{Code, CodeFile, Definition, Excerpt, Place, RelatedCommit};
-use super::query::{Terms, members};
+use super::query::{Terms, for_each_word, members};
 use super::rank::Ranked;
 use super::test_files::{Tests, inline_tests};
 use super::{Search, best};
@@ -77,14 +77,15 @@ fn describe(search: &Search, it: &Ranked, tests: Vec<String>) -> CodeFile {
 }
 
 fn why(search: &Search, it: &Ranked) -> String {
-    let words = |terms: Terms| {
+    let words = |terms: Terms, text: &str| {
         let telling = members(terms & search.query.topical());
         let rated = telling.map(|term| (search.weights[term], term)).collect();
         let mut terms = best(rated, MAX_WORDS);
         terms.sort_unstable();
+        let spelt = spellings(search, text);
         let quoted = terms
             .iter()
-            .map(|&term| format!("\"{}\"", search.query.terms[term].word));
+            .filter_map(|&term| Some(format!("\"{}\"", spelt[term].as_ref()?)));
         Some(quoted.collect::<Vec<_>>().join(", ")).filter(|words| !words.is_empty())
     };
     let mut reasons = Vec::new();
@@ -117,9 +118,12 @@ fn why(search: &Search, it: &Ranked) -> String {
             &content[span.clone()]
         )
     }));
-    reasons.extend(words(it.file.in_path).map(|words| format!("its path matches {words}")));
     reasons.extend(
-        words(it.file.present & !it.file.in_path).map(|words| format!("its text matches {words}")),
+        words(it.file.in_path, it.file.path).map(|words| format!("its path matches {words}")),
+    );
+    reasons.extend(
+        words(it.file.present & !it.file.in_path, &it.reading.content)
+            .map(|words| format!("its text matches {words}")),
     );
     let alike = search
         .similar_steps()
@@ -144,6 +148,21 @@ fn why(search: &Search, it: &Ranked) -> String {
             .then(|| "it is generated, so change its source".to_owned()),
     );
     reasons.join("; ")
+}
+
+/// By term, a word that the text really has: the task's own if it can be. Unrelated words may share a stem.
+fn spellings(search: &Search, text: &str) -> Vec<Option<String>> {
+    let (terms, mut matcher) = (&search.query.terms, search.query.matcher());
+    let mut spelt = vec![None; terms.len()];
+    for_each_word(text, |word| {
+        if let Some(term) = matcher.term(word) {
+            let word = word.to_lowercase();
+            if spelt[term].is_none() || word == terms[term].word {
+                spelt[term] = Some(word);
+            }
+        }
+    });
+    spelt
 }
 
 /// Those that speak most of the task, by name and then by body. The best is first.

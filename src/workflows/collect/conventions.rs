@@ -39,7 +39,7 @@ const HABITS: &[(Ecosystem, &str, &str, &str)] = &[
     (Python, r"^@dataclass", "", "`@dataclass` is used"),
     (Python, r"^class \w+\(BaseModel\)", "", "Some classes extend `BaseModel`"),
     (Python, r"^\s+(?:Args|Returns):$", "", "Some docstrings have `Args:` or `Returns:` parts"),
-    (Python, r"\blogger\.\w+\(", r"^\s*print\(", "Messages go to `logger`, not `print`"),
+    (Python, r"\blogger\.\w+\(", r"\b(?:p?print|s?echo)\(", "Messages go to `logger`, not `print`"),
     (Python, r"^\t+\w", r"^    +\w", "Blocks are indented with tabs"),
     (Rust, r"#\[error\(", "", "Errors are types with `#[error]` messages"),
     (Rust, r"\.(?:with_context|context|wrap_err)\(", "", "Some errors get context as they pass up"),
@@ -104,7 +104,12 @@ pub(crate) fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
             })
         };
         let examples: Vec<Place> = sources.iter().filter_map(example).collect();
-        let is_shared = 2 * examples.len() >= sources.len();
+        // Where the likeliest file does the opposite, the others' habit is wrong advice.
+        let is_opposed = rival
+            .as_ref()
+            .is_some_and(|it| it.is_match(&sources[0].reading.content))
+            && example(&sources[0]).is_none();
+        let is_shared = 2 * examples.len() >= sources.len() && !is_opposed;
         let files = [examples.len(), sources.len()];
         let example = examples.into_iter().next().filter(|_| is_shared)?;
         Some(Convention {

@@ -32,6 +32,18 @@ static DISCLAIMS: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// A status that limits nothing.
+static IN_FORCE: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(r"(?i)^\W*status\W{1,6}(?:active|stable|current|accepted|approved|final)\b")
+});
+/// An opening that makes no sense without what stands before it.
+static REFERS_BACK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)^[*_]*(?:(?:both|these|those|such|they|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:this|that|it) (?:is|was|means|also|applies)\b|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
+    )
+});
+static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[^<>]*>"));
+
 static ENGLISH: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:the|and|with|this|that|for|you|your|are|from)\b"));
 static LIMITS: LazyLock<Regex> = LazyLock::new(|| {
@@ -193,6 +205,28 @@ impl<'d> Outline<'d> {
         found
     }
 
+    /// The item or paragraph before the one that starts on this line, if that refers back to it.
+    fn antecedent(&self, start: usize) -> Option<Range<usize>> {
+        let (document, line) = (self.document, &self.document.lines[start]);
+        if line.zone != Zone::Prose || !REFERS_BACK.is_match(&self.text(&(start..start + 1))) {
+            return None;
+        }
+        let Some(item) = line.item else {
+            let before = self
+                .within(self.own_lines(line.heading).start..start)
+                .last()?;
+            return self
+                .is_empty(before.lines.end..start)
+                .then(|| before.lines.clone());
+        };
+        let first = document.items[item].first_sibling;
+        let before = document.items[first..item]
+            .iter()
+            .rfind(|it| it.first_sibling == first)?;
+        (document.items[item].lines.start == start)
+            .then(|| document.lines[before.lines.start].block.clone())
+    }
+
     /// The lead-ins of the passage on these lines, and the notes that it stands under.
     pub(crate) fn setting(&self, lines: &Range<usize>) -> (Vec<String>, Vec<Note>) {
         let document = self.document;
@@ -227,6 +261,18 @@ impl<'d> Outline<'d> {
                 }
             } else {
                 lead_ins.push(without_tags(&text));
+            }
+        }
+        for at in introductions.iter().chain([lines]) {
+            if let Some(before) = self
+                .antecedent(at.start)
+                .filter(|it| !it.is_empty() && !introductions.contains(it))
+            {
+                let is_warning = self
+                    .within(before.clone())
+                    .iter()
+                    .any(|it| it.kind == Kind::Warning);
+                note(&before, is_warning);
             }
         }
         lead_ins.retain(|text| !text.is_empty() && !text.contains(injection::PLACEHOLDER));
@@ -316,11 +362,19 @@ fn kind(text: &str) -> Kind {
     match () {
         () if is_tag(text) && (is_layout || text.ends_with("/>")) => Kind::Plain,
         () if text == ":::" || text.starts_with("</") => Kind::End,
+        // Several tags around no word, such as a badge.
+        () if is_tag(text)
+            && text.matches('<').count() > 1
+            && TAG.replace_all(text, "").trim().is_empty() =>
+        {
+            Kind::Plain
+        }
         () if is_tag(text) => Kind::Label,
         () if is_bold && !bare.ends_with(['.', '!', '。', '！']) => Kind::Label,
         () if bare.ends_with([':', '：']) && !text.starts_with('>') => Kind::Introduction,
         () if STANDS_OUT.is_match(text)
-            || (text.len() <= MAX_REMARK_BYTES && DISCLAIMS.is_match(text)) =>
+            || (text.len() <= MAX_REMARK_BYTES
+                && DISCLAIMS.is_match(&IN_FORCE.replace(text, ""))) =>
         {
             Kind::Warning
         }
@@ -330,7 +384,6 @@ fn kind(text: &str) -> Kind {
 
 /// `bad_example` for `<bad_example>`, and the words of a `<summary>`.
 fn without_tags(text: &str) -> String {
-    static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[^<>]*>"));
     if !is_tag(text) {
         return text.to_owned();
     }

@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use serde_json::Value;
 
 use super::query::lowercase_words;
 use super::{Search, files, is_one_of, pattern};
@@ -209,8 +210,7 @@ impl Runner<'_> {
             ("poetry.lock", "poetry run "),
             ("pdm.lock", "pdm run "),
         ];
-        let prefix = self.first_of(&locks).unwrap_or_default();
-        let (context, program) = (self.search.context, format!("{prefix}{}", self.own));
+        let context = self.search.context;
         let has_tests = |package: &&&Package| {
             let mut children = context.tree.children(&package.folder).into_iter();
             self.example.is_some() || children.any(|child| files::is_test_folder(child.name))
@@ -220,6 +220,11 @@ impl Runner<'_> {
             .iter()
             .find(has_tests)
             .map_or(self.folder(), |it| &it.folder);
+        let prefix = self.first_of(&locks).unwrap_or_default();
+        let prefix = self
+            .installing_pytest(folder, prefix)
+            .unwrap_or_else(|| prefix.to_owned());
+        let program = format!("{prefix}{}", self.own);
         let Some(example) = &self.example else {
             return self.by_path(folder, Some(&program), &program);
         };
@@ -262,6 +267,50 @@ impl Runner<'_> {
         match markers.any(|marker| example.text.contains(&format!("mark.{marker}"))) {
             true => self.by_path(folder, None, &format!("{program} -m ''")),
             false => self.by_path(folder, is_searched.then_some(&*program), &program),
+        }
+    }
+
+    /// What takes the place of `prefix` where only an extra or a group that must be asked for has pytest.
+    fn installing_pytest(&self, folder: &str, prefix: &str) -> Option<String> {
+        static PYTEST: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)^\s*pytest\b"));
+        let toml = self
+            .search
+            .context
+            .facts
+            .data(&path::join(folder, "pyproject.toml")?)?;
+        let has_it = |list: &Value| {
+            let lines = list.as_array().into_iter().flatten();
+            lines
+                .filter_map(Value::as_str)
+                .any(|line| PYTEST.is_match(line))
+        };
+        let holder = |lists: &Value| {
+            let holders = lists.as_object()?.iter().filter(|(_, list)| has_it(list));
+            let (name, _) =
+                holders.min_by_key(|(name, _)| !is_one_of(name, "dev test tests testing"))?;
+            Some(quoted(name))
+        };
+        let (project, groups) = (&toml["project"], &toml["dependency-groups"]);
+        let usual = [
+            &project["dependencies"],
+            &groups["dev"],
+            &toml["tool"]["uv"]["dev-dependencies"],
+        ];
+        if self.framework != "pytest" || usual.into_iter().any(has_it) {
+            return None;
+        }
+        match (
+            prefix,
+            holder(groups),
+            holder(&project["optional-dependencies"]),
+        ) {
+            ("uv run ", Some(group), _) => Some(format!("{prefix}--group {group} ")),
+            ("uv run ", None, Some(extra)) => Some(format!("{prefix}--extra {extra} ")),
+            ("poetry run ", None, Some(extra)) => {
+                Some(format!("poetry install --extras {extra} && {prefix}"))
+            }
+            ("pdm run ", None, Some(extra)) => Some(format!("pdm install -G {extra} && {prefix}")),
+            _ => None,
         }
     }
 

@@ -218,13 +218,14 @@ fn kinship(test: &Test, own: &str) -> Kinship {
     }
 }
 
-/// A package that is named for tests serves the others.
+/// A package that is named for tests serves the others, unless it has code of its own to test.
 fn is_of_other_package(search: &Search, file: &str, test: &str) -> bool {
     let home = search.package_folder(test);
-    path::below(home, file).is_none()
-        && !home
-            .split('/')
-            .any(|folder| files::is_test_folder(folder) || folder.ends_with("tests"))
+    let is_named = |folder: &str| files::is_test_folder(folder) || folder.ends_with("tests");
+    let own_code = format!("{home}/src");
+    let tests_itself =
+        search.context.tree.is_folder(&own_code) && path::below(&own_code, test).is_none();
+    path::below(home, file).is_none() && (tests_itself || !home.split('/').any(is_named))
 }
 
 /// The index of the line where a Rust file's own tests start.

@@ -165,12 +165,8 @@ fn setup(
                 .find(|(sign, _)| text.contains(sign))
                 .map(|(_, name)| *name)
         };
-        // A test of another framework has other habits.
-        let is_alike = |text: &str| {
-            shown_by(ecosystem, text).is_none_or(|it| it.1 == framework || ecosystem == Python)
-        };
-        let alike = samples.iter().filter(|(_, text)| is_alike(text));
-        alike.into_iter().find_map(|(_, text)| shown(text))
+        // Another test may have other habits.
+        example.and_then(|(_, text)| shown(text))
     };
     let case = example.and_then(|(test, text)| nearest_case(search, test, text));
     let runner = Runner {
@@ -239,17 +235,32 @@ fn samples<'a>(
         .collect();
     samples.sort_by_cached_key(|(test, text)| {
         let is_own = own.iter().any(|known| known == test) || *test == file;
-        !(CASE.is_match(text) || (is_own && ecosystem != Rust))
+        // An end-to-end test needs servers, builds or variables that no command of ours sets up.
+        let needs_setup = test.contains("e2e") && !file.contains("e2e");
+        (
+            !(CASE.is_match(text) || (is_own && ecosystem != Rust)),
+            needs_setup,
+        )
     });
     samples.truncate(SAMPLES);
     samples
 }
 
 fn shown_by(ecosystem: Ecosystem, test: &str) -> Option<&'static Framework> {
-    let mut known = FRAMEWORKS
-        .iter()
-        .filter(|framework| framework.0 == ecosystem);
-    known.find(|framework| pattern(framework.2).is_match(test))
+    let known = || {
+        FRAMEWORKS
+            .iter()
+            .filter(|framework| framework.0 == ecosystem)
+    };
+    // An import outweighs a look: `bun:test` has a `vi` and a `jest` too.
+    let is_imported = |framework: &&Framework| {
+        ['\'', '"']
+            .iter()
+            .any(|mark| test.contains(&format!("from {mark}{}{mark}", framework.1)))
+    };
+    known()
+        .find(is_imported)
+        .or_else(|| known().find(|framework| pattern(framework.2).is_match(test)))
 }
 
 /// What the nearest test shows, else what the nearest folder declares, else what other tests show.

@@ -175,3 +175,85 @@ fn a_test_belongs_to_the_nearest_file_of_its_name() {
         json!(["test/public/boards/card_test.rb"])
     );
 }
+
+#[test]
+fn the_extra_or_group_that_holds_pytest_is_asked_for() {
+    let extra = "[project.optional-dependencies]\nweb = [\"flask\"]\ndev = [\"pytest>=8\"]\n";
+    for (lock, tables, command) in [
+        ("uv.lock", extra, "uv run --extra dev pytest"),
+        (
+            "uv.lock",
+            "[dependency-groups]\ntest = [\"pytest\"]\n",
+            "uv run --group test pytest",
+        ),
+        (
+            "uv.lock",
+            "[dependency-groups]\ndev = [\"pytest\"]\n",
+            "uv run pytest",
+        ),
+        (
+            "poetry.lock",
+            extra,
+            "poetry install --extras dev && poetry run pytest",
+        ),
+        ("pdm.lock", extra, "pdm install -G dev && pdm run pytest"),
+    ] {
+        let manifest = format!("[project]\nname = \"shop\"\n{tables}");
+        let files = [
+            ("pyproject.toml", &*manifest),
+            (lock, ""),
+            ("card.py", "# charge\n"),
+            ("tests/test_card.py", "def test_a(): pass\n"),
+        ];
+        assert_commands(&files, command, &format!("{command} tests/test_card.py"));
+    }
+}
+
+#[test]
+fn an_end_to_end_test_is_the_last_choice_for_the_example() {
+    let files = [
+        ("package.json", r#"{"scripts": {"test": "vitest run"}}"#),
+        ("src/card.ts", "// charge\n"),
+        ("tests/e2e/card.test.ts", VITEST),
+        ("tests/unit/fees.test.ts", VITEST),
+    ];
+    assert_commands(&files, "npm test", "npm test -- tests/unit/fees.test.ts");
+}
+
+#[test]
+fn a_helper_package_with_code_of_its_own_tests_only_that() {
+    let repo = TestRepo::with(&[
+        ("Cargo.toml", "[package]\nname = \"shop\"\n"),
+        ("src/cli/mod.rs", "// charge\n"),
+        ("tests/perf/Cargo.toml", "[package]\nname = \"perf\"\n"),
+        ("tests/perf/src/main.rs", "fn main() {}\n"),
+        ("tests/perf/tests/cli.rs", "#[test]\nfn runs() {}\n"),
+    ]);
+    assert_eq!(found(&repo, &["charge"])["code"][0]["tests"], json!([]));
+}
+
+#[test]
+fn the_habits_of_tests_are_those_of_the_example() {
+    let repo = TestRepo::with(&[
+        ("Cargo.toml", "[package]\nname = \"shop\"\n"),
+        ("src/card.rs", "// charge\n"),
+        ("tests/card.rs", "#[test]\nfn pays() { assert!(true) }\n"),
+        ("tests/post.rs", "#[rstest]\nfn sends() {}\n"),
+    ]);
+    let setup = &found(&repo, &["charge a card"])["tests"][0];
+    assert_eq!(
+        json!([setup["assertion_style"], setup["fixtures"]]),
+        json!(["assert!", null])
+    );
+}
+
+#[test]
+fn the_runner_is_the_one_that_the_example_imports() {
+    let test = "import { it, vi } from 'bun:test';\nit('charges', () => vi.fn());\n";
+    let files = [
+        ("package.json", "{}"),
+        ("card.ts", "// charge\n"),
+        ("card.test.ts", test),
+    ];
+    assert_commands(&files, "bun test card.test.ts", "bun test card.test.ts");
+}

@@ -134,3 +134,28 @@ fn names_and_addresses_in_a_saved_document_can_be_copied() {
     assert_has(&text, &[&format!("Task: {task}\n"), "### @acme/post\n"]);
     assert_lacks(&text, &["\u{200b}"]);
 }
+
+#[test]
+fn a_habit_is_not_told_where_the_likeliest_file_has_the_opposite() {
+    let told = |own: &str| {
+        let repo = TestRepo::with(&[
+            ("card.py", &*format!("def charge_card():\n    {own}\n")),
+            ("fees.py", "def charge_card_fee():\n    logger.info(1)\n"),
+        ]);
+        let found = found(&repo, &["charge a card in card.py"]);
+        assert_eq!(each(&found["code"], "path"), ["card.py", "fees.py"]);
+        found["conventions"].to_string().contains("`logger`")
+    };
+    assert!(told("pass"));
+    assert!(!told("console.print(1)"));
+}
+
+#[test]
+fn a_file_is_said_to_match_only_words_that_it_has() {
+    let repo = TestRepo::with(&[("pods.py", "import containers\n# arrays, or an array\n")]);
+    let found = found(&repo, &["array contains"]);
+    assert_has(
+        each(&found["code"], "why")[0],
+        &["its text matches \"array\", \"containers\""],
+    );
+}

@@ -205,3 +205,37 @@ fn a_section_with_nothing_to_say_is_one_line() {
         &["- No rule was found for this task.\n- No test framework was recognised.\n"],
     );
 }
+
+#[test]
+fn a_quote_that_refers_back_has_what_it_refers_to() {
+    for page in [
+        "- The two lists are generated.\n- Both have markers:\n  - One\n    - Two\n  - Retry a failed invoice mail at once\n",
+        "The two lists are generated.\n\n**Why:** we retry a failed invoice mail at once.\n",
+    ] {
+        let page = format!("## Mail\n\nSee the list that you keep.\n\n{page}");
+        assert_has(
+            &entry_in("docs/mail.md", &page, "at once"),
+            &["Line 5: The two lists are generated."],
+        );
+    }
+}
+
+#[test]
+fn a_badge_is_no_lead_in() {
+    let page = "## Mail\n\n<span class=\"new\"></span>\n\nRetry a failed invoice mail at once.\n";
+    assert!(entry_in("docs/mail.md", page, "at once").starts_with("*Mail:* Retry"));
+}
+
+#[test]
+fn no_passage_is_given_twice() {
+    let (rule, filler) = ("Retry a failed invoice mail", "So it goes on. ".repeat(10));
+    for page in [
+        format!("{rule} soon.\n\n**{rule} with backoff.** {filler}Just once. {filler}{filler}\n"),
+        format!("- {rule} soon\n  - {rule} with backoff. Just once.\n  - Sign it\n"),
+        format!("**Status:** Active, Just once\n\n## A\n\n{rule} soon.\n\n## B\n\n{rule} later.\n"),
+    ] {
+        let text = document(&shop(&[("docs/mail.md", &page)]), &[TASK]);
+        assert_eq!(text.matches("Just once").count(), 1, "{text}");
+        assert_lacks(&text, &["\\*\\*"]);
+    }
+}
