@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::lexicon::Cue;
 use super::wording::mentions;
-use crate::engine::document::{Document, Zone};
+use crate::engine::document::{Document, Line, Zone};
 use crate::engine::path;
 use crate::engine::text::{Span, find_whole};
 
@@ -92,6 +92,21 @@ pub(super) fn is_dated(document: &Document, span: &Span) -> bool {
     };
     (line.is_text() && has_date(document.slice(&sentence)))
         || titles(document, span.start).any(has_date)
+        || opens_with_date_field(document, line)
+}
+
+/// Whether the line's section is a record that starts as `- Asked: 2026-07-06` does. Under the title
+/// of the whole file, such a field only says when that was last revised.
+fn opens_with_date_field(document: &Document, line: &Line) -> bool {
+    let heading = line.heading.map(|index| &document.headings[index]);
+    let Some(heading) = heading.filter(|it| it.parent.is_some()) else {
+        return false;
+    };
+    let below = document.lines.iter().skip(heading.line + 1).take(2);
+    let mut texts = below.map(|line| document.line_text(line).trim());
+    let field = texts.find(|text| !text.is_empty());
+    let value = field.and_then(|text| text.split_once([':', '：']));
+    value.is_some_and(|(_, value)| date_in(value.trim_start_matches([' ', '*'])) == Some(0))
 }
 
 /// Whether the lines added and removed follow it, as in `+95/-12` and `| 7 +++--`.

@@ -9,7 +9,7 @@ use super::roles::{self, Role};
 use crate::engine::claims::FileContext;
 use crate::engine::document::{Document, Zone};
 use crate::engine::finding::Pattern;
-use crate::engine::known::files::has_file_extension;
+use crate::engine::known::files::{has_file_extension, is_markdown};
 use crate::engine::source::words;
 use crate::engine::text::{is_one_of, span_of};
 
@@ -161,6 +161,8 @@ fn in_code_span<'a>(code: &'a str, found: &mut Vec<Mention<'a>>) {
             && !bare.contains("://")
             && !bare.starts_with(['@', '/'])
             && !is_class
+            // A script may name any document, so a document is known by the tree alone.
+            && !is_markdown(bare)
         {
             found.push(marked(bare, Form::Literal));
         }

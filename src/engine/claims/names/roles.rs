@@ -189,7 +189,8 @@ impl Use<'_> {
 
     /// Whether the nearest line above that is indented less has this text.
     fn is_within(&self, opening: &str) -> bool {
-        const REACH: usize = 200;
+        // The enum of a large program's subcommands has their options too.
+        const REACH: usize = 5_000;
         let indent = |line: &str| line.len() - line.trim_start().len();
         let above = &self.text[..span_of(self.text, self.before).start];
         let mut lines = above

@@ -241,4 +241,5 @@ pub(crate) fn is_supplied_locally(cx: &RepoContext, place: &str) -> bool {
             .split('/')
             .any(|segment| matches!(segment, "node_modules" | ".git"))
         || cx.gitignores.covers(place)
+        || (!shape::has_file_extension(place) && cx.gitignores.covers(&format!("{place}/any")))
 }

@@ -245,8 +245,9 @@ fn judge(
                 package.manifest,
                 cx.history.label(step)
             );
+            // A dependency often lingers unused, so the text may have been false before it went.
             let binding = if is_listed || is_stated {
-                Binding::Exact
+                Binding::Untried
             } else {
                 Binding::Loose
             };

@@ -157,6 +157,7 @@ impl PathCheck<'_> {
             _ if self.is_in_product_folder() => Some(PRODUCT_FOLDER),
             Source::Sample => Some("it stands in sample code"),
             _ if self.is_beside_its_folder() => Some("its line gives a folder in its place"),
+            _ if self.is_exported(best) => Some("it is a subpath that a package exports"),
             _ if self.is_asked_about() => Some("it stands in a question"),
             _ if shape::is_shorthand(text)
                 || (is_tied
@@ -186,6 +187,16 @@ impl PathCheck<'_> {
         let later = document.code_spans_in(&(span.end..line.end.max(span.end)));
         shape::has_file_extension(self.suffix)
             && (later.iter().take(2)).any(|code| document.slice(code).ends_with(&folder))
+    }
+
+    /// As `packages/core/schemas`, where that package's manifest has `"./schemas"`.
+    fn is_exported(&self, best: &Reading) -> bool {
+        let package = lookup::real_part(self.cx, &best.path);
+        let exports = || {
+            let manifest = self.cx.facts.text(&path::join(package, "package.json")?)?;
+            Some(manifest.contains(&format!("\"./{}\":", path::below(package, &best.path)?)))
+        };
+        exports().unwrap_or_default()
     }
 
     fn is_asked_about(&self) -> bool {

@@ -81,6 +81,8 @@ impl PathCheck<'_> {
                 Binding::Exact
             }
             Source::Operand(_) if meant.is_exact => Binding::Exact,
+            // A command that did not reach its script may have been broken before that went.
+            Source::Operand(_) if self.is_one_word() && is_deleted() => Binding::Loose,
             _ if cx.file.may_describe_other_projects()
                 && !shape::is_title(files::stem(self.suffix)) =>
             {

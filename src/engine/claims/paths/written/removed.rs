@@ -89,7 +89,7 @@ impl PathCheck<'_> {
     /// Whether the text meant the removed path, and not one of today's that end the same way.
     fn outranks_namesakes(&self, meant: &Meant) -> bool {
         let (cx, text) = (self.cx, self.mention.text);
-        if self.is_still_short_for(meant) {
+        if self.is_still_short_for(meant) || self.is_spelt_out_elsewhere() {
             return false;
         }
         if meant.is_exact && (!self.is_one_word() || text.ends_with('/') || text.starts_with("./"))
@@ -113,6 +113,15 @@ impl PathCheck<'_> {
             Fate::Deleted => namesakes.iter().all(|place| was_there(age + 1, place)) && was_alone(),
             _ => false,
         }
+    }
+
+    /// Whether it is a bare name, and the file also gives the whole path of the one that bears it today.
+    fn is_spelt_out_elsewhere(&self) -> bool {
+        let is_named = matches!(self.mention.source, Source::Code | Source::Prose)
+            && self.is_one_word()
+            && !self.mention.text.starts_with("./");
+        matches!(self.cx.tree.ending_in(self.suffix)[..], [only]
+            if is_named && only != self.suffix && self.cx.document.content().contains(only))
     }
 
     /// Whether a nested file cut the path short from the left, so that it fits the new place too.
