@@ -62,7 +62,9 @@ pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
         && all.is_mostly_foreign();
     let has_foreign_commands = commands.is_mostly_foreign() || (is_rule && commands.own.is_empty());
     for claim in claims.iter_mut().filter(|claim| never_held(claim)) {
-        let is_for_any_project = is_rule && all.own.is_empty() && claim.pattern == Pattern::Stack;
+        let is_for_any_project = is_rule
+            && all.own.is_empty()
+            && matches!(claim.pattern, Pattern::Stack | Pattern::Version);
         if let Some(falsehood) = claim.verdict.falsehood()
             && (is_foreign || is_for_any_project)
         {

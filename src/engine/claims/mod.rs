@@ -37,7 +37,7 @@ use super::repo_context::RepoContext;
 use super::source::{self, Source};
 use super::text::Span;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 type Kind = fn(&FileContext) -> Vec<Claim>;
 
@@ -132,6 +132,7 @@ pub(crate) fn check_all<'a>(
         Some(CheckedFile { file, claims })
     };
     let mut checked: Vec<CheckedFile> = files.par_iter().filter_map(check).collect();
+    lower_outputs(&mut checked);
     let rename = |claim: &Claim| {
         let is_number = matches!(claim.pattern, Pattern::Version | Pattern::Count);
         let falsehood = claim.verdict.falsehood().filter(|_| !is_number)?;
@@ -172,6 +173,23 @@ pub(crate) fn check_all<'a>(
         }
     }
     checked
+}
+
+/// What one line calls an output is one wherever it is named.
+fn lower_outputs(checked: &mut [CheckedFile]) {
+    let output = |claim: &Claim| {
+        claim.grade.as_ref().filter(|grade| grade.is_output)?;
+        claim.verdict.falsehood()?.subject.clone()
+    };
+    let claims = checked.iter().flat_map(|file| &file.claims);
+    let outputs: FxHashSet<String> = claims.filter_map(output).collect();
+    for claim in checked.iter_mut().flat_map(|file| &mut file.claims) {
+        if let (Some(grade), Verdict::False(falsehood)) = (&mut claim.grade, &claim.verdict)
+            && (falsehood.subject.as_ref()).is_some_and(|it| outputs.contains(it))
+        {
+            grading::share_output(grade, falsehood);
+        }
+    }
 }
 
 /// A bare `src/` or `tests/` also stands for that folder of any project.

@@ -5,7 +5,7 @@ use super::signs;
 use super::standing::Standing;
 use super::wording::Wording;
 use crate::engine::finding::Pattern::{self, *};
-use crate::engine::known::files::is_source;
+use crate::engine::known::files::{is_markdown, is_source};
 
 use Effect::*;
 
@@ -134,6 +134,13 @@ pub(crate) fn excuse(wording: &Wording, pattern: Pattern, was_true: bool) -> Opt
             .next()
             .map(|(reason, _)| reason)
     }
+}
+
+/// Whether it is said to be a document, or a folder of them, that a build or a workflow writes.
+pub(super) fn is_output(wording: &Wording) -> bool {
+    let name = wording.name();
+    let is_document = is_markdown(name) || (name.starts_with("docs/") && name.ends_with('/'));
+    is_document && wording.says(Cue::Produced) && !wording.says(Cue::Pointing)
 }
 
 /// Why the wording makes a claim less than certain, with the phrase that does it.

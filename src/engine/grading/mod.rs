@@ -18,7 +18,7 @@ pub(crate) use binding::{Binding, Falsehood};
 pub(crate) use excuses::excuse;
 pub use lexicon::{Cue, Position, phrases};
 pub use rules::RULES;
-pub(crate) use rules::{Grade, doubts_wording, grade, grade_config, share_rename};
+pub(crate) use rules::{Grade, doubts_wording, grade, grade_config, share_output, share_rename};
 pub(crate) use signs::is_put_away;
 pub(crate) use standing::{Standing, standing};
 pub use wording::Wording;

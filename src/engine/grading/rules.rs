@@ -1,7 +1,7 @@
 //! The table of rules. The first that applies gives a false claim its grade.
 
 use super::binding::{Binding, Falsehood};
-use super::excuses::{doubt, excuse};
+use super::excuses::{doubt, excuse, is_output};
 use super::lexicon::Cue;
 use super::signs;
 use super::standing::{Standing, standing};
@@ -54,6 +54,9 @@ impl Case<'_> {
             }
             "written-afterwards" if self.pattern == Pattern::Signature => {
                 Some("it was written once the parameters had changed")
+            }
+            "remarked" if signs::is_called_planned(self.wording.document, self.span) => {
+                Some("its comment says that it is yet to be made")
             }
             "names-successor" if self.pattern == Pattern::Value => {
                 Some("its sentence gives the other value too")
@@ -238,6 +241,13 @@ pub static RULES: &[Rule] = &[
         summary: "another line of the file calls it optional",
         applies: |_| false,
     },
+    // `share_output` gives this one, as it takes the claims of all files.
+    Rule {
+        id: "written-again",
+        confidence: Likely,
+        summary: "a line calls it a document that a workflow writes, so the next run may bring it back",
+        applies: |_| false,
+    },
     Rule {
         id: "dead-address",
         confidence: Certain,
@@ -299,6 +309,8 @@ pub(crate) struct Grade {
     pub doubt: Option<String>,
     /// Whether the absence of a phrase, such as one of guidance, means anything.
     pub is_understood: bool,
+    /// Whether the wording calls it a document that something writes.
+    pub is_output: bool,
 }
 
 impl Grade {
@@ -371,6 +383,7 @@ pub(crate) fn grade(
         standing,
         doubt: case.doubt,
         is_understood: case.coverage != Coverage::Lacking,
+        is_output: pattern == Pattern::Path && is_output(&wording),
     })
 }
 
@@ -393,6 +406,7 @@ pub(crate) fn grade_config(
         standing,
         doubt: None,
         is_understood: true,
+        is_output: false,
     })
 }
 
@@ -401,5 +415,12 @@ pub(crate) fn share_rename(grade: &mut Grade, falsehood: &Falsehood) {
     let is_only_loose = matches!(grade.rule.id, "loose-binding" | "sample" | "untried");
     if is_only_loose && grade.standing == Standing::Unchanged && falsehood.fix.is_some() {
         grade.set_rule("same-rename");
+    }
+}
+
+/// Lowers a claim, given that some line calls its subject an output.
+pub(crate) fn share_output(grade: &mut Grade, falsehood: &Falsehood) {
+    if grade.is_certain() && falsehood.binding != Binding::Address {
+        grade.set_rule("written-again");
     }
 }

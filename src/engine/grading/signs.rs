@@ -169,6 +169,15 @@ pub(super) fn has_remark(document: &Document, span: &Span) -> bool {
     })
 }
 
+/// Whether the aside that ends its line says that it is yet to come.
+pub(super) fn is_called_planned(document: &Document, span: &Span) -> bool {
+    let end = document.line_at(span.start).span.end;
+    let aside = document
+        .slice(&(span.end.min(end)..end))
+        .rsplit_once(['(', '（']);
+    aside.is_some_and(|(_, aside)| mentions(aside, Cue::Planned))
+}
+
 /// Whether the rest of the sentence names `new`, which took the place of the text at `span`. Where the
 /// text was changed, so may its line, or a copy of that line.
 pub(super) fn names_successor(

@@ -79,6 +79,8 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
             .collect();
         let is_bracketed = stem.contains('[') && stem.contains(']');
         is_bracketed
+            || stem.ends_with("-N")
+            || stem.ends_with("_N")
             || own.first().is_some_and(|first| first == "new")
             || matches!(&own[..], [only] if lists(BLANK_NAMES, only))
     };
