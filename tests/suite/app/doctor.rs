@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::*;
 use crate::support::driver::{Backend, Server};
-use crate::support::github::{Fault, GitHub};
+use crate::support::github::{Fault, GitHub, WRONG_ROOT};
 
 crate::on_both_databases!(a_sound_set_up_passes_and_nothing_is_written);
 
@@ -141,8 +141,8 @@ fn faults_on_the_machine_are_named() {
     );
     assert!(!server.data_dir().exists());
     github.repo("acme/shop", &[("README.md", "Shop\n")]);
-    let wrong_path = format!("{}/elsewhere", github.api_url());
-    github.fail("GET", "/elsewhere/app", Fault::Before(404));
+    let wrong_path = format!("{}{WRONG_ROOT}", github.api_url());
+    github.fail("GET", &format!("{WRONG_ROOT}/app"), Fault::Before(404));
     let cases = [
         (
             "ACS_PRIVATE_KEY",
@@ -152,7 +152,7 @@ fn faults_on_the_machine_are_named() {
         (
             "ACS_GITHUB_API_URL",
             &*wrong_path,
-            ["/elsewhere", "Cure: Check ACS_GITHUB_API_URL"],
+            [WRONG_ROOT, "Cure: Check ACS_GITHUB_API_URL"],
         ),
         ("ACS_APP_ID", "7", ["401", "App ID"]),
         (

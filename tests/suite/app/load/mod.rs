@@ -100,6 +100,6 @@ fn borrowed(files: &[(String, String)]) -> Vec<(&str, &str)> {
 #[ignore = "a benchmark"]
 fn behind_four_heavy_jobs() {
     let waited = super::bounds::wait_behind_four_heavy_jobs();
-    println!("The ordinary pull request was checked after {waited:.1?}");
+    eprintln!("The ordinary pull request was checked after {waited:.1?}");
     assert!(waited < Duration::from_secs(60));
 }

@@ -28,7 +28,7 @@ pub use faults::{Fault, Random, nullify};
 pub use git::Change;
 pub use hooks::{Event, signature};
 pub use person::Repo;
-pub use record::{Request, Write};
+pub use record::{Request, WRONG_ROOT, Write};
 use world::World;
 
 pub const APP_ID: u64 = 4242;

@@ -82,6 +82,9 @@ impl GitHub {
     }
 }
 
+/// What a test adds to the API's address to make it wrong on purpose.
+pub const WRONG_ROOT: &str = "/elsewhere";
+
 /// With `ACS_TEST_REQUESTS_DIR` set, keeps the product's API requests for validation against
 /// GitHub's OpenAPI description. The fake's own tests send bad requests on purpose.
 pub fn export(requests: &[Request]) {
@@ -97,7 +100,8 @@ pub fn export(requests: &[Request]) {
     let prefix = format!("{}-", test.replace("::", "."));
     let file = (tempfile::Builder::new().prefix(&prefix).suffix(".jsonl")).tempfile_in(folder);
     let (mut file, _) = file.unwrap().keep().unwrap();
-    for request in requests.iter().filter(|request| !request.is_git) {
+    let is_for_api = |it: &&Request| !it.is_git && !it.path.starts_with(WRONG_ROOT);
+    for request in requests.iter().filter(is_for_api) {
         writeln!(file, "{}", serde_json::to_string(request).unwrap()).unwrap();
     }
 }

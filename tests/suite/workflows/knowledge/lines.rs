@@ -248,9 +248,9 @@ fn code_that_is_spelt_in_a_new_way_stays_listed_until_it_is_respelt() {
         assert_eq!(numbers(&pinned.check(&[])), [1], "{new}");
         pinned
             .repo
-            .write(GUIDE, &guide(stale).replace("Then", "Now"));
+            .write(GUIDE, guide(stale).replace("Then", "Now"));
         assert_eq!(pinned.listed(), [1], "{new}");
-        pinned.repo.write(GUIDE, &guide(mended));
+        pinned.repo.write(GUIDE, guide(mended));
         assert!(pinned.listed().is_empty(), "{new}");
     }
 }
