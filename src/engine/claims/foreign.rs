@@ -6,6 +6,8 @@ use rustc_hash::FxHashSet;
 use super::{Claim, FileContext, Verdict};
 use crate::engine::discovery::FileKind;
 use crate::engine::finding::Pattern;
+use crate::engine::known::files::is_test_folder;
+use crate::engine::path;
 
 /// Fewer paths and commands that never were true are mistakes, and no sign of another project.
 const MANY: usize = 6;
@@ -60,7 +62,10 @@ pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
     let is_foreign = (is_rule || !cx.file.home.is_empty())
         && all.never.len() > 2 * all.own.len()
         && all.is_mostly_foreign();
-    let has_foreign_commands = commands.is_mostly_foreign() || (is_rule && commands.own.is_empty());
+    // What lies deep among the tests may be their input or output.
+    let is_among_tests = path::parent(&cx.file.home).split('/').any(is_test_folder);
+    let has_foreign_commands =
+        commands.is_mostly_foreign() || is_among_tests || (is_rule && commands.own.is_empty());
     for claim in claims.iter_mut().filter(|claim| never_held(claim)) {
         let is_for_any_project = is_rule
             && all.own.is_empty()

@@ -27,7 +27,7 @@ pub(crate) use claim::{Fact, Verdict};
 use std::ops::Deref;
 
 use super::check_results::CheckedFile;
-use super::discovery::ContextFile;
+use super::discovery::{ContextFile, FileKind};
 use super::document::Document;
 use super::document::diagram::{Diagram, diagrams};
 use super::document::shell::{Invocation, invocations};
@@ -156,7 +156,9 @@ pub(crate) fn check_all<'a>(
         !own.file.may_describe_other_projects() || own.claims.iter().any(is_real_path)
     };
     for own in checked.iter_mut().filter(is_own) {
-        let has_own_samples = !own.file.may_describe_other_projects();
+        // A rule's samples show a technique, with any path in them.
+        let has_own_samples =
+            !own.file.may_describe_other_projects() && own.file.kind != FileKind::Rule;
         for claim in &mut own.claims {
             if let Some(fix) = rename(claim).and_then(|rename| certain.get(&rename))
                 && let (Some(grade), Verdict::False(falsehood)) =

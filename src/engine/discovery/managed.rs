@@ -1,6 +1,6 @@
 //! Text that a generator or an upstream owns, where an edit would be overwritten.
 
-use crate::engine::document::Document;
+use crate::engine::document::{Document, Zone};
 use crate::engine::path;
 use crate::engine::repo::Repo;
 use crate::engine::text::Span;
@@ -83,7 +83,15 @@ fn header_notice(document: &Document, blocks: &[Managed]) -> Option<String> {
 pub(crate) fn blocks(document: &Document) -> Vec<Managed> {
     let mut blocks = Vec::new();
     let mut open: Option<(usize, String)> = None;
-    for comment in &document.comments {
+    // A file that is not Markdown has its markers as `# === NAME START ===`.
+    let framed = document.lines.iter().filter(|line| {
+        let text = document.line_text(line).trim_end();
+        text.starts_with("# ==") && text.ends_with("==") && !matches!(line.zone, Zone::Code(_))
+    });
+    let mut markers: Vec<&Span> = framed.map(|line| &line.span).collect();
+    markers.extend(&document.comments);
+    markers.sort_by_key(|span| span.start);
+    for comment in markers {
         let source = words(document.slice(comment));
         let lower = source.to_lowercase();
         let has = |wanted: &[&str]| {

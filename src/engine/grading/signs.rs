@@ -76,10 +76,14 @@ pub(super) fn is_logged(document: &Document, span: &Span) -> bool {
         || titles(document, span.start).any(opens_entry)
 }
 
-/// Whether the document lies in an archive of documents, such as `docs/archived/`.
+/// Whether the document lies in an archive of documents, such as `archive/` or `docs/old/`.
 pub(super) fn is_archived(document: &Document) -> bool {
     let mut folders = path::parent(&document.path).split('/');
-    matches!(folders.next(), Some("doc" | "docs")) && folders.any(|it| mentions(it, Cue::Archive))
+    // Elsewhere, `legacy/` and `backup/` hold live code.
+    match folders.next() {
+        Some("doc" | "docs") => folders.any(|it| mentions(it, Cue::Archive)),
+        top => top.is_some_and(|it| it.trim_start_matches(['.', '_']).starts_with("archive")),
+    }
 }
 
 /// Whether its sentence, its table row or a title above it carries a date.

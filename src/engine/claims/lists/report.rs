@@ -7,6 +7,7 @@ use super::newcomers::{self, Profile};
 use super::written::Layout;
 use super::{Bound, CHECK, Mirror, mend};
 use crate::engine::claims::counts::named::places_around;
+use crate::engine::claims::names::mentions::METHODS;
 use crate::engine::claims::{Claim, FileContext};
 use crate::engine::finding::{Lead, LeadKind, Need, Pattern};
 use crate::engine::grading::{Binding, Falsehood};
@@ -235,7 +236,6 @@ fn shown(members: &[&Member]) -> String {
 
 /// A new route need not have the method of those in the list.
 fn correct_method(name: &mut String, profile: &Profile) {
-    const METHODS: &str = "GET POST PUT PATCH DELETE HEAD OPTIONS";
     let Some((_, route)) = name
         .split_once(' ')
         .filter(|(it, _)| is_one_of(it, METHODS))

@@ -15,7 +15,7 @@ use crate::engine::text::{is_one_of, span_of};
 
 const MIN_LENGTH: usize = 4;
 const MAX_LENGTH: usize = 120;
-const METHODS: &str = "GET POST PUT PATCH DELETE HEAD OPTIONS WS";
+pub(in crate::engine::claims) const METHODS: &str = "GET POST PUT PATCH DELETE HEAD OPTIONS WS";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Form<'a> {

@@ -95,6 +95,8 @@ pub(crate) fn is_placeholder(text: &str) -> bool {
             || (word.ends_with("name") && !lists(REAL_NAMES, &word))
     };
     text.contains("path/to")
+        || text.contains("path_to")
+        || path::file_name(text) == "package"
         || name_words(&text.replace(".example", "")).any(is_made_up)
         || text.split('/').any(is_blank)
 }

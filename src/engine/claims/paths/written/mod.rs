@@ -8,12 +8,14 @@ mod removed;
 use super::lookup::{self, Reading};
 use super::mentions::{Mention, Setting, Source};
 use super::{EXISTS, shape, skills, wildcards};
+use crate::engine::claims::names::mentions::METHODS;
 use crate::engine::claims::{Claim, FileContext, Verdict};
 use crate::engine::discovery::classify;
 use crate::engine::document::Zone;
 use crate::engine::finding::Pattern;
 use crate::engine::grading::{Binding, Cue, Falsehood};
 use crate::engine::path;
+use crate::engine::text::is_one_of;
 
 const PRODUCT_FOLDER: &str = "it is where this product looks in its users' projects";
 
@@ -156,9 +158,20 @@ impl PathCheck<'_> {
                 Some("the command runs in another project")
             }
             _ if is_word && !is_dot_file => Some("it is a word with a dot in it"),
+            _ if self.follows_method() => Some("it is a route"),
             _ if self.is_own_title() => Some("it is the title of this file"),
             _ => None,
         })
+    }
+
+    /// As in `POST /api/orders`.
+    fn follows_method(&self) -> bool {
+        let (before, _) = self.cx.document.sentence(&self.mention.span);
+        let word = before
+            .trim_end_matches([' ', '`'])
+            .rsplit([' ', '`'])
+            .next();
+        self.mention.text.starts_with('/') && word.is_some_and(|it| is_one_of(it, METHODS))
     }
 
     /// A file keeps the title "# AGENTS.md" when it is renamed or copied for another tool.

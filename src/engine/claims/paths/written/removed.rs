@@ -289,7 +289,7 @@ impl PathCheck<'_> {
         let names_it = |text: &str| {
             text.contains(&format!("{package}/")) || text.contains(&format!("cd {package}"))
         };
-        cx.facts.manifests_in(package).into_iter().next().is_some()
+        !cx.facts.manifests_in(package).is_empty()
             && names_it(cx.document.content())
             && (cx.history.text_at(age + 1, cx.file.path())).is_none_or(|then| !names_it(&then))
     }
