@@ -41,6 +41,9 @@ enum Command {
         /// The file or folder that is right in a conflict, after a rewrite or a skill's deletion, or whose edit is meant for every tool
         #[arg(long, value_name = "PATH")]
         take: Vec<String>,
+        /// Where a taken file's edit cannot be carried by itself, replace its copy whole, own lines too
+        #[arg(long, requires = "take")]
+        overwrite: bool,
         /// Also carry what lets a skill do more, such as another allowed tool or a hook
         #[arg(long)]
         allow_grants: bool,
@@ -88,11 +91,13 @@ pub(crate) fn run(Args { command, format }: Args) -> anyhow::Result<ExitCode> {
         }
         Command::Sync {
             take,
+            overwrite,
             allow_grants,
             dry_run,
             ..
         } => {
             (options.take, options.allow_grants) = (places(&take)?, allow_grants);
+            options.overwrite = overwrite;
             let outcome = run::sync(&git, &git.work_tree()?, options, !dry_run)?;
             report::caveats(&outcome).for_each(|it| output::log(&format!("note: {it}")));
             match format {

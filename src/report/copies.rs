@@ -1,6 +1,6 @@
 //! `acs copies` as text, JSON and Markdown.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use similar::DiffTag;
@@ -11,6 +11,7 @@ use super::json::envelope;
 use super::wording::agreeing;
 use crate::engine::copies::{Excerpt, Kind, quote_difference};
 use crate::engine::merge::diff;
+use crate::engine::path;
 use crate::engine::text::count;
 use crate::workflows::copies::link::{self, Form};
 use crate::workflows::copies::{Carried, Deed, Gap, Outcome, State};
@@ -59,6 +60,7 @@ pub(crate) fn status(outcome: &Outcome, verbose: bool) -> String {
             Some(_) => "If a difference is meant, `acs copies status --verbose` gives the command that keeps it.\n".to_owned(),
         };
     }
+    text += &relayed(outcome);
     text += &out_of_step(&outcome.before, "out of step");
     match outcome.changes.writes.len() {
         0 => text + "\n",
@@ -67,6 +69,23 @@ pub(crate) fn status(outcome: &Outcome, verbose: bool) -> String {
             count(files, "file")
         ),
     }
+}
+
+/// The copies that lack nothing today, and that a sync reaches by way of another.
+fn relayed(outcome: &Outcome) -> String {
+    let is_named = |it: &Carried| {
+        let mut due = outcome
+            .before
+            .iter()
+            .filter(|gap| gap.state == State::Behind);
+        due.any(|gap| gap.path == it.path || path::below(&gap.path, &it.path).is_some())
+    };
+    let line = |it: &Carried| {
+        let (path, source) = (plain(&it.path), plain(&it.source));
+        format!("A sync would also write {path}, as a copy of {source}.\n")
+    };
+    let others = outcome.carried.iter().filter(|it| !is_named(it));
+    others.map(line).collect()
 }
 
 fn dismissal((file, line): &(String, usize)) -> String {
@@ -91,13 +110,14 @@ fn in_step(outcome: &Outcome) -> String {
     }
 }
 
-/// Such as "2 copies are out of step." Two that each lack something of the other count once.
+/// Such as "2 copies are out of step." Each counts once, and a conflict is of one of its two.
 fn out_of_step(gaps: &[Gap], words: &str) -> String {
-    let (mut pairs, mut copies) = (BTreeSet::new(), [BTreeSet::new(), BTreeSet::new()]);
+    let mut copies = [BTreeSet::new(), BTreeSet::new()];
     for gap in gaps {
-        let is_unsure = gap.state == State::Unsure;
-        if pairs.insert((is_unsure, BTreeSet::from([&gap.path, &gap.source]))) {
-            copies[usize::from(is_unsure)].insert(&gap.path);
+        let is_counted = copies[0].contains(&gap.path)
+            || (gap.state == State::Conflict && copies[0].contains(&gap.source));
+        if !is_counted {
+            copies[usize::from(gap.state == State::Unsure)].insert(&gap.path);
         }
     }
     let [sure, unsure] = copies.map(|it| it.len());
@@ -156,8 +176,24 @@ fn deeds(outcome: &Outcome, name: fn(&str) -> String) -> Vec<String> {
 }
 
 fn listing(gaps: &[Gap], verbose: bool) -> String {
+    let is_unmirrored = |gap: &&Gap| {
+        !verbose && gap.state == State::Unsure && gap.missing.as_ref() == Some(&gap.path)
+    };
+    let mut groups: BTreeMap<_, Vec<&Gap>> = BTreeMap::new();
+    for gap in gaps.iter().filter(is_unmirrored) {
+        groups.entry(group_of(gap)).or_default().push(gap);
+    }
     let mut text = String::new();
     for gap in gaps {
+        let group = Some(gap)
+            .filter(is_unmirrored)
+            .map(|it| &groups[&group_of(it)]);
+        if let Some(group) = group.filter(|it| it.len() > 1) {
+            if group[0].path == gap.path {
+                text += &unmirrored(group);
+            }
+            continue;
+        }
         text += &(headline(gap, plain, plain) + "\n");
         let lines = excerpts(gap, verbose).into_iter();
         let choices = choices(gap).into_iter();
@@ -177,6 +213,30 @@ fn listing(gaps: &[Gap], verbose: bool) -> String {
         true => text,
         false => text + "\n",
     }
+}
+
+fn group_of(gap: &Gap) -> (&str, &str, Option<&str>) {
+    (
+        path::parent(&gap.path),
+        path::parent(&gap.source),
+        gap.detail.as_deref(),
+    )
+}
+
+/// What one folder alone has gained, for one reason.
+fn unmirrored(gaps: &[&Gap]) -> String {
+    let (target, source, reason) = group_of(gaps[0]);
+    let names = Vec::from_iter(gaps.iter().map(|it| plain(path::file_name(&it.path))));
+    let taken = gaps.iter().flat_map(|it| ["--take", it.source.as_str()]);
+    format!(
+        "Added to {}, and not to {}: {} in all. For each, that may be meant, since {}\n  {}\n  To add them all, and sync that folder: {}\n\n",
+        plain(source),
+        plain(target),
+        gaps.len(),
+        plain(reason.unwrap_or_default()),
+        names.join(", "),
+        Commands::default().acs(["copies", "sync"].into_iter().chain([source]).chain(taken)),
+    )
 }
 
 /// `name` writes a path, and `words` any other text from the repository.
@@ -201,6 +261,9 @@ fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> S
         None if gap.state == State::Conflict => {
             format!("Conflict: {path} and {source} both changed{after}")
         }
+        Some(missing) if *missing == gap.path && gap.state == State::Unsure => {
+            format!("{source} was added{after}, and {path} was not")
+        }
         Some(missing) if *missing == gap.path => {
             format!("{path} is missing; {source} was added{after}")
         }
@@ -208,7 +271,8 @@ fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> S
             Some(new) => format!("{path} is to become {new}; {source} was renamed{after}"),
             None => format!("{path} is still there; {source} was deleted{after}"),
         },
-        None if gap.state == State::Unsure => {
+        None if gap.state == State::Generated => format!("{path} and {source} differ; {agreement}"),
+        None if matches!(gap.state, State::Unsure | State::Rewritten) => {
             format!("{source} was edited{after}, and {path} was not edited alike")
         }
         None => format!("{path} is behind {source}; {agreement}"),
@@ -217,13 +281,16 @@ fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> S
     match gap.state {
         State::Behind | State::Conflict | State::Deleted => fact,
         State::Waiting => format!("{fact}. It waits until the rest is settled"),
+        State::Unsure if gap.is_entangled && !gap.can_overwrite => {
+            format!("{fact}. That may be meant, and can only be carried by hand, since {detail}")
+        }
         State::Unsure => {
             format!("{fact}. That may be meant, since {detail}")
         }
         State::Grant => format!("{fact}. The skill would gain: {detail}"),
         State::Rewritten => format!("{fact}. Most of their text is gone from {source}"),
         State::Generated => {
-            format!("{fact}. Another program writes this text, so run that: {detail}")
+            format!("{fact}. Another program writes this text, so a sync leaves it: {detail}")
         }
         State::Unwritable => format!("{fact}. Copy it by hand, since {detail}"),
     }
@@ -316,7 +383,11 @@ fn choices(gap: &Gap) -> Vec<(String, String)> {
             take("Or keep the second", source),
         ],
         State::Rewritten => vec![take("To carry that over", source), take("To undo it", path)],
-        State::Unsure if !gap.is_entangled => vec![take("To carry it over", source)],
+        State::Unsure if !gap.is_entangled => vec![take("To carry its edits over", source)],
+        State::Unsure if gap.can_overwrite => vec![(
+            "Carry it by hand, or replace the whole copy, its own lines too".to_owned(),
+            sync(&[source, "--take", source, "--overwrite"]),
+        )],
         State::Deleted => vec![
             take("To delete it too", source),
             take("To bring it back", path),

@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::evidence::{self, Place, Role};
 use super::likeness::{has_lines, is_adapted, is_alike, is_respaced, is_same, overlap};
 use super::past::Past;
 use super::replay::{Hunk, Replay, filled};
 use super::wording::Source;
-use super::{Agreement, Difference, Hold, Kind, Lag, Mend, Survey, intent, skills, wording};
-use crate::engine::discovery::managed;
-use crate::engine::document::Document;
+use super::{
+    Agreement, Difference, Hold, Kind, Lag, Mend, Sign, Survey, blocks, intent, skills, wording,
+};
 use crate::engine::known::tools::{FileKind, classify};
 use crate::engine::merge::{has_words, is_most_lost};
 use crate::engine::path;
@@ -24,14 +25,17 @@ const MOST_ORIGINALS: usize = 20;
 /// Instructions that both changed, and that share less than this, have gone their own ways.
 const PARTED_PERCENT: usize = 20;
 const MOST_POINTER_WORDS: usize = 25;
+/// A longer file that still shares text with its copy is no pointer, though it may name that.
+const MOST_POINTER_LINES: usize = 30;
 
-struct State {
+pub(super) struct State {
     age: usize,
     texts: [Arc<Text>; 2],
+    pub is_committed: bool,
 }
 
 impl State {
-    fn texts(&self) -> [&Text; 2] {
+    pub(super) fn texts(&self) -> [&Text; 2] {
         [&self.texts[0], &self.texts[1]]
     }
 
@@ -42,20 +46,14 @@ impl State {
     /// Files that only send the reader on, or hold the block that a tool adds to each, are alike by chance.
     fn can_start(&self, kind: Kind) -> bool {
         let are_alike_by_hand = || {
-            let [one, other] = self.texts().map(without_blocks);
+            let [one, other] = self.texts().map(|it| match has_lines(it) {
+                true => blocks::without(it),
+                false => it.clone(),
+            });
             !is_stub(&one) && !is_stub(&other) && is_alike(&one, &other)
         };
         is_alike(&self.texts[0], &self.texts[1]) && (kind == Kind::Skill || are_alike_by_hand())
     }
-}
-
-fn without_blocks(text: &Text) -> Text {
-    if !has_lines(text) || !text.as_str().contains("<!--") {
-        return text.clone();
-    }
-    let blocks = managed::blocks(&Document::parse("", text.clone()));
-    let cuts: Vec<_> = blocks.into_iter().map(|block| (block.span, "")).collect();
-    Text::decode(text.splice(&cuts))
 }
 
 /// Whether they are copies. If they are out of step, the survey is told how.
@@ -76,6 +74,7 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
     let today = State {
         age: 0,
         texts: [one, other],
+        is_committed: false,
     };
     if today.is_same() {
         return today.can_start(kind);
@@ -83,7 +82,8 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
     let (shared, [shorter, _]) = overlap(&today.texts[0], &today.texts[1]);
     let have_parted = kind == Kind::Instructions && shared * 100 < shorter * PARTED_PERCENT;
     let is_ended = |side: usize| {
-        points_to_other(paths, today.texts(), side)
+        ((have_parted || shorter <= MOST_POINTER_LINES)
+            && points_to_other(paths, today.texts(), side))
             || (kind == Kind::Instructions && points_elsewhere(today.texts(), side))
     };
     if (have_parted && past.is_sparing()) || (0..2).any(is_ended) {
@@ -103,12 +103,29 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
         let mut differences = lag.iter().flat_map(|lag| &lag.differences);
         differences.any(|it| it.leader != Some(1 - side))
     };
-    if have_parted && led_by(0) && led_by(1) {
-        return false;
-    }
+    // A line that changed on both sides long ago must not make a conflict of a rewrite.
+    let is_mutual = kind == Kind::Instructions && led_by(0) && led_by(1);
+    let lag = match is_mutual.then(|| rewritten(past, paths, states)).flatten() {
+        None if is_mutual && have_parted => return false,
+        found => found.or(lag),
+    };
     survey.differing.extend(paths.map(str::to_owned));
     survey.lags.extend(lag);
     true
+}
+
+/// If one copy has lost most of the shared text, and the other is as it was when they were last alike.
+fn rewritten(past: &Past, paths: [&str; 2], states: &[State]) -> Option<Lag> {
+    let last = states.iter().rfind(|it| it.can_start(Kind::Instructions))?;
+    let today = states.last()?;
+    let [had, has] = [last, today].map(|it| overlap(&it.texts[0], &it.texts[1]).0);
+    let kept = (0..2).find(|&side| is_same(&last.texts[side], &today.texts[side]));
+    let kept = kept.filter(|_| is_most_lost(had.saturating_sub(has), had, false))?;
+    let mut lag = wording::whole(past, paths, last.age, Some(1 - kept), Some(Hold::Rewritten));
+    if !last.is_same() {
+        lag.agreement = Agreement::SharedText;
+    }
+    Some(lag)
 }
 
 /// Most files of a mirror are, so they are neither decoded nor kept.
@@ -154,12 +171,24 @@ fn only_in(texts: [&Text; 2], side: usize) -> impl Iterator<Item = &str> {
 /// Also whether history gave out before that.
 fn states(past: &Past, paths: [&str; 2], today: State) -> (Vec<State>, bool) {
     let mut states = vec![today];
-    if let [Some(one), Some(other)] = paths.map(|path| past.synced.get(path).cloned()) {
-        states.push(State {
+    let synced = paths.map(|path| past.synced.get(path).cloned());
+    let is_committed = synced.iter().any(Option::is_none);
+    let settled = match is_committed {
+        true => paths.map(|path| past.committed(path)),
+        false => synced,
+    };
+    if let [Some(one), Some(other)] = settled {
+        let state = State {
             age: 0,
             texts: [one, other],
-        });
-        if states[1].is_same() {
+            is_committed,
+        };
+        if is_committed && (0..2).all(|it| state.texts[it].bytes() == states[0].texts[it].bytes()) {
+            states.clear();
+        }
+        let is_same = state.is_same();
+        states.push(state);
+        if is_same {
             return (states, false);
         }
     }
@@ -172,6 +201,7 @@ fn states(past: &Past, paths: [&str; 2], today: State) -> (Vec<State>, bool) {
                 [Some(one), Some(other)] => State {
                     age,
                     texts: [one, other],
+                    is_committed: true,
                 },
                 [None, None] => {
                     let Some(old) = former_paths(past, names, age, newer) else {
@@ -220,6 +250,7 @@ fn original(
     Some(State {
         age,
         texts: [copy.clone(), copy.clone()],
+        is_committed: true,
     })
 }
 
@@ -279,13 +310,60 @@ fn by_lines(
         false if is_cut_short => Agreement::Unseen,
         false => Agreement::SharedText,
     };
-    let signs = intent::signs(
-        &replay,
-        paths,
-        &Vec::from_iter(states.iter().map(State::texts)),
-    );
     let texts = states.last()?.texts();
     let sources = [0, 1].map(|side| Source::read(past.repo, paths[side], Some(texts[side])));
+    let by_blocks = replay.part_from(&|side, line| sources[side].is_generated(line));
+    let generator =
+        |hunk: &Hunk| (0..2).find_map(|side| sources[side].generator(&replay.span(hunk, side)));
+    let is_spacing = |hunk: &Hunk, lines: &[Vec<&str>; 2]| {
+        let is_prose = |side: usize| {
+            (kind == Kind::Instructions || paths[side].ends_with(".md"))
+                && !sources[side].is_literal(&replay.span(hunk, side))
+        };
+        hunk.is_spacing || (is_respaced(&lines[0], &lines[1]) && (0..2).all(is_prose))
+    };
+    let place = |((hunk, sign), is_by_block): ((&Hunk, Option<Sign>), bool)| {
+        let (leader, lines) = (hunk.leader?, [0, 1].map(|side| replay.lines(hunk, side)));
+        let (new, old) = (&lines[leader], &lines[1 - leader]);
+        let role = match is_spacing(hunk, &lines) || is_adapted(paths[leader], old, new) {
+            true => Role::Passed,
+            false if generator(hunk).is_some() => Role::Generated,
+            false => Role::Edit,
+        };
+        let is_marked = kind == Kind::Instructions
+            && role == Role::Edit
+            && (new.iter()).any(|line| !old.contains(line) && sources[leader].is_marker(line));
+        let sign = sign
+            .or(is_by_block.then_some(Sign::WithGenerated))
+            .or(is_marked.then_some(Sign::Marked));
+        Some(Place {
+            leader,
+            lines,
+            role,
+            sign,
+        })
+    };
+    let hunks = replay
+        .hunks
+        .iter()
+        .zip(intent::signs(&replay, paths, texts));
+    let mut places: Vec<Place> = hunks.zip(by_blocks).filter_map(place).collect();
+    // Where both changed a block, either may have edited other lines along with it.
+    let of_both = replay.hunks.iter().filter(|it| it.leader.is_none());
+    places.extend(
+        of_both
+            .filter(|it| generator(it).is_some())
+            .flat_map(|hunk| {
+                [0, 1].map(|leader| Place {
+                    leader,
+                    lines: [0, 1].map(|side| replay.lines(hunk, side)),
+                    role: Role::Generated,
+                    sign: None,
+                })
+            }),
+    );
+    evidence::weigh(&mut places, states, kind);
+    let mut places = places.into_iter();
     let is_rewritten = [0, 1].map(|side| is_rewritten(&replay, side, kind));
     let mends = |hunk: &Hunk| -> [Mend; 2] { [0, 1].map(|side| replay.mend(hunk, side)) };
     let mut lag = Lag {
@@ -295,26 +373,20 @@ fn by_lines(
         differences: Vec::new(),
         spacing: Vec::new(),
     };
-    for (hunk, sign) in replay.hunks.iter().zip(signs) {
+    for hunk in &replay.hunks {
         let lines = [0, 1].map(|side| replay.lines(hunk, side));
-        let is_prose = |side: usize| {
-            (kind == Kind::Instructions || paths[side].ends_with(".md"))
-                && !sources[side].is_literal(&replay.span(hunk, side))
-        };
-        if hunk.is_spacing || (is_respaced(&lines[0], &lines[1]) && (0..2).all(is_prose)) {
+        let place = hunk.leader.and_then(|_| places.next());
+        if is_spacing(hunk, &lines) {
             lag.spacing
                 .extend(hunk.leader.map(|side| (side, mends(hunk))));
             continue;
         }
-        if (hunk.leader).is_some_and(|it| is_adapted(paths[it], &lines[1 - it], &lines[it])) {
-            continue;
-        }
-        let generator = (0..2).find_map(|side| sources[side].generator(&replay.span(hunk, side)));
-        let hold = match (generator, hunk.leader) {
+        let hold = match (generator(hunk), place) {
+            (_, Some(place)) if place.role == Role::Passed => continue,
             (Some(notice), _) => Some(Hold::Generated(notice)),
             (None, None) => Some(Hold::Conflict),
-            (None, Some(side)) if is_rewritten[side] => Some(Hold::Rewritten),
-            (None, Some(_)) => sign.map(Hold::Unsure),
+            (None, Some(place)) if is_rewritten[place.leader] => Some(Hold::Rewritten),
+            (None, Some(place)) => place.sign.map(Hold::Unsure),
         };
         let excerpts = [0, 1].map(|side| replay.excerpt(hunk, side));
         let agreed = (agreement, lag.agreed.1.as_str());

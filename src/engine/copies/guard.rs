@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::intent::Sign;
+use super::own_lines::BORROWED_WORDS;
 use super::past::Past;
 use super::{Difference, Hold, Lag, Mend};
 use crate::engine::lints::subject::words;
@@ -21,26 +22,27 @@ pub(super) fn protect(past: &Past, lag: &mut Lag) {
         };
         let optional = |it: &Difference| sign(it).filter(|sign| *sign != Sign::Entangled);
         let can_be_taken = |it: &Difference| is_plain(it) || optional(it).is_some();
-        let first = lag.differences.iter().find_map(optional);
-        if loses_words(past, lag, leader, &can_be_taken) == Some(true) {
+        let is_any_optional = lag.differences.iter().any(|it| optional(it).is_some());
+        if loses_words(past, lag, leader, 1, &can_be_taken) == Some(true) {
             for difference in lag.differences.iter_mut().filter(|it| can_be_taken(it)) {
                 difference.hold_for(Hold::Unsure(Sign::Entangled));
             }
-        } else if let Some(sign) = first
-            && loses_words(past, lag, leader, &is_plain) == Some(true)
+        } else if is_any_optional
+            && loses_words(past, lag, leader, BORROWED_WORDS, &is_plain) == Some(true)
         {
             for difference in lag.differences.iter_mut().filter(|it| is_plain(it)) {
-                difference.hold_for(Hold::Unsure(sign));
+                difference.hold_for(Hold::Unsure(Sign::Attached));
             }
         }
     }
 }
 
-/// `None` if no words are replaced or removed.
+/// Only `fewest` words in a row count. `None` if no words are replaced or removed.
 fn loses_words(
     past: &Past,
     lag: &Lag,
     leader: usize,
+    fewest: usize,
     is_carried: &dyn Fn(&Difference) -> bool,
 ) -> Option<bool> {
     let mut splices: Vec<(Span, &str)> = Vec::new();
@@ -60,14 +62,14 @@ fn loses_words(
     let after = Text::decode(past.text(0, copy)?.splice(&splices));
     let (after, today) = (folded(after.as_str()), past.text(0, source)?);
     let then = match lag.agreed.0 {
-        0 => past.synced.get(source).cloned(),
+        0 => (past.synced.get(source).cloned()).or_else(|| past.committed(source)),
         age => past.text(age, source),
     };
     let old: FxHashSet<&str> = then.iter().flat_map(|it| it.as_str().lines()).collect();
     let new = today.as_str().lines().filter(|it| !old.contains(it));
     let new: Vec<Vec<String>> = new.map(folded).collect();
     let whole = folded(today.as_str());
-    Some((1..=PASSAGE).any(|length| {
+    Some((fewest..=PASSAGE).any(|length| {
         let runs = removed.iter().flat_map(|line| line.windows(length));
         let mut gone: FxHashSet<&[String]> = runs.collect();
         for run in after.windows(length) {

@@ -9,7 +9,6 @@ use super::likeness::is_adapted;
 use super::replay::{Hunk, Replay};
 use crate::engine::known::files::is_code;
 use crate::engine::lints::subject::words;
-use crate::engine::merge::has_words;
 use crate::engine::path;
 use crate::engine::text::{Text, is_one_of};
 
@@ -25,9 +24,10 @@ struct Signs {
 const SIGNS: [Signs; 8] = [
     Signs { id: "claude", names: &["Claude Code", "Claude", "CLAUDE.md", ".claude"], features: &[
         "Haiku", "Sonnet", "Opus", "Task tool", "subagent_type", "AskUserQuestion", "TodoWrite",
+        "Agent tool", "Skill tool", "WebFetch", "WebSearch", "PreToolUse", "PostToolUse", "ExitPlanMode",
         ".claude/agents", ".claude/commands", ".claude/hooks", ".claude/settings",
     ] },
-    Signs { id: "codex", names: &["Codex", ".codex"],
+    Signs { id: "codex", names: &["Codex", ".codex", ".agents/skills"],
         features: &["spawn_agent", "apply_patch", ".codex/agents", ".codex/config"] },
     Signs { id: "gemini", names: &["Gemini CLI", "Gemini", "GEMINI.md", ".gemini"],
         features: &[".gemini/agents", ".gemini/commands", ".gemini/settings"] },
@@ -57,34 +57,61 @@ pub(crate) enum Sign {
     Retold,
     /// The copy that deleted a file has gained a backup.
     BackedUp,
-    /// Only part of the edit could be carried, so none of it is, even when asked.
+    /// The edit holds a line that is addressed to a program.
+    Marked,
+    /// It came with a program's edit of its block, or may replace what the block does.
+    WithGenerated,
+    /// The copies began far from equal, and have shared no edit since.
+    NeverKept,
+    /// The other copy took later edits, or later skills, and not this.
+    LeftOut,
+    /// The folder has never been, or no longer is, a full mirror.
+    Selective,
+    /// It would replace a line that the edited copy never had.
+    Contested,
+    Cut,
+    Doubled,
+    /// It shares lines or a commit with an edit that has a sign.
+    Attached,
+    /// The same change is in doubt between that copy and a third.
+    Elsewhere,
+    /// Only part of the edit could be carried, so none of it is.
     Entangled,
 }
 
 impl fmt::Display for Sign {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Names(word) => write!(formatter, "it names \"{word}\", which is of one tool"),
-            Self::Retold => formatter.write_str("the other copy says some of it in its own words"),
-            Self::BackedUp => formatter.write_str("the file may live on there as a backup"),
-            Self::Entangled => formatter.write_str(
-                "the edit reaches into text that only one copy has, and can only be carried by hand",
-            ),
-        }
+        formatter.write_str(match self {
+            Self::Names(word) => {
+                return write!(formatter, "it names \"{word}\", which is of one tool");
+            }
+            Self::Retold => "the other copy says some of it in its own words",
+            Self::BackedUp => "the file may live on there as a backup",
+            Self::Marked => "it holds a comment, a tag or an import, which may be for one program",
+            Self::WithGenerated => "it came with a change of generated text",
+            Self::NeverKept => "the two were never equal, and no earlier edit went to both",
+            Self::LeftOut => "twice or more, other changes went to both without it",
+            Self::Selective => "history does not show that every skill goes to both folders",
+            Self::Contested => "the other copy has its own version of a line",
+            Self::Cut => "it cuts much text, which one tool may get elsewhere",
+            Self::Doubled => "it adds more text than the file had",
+            Self::Attached => "it cannot be parted from another edit that may be meant",
+            Self::Elsewhere => "the same change in a third copy may be meant",
+            Self::Entangled => "the edit reaches into text that only one copy has",
+        })
     }
 }
 
-/// For each hunk, what suggests that it is meant. That holds for the rest of the same edit too, and
-/// for lines that moved, since a part of an edit may make no sense alone. `states` start with the oldest.
+/// For each hunk, what in its text suggests that it is meant.
 pub(super) fn signs<'t>(
     replay: &Replay<'t>,
     paths: [&str; 2],
-    states: &[[&'t Text; 2]],
+    today: [&'t Text; 2],
 ) -> Vec<Option<Sign>> {
     let mut signs = vec![None; replay.hunks.len()];
-    let Some(today) = states.last().filter(|_| !is_code(paths[0])) else {
+    if is_code(paths[0]) {
         return signs;
-    };
+    }
     let lines = |hunk: &Hunk| [0, 1].map(|side| replay.lines(hunk, side));
     for side in 0..2 {
         let led = (replay.hunks.iter().enumerate()).filter(|(_, it)| it.leader == Some(side));
@@ -108,27 +135,8 @@ pub(super) fn signs<'t>(
             let is_retold = || both[side].iter().any(|it| is_retold(it, &own, &common));
             (named.map(Sign::Names)).or_else(|| is_retold().then_some(Sign::Retold))
         };
-        let mut found: Vec<_> = led
-            .iter()
-            .filter_map(|(_, both)| Some((sign(both)?, both)))
-            .collect();
-        if found.is_empty() {
-            continue;
-        }
-        found.sort_by_key(|(sign, _)| *sign != Sign::Entangled);
-        let timeline = Timeline::of(states.iter().map(|texts| texts[side]));
-        let found = Vec::from_iter(
-            found
-                .iter()
-                .map(|(sign, both)| (*sign, timeline.steps(both))),
-        );
         for (index, both) in &led {
-            let own = timeline.steps(both);
-            let is_one_edit = |(_, steps): &&(Sign, Option<FxHashSet<usize>>)| {
-                let both = own.as_ref().zip(steps.as_ref());
-                both.is_none_or(|(own, steps)| !own.is_disjoint(steps))
-            };
-            signs[*index] = found.iter().find(is_one_edit).map(|(sign, _)| *sign);
+            signs[*index] = sign(both);
         }
     }
     signs
@@ -192,26 +200,4 @@ pub(super) fn in_skill([from, to]: [&str; 2], text: &Text) -> Option<&'static st
                     && lines.any(|line| line.contains(sign) && in_line(line).contains(sign))
             })
         })
-}
-
-/// When each line came to one copy or left it.
-struct Timeline<'t>(Vec<FxHashSet<&'t str>>);
-
-impl<'t> Timeline<'t> {
-    /// The oldest version comes first.
-    fn of(versions: impl Iterator<Item = &'t Text>) -> Self {
-        Self(versions.map(|it| it.as_str().lines().collect()).collect())
-    }
-
-    /// The steps that made a difference between these lines. `None` if it moves a line, or has no words.
-    fn steps(&self, [one, other]: &[Vec<&'t str>; 2]) -> Option<FxHashSet<usize>> {
-        let [one, other] = [one, other].map(|it| FxHashSet::from_iter(it.iter().copied()));
-        let step = |line: &&str| {
-            let mut pairs = self.0.windows(2);
-            pairs.rposition(|pair| pair[0].contains(line) != pair[1].contains(line))
-        };
-        let differing = one.symmetric_difference(&other).filter(|it| has_words(it));
-        let steps: Option<FxHashSet<usize>> = differing.map(step).collect();
-        steps.filter(|steps| !steps.is_empty())
-    }
 }

@@ -2,6 +2,8 @@
 //!
 //! History says which files were copies, and their last agreement is the base of a merge.
 
+mod blocks;
+mod evidence;
 mod files;
 mod guard;
 mod intent;
@@ -106,7 +108,7 @@ pub(crate) enum Hold {
     Rewritten,
     /// A skill was deleted from one folder, perhaps only so that it exists once.
     Deleted,
-    /// The edit may be meant for its copy alone.
+    /// Nothing shows that the edit is meant for both copies.
     Unsure(Sign),
     /// With the notice that names the generator or the upstream.
     Generated(String),
@@ -153,14 +155,15 @@ pub(crate) fn survey(
         }
     }
     skills::compare(&past, is_wanted, &mut survey);
-    survey.lags.retain_mut(|lag| {
+    for lag in &mut survey.lags {
         let is_ignored = |it: &Difference| ignores.iter().any(|rule| rule.matches(&it.finding));
         if lag.differences.extract_if(.., |it| is_ignored(it)).count() > 0 {
             lag.spacing.clear();
         }
-        guard::protect(&past, lag);
-        !lag.differences.is_empty()
-    });
+    }
+    survey.lags.retain(|lag| !lag.differences.is_empty());
+    evidence::hold_for_every_source(&mut survey.lags);
+    (survey.lags.iter_mut()).for_each(|lag| guard::protect(&past, lag));
     survey
 }
 
@@ -186,7 +189,18 @@ pub(crate) fn skill_of<'a>(repo: &dyn Repo, file: &'a str) -> Option<&'a str> {
 
 /// The folder whose work a file of instructions or a skill guides.
 pub(crate) fn home(place: &str) -> &str {
-    skills::split(place).map_or_else(|| tools::home(place), |(root, _)| skills::home(root))
+    match (skills::split(place), tools::in_tool_folder(place)) {
+        (Some((root, _)), _) => skills::home(root),
+        // `.claude/plans/CLAUDE.md` is about the plans.
+        (_, Some((_, inner))) if inner.contains('/') => path::parent(place),
+        _ => tools::home(place),
+    }
+}
+
+/// The same for a file and for all that may be compared with it.
+pub(crate) fn family(place: &str) -> (&str, &str) {
+    let inner = skills::split(place).and_then(|(_, inner)| inner.split('/').next());
+    (home(place), inner.unwrap_or_default())
 }
 
 /// By the folder that they guide.
@@ -200,7 +214,7 @@ fn instructions(repo: &dyn Repo) -> BTreeMap<&str, Vec<&str>> {
             && tools::classify(file) == Some(FileKind::Instructions)
             && skills::split(file).is_none()
         {
-            by_home.entry(tools::home(file)).or_default().push(file);
+            by_home.entry(home(file)).or_default().push(file);
         }
     }
     by_home

@@ -16,11 +16,11 @@ use crate::engine::suppressions::IgnoreComments;
 use crate::engine::text::{Text, is_one_of, span_of};
 
 /// A shorter line may come twice by chance, in bytes.
-const TELLING_LENGTH: usize = 16;
+pub(super) const TELLING_LENGTH: usize = 16;
 /// More pairs of lines than this are not searched for a likeness.
 const MOST_PAIRS: usize = 2_500;
 /// So many words in a row were taken from another line.
-const BORROWED_WORDS: usize = 3;
+pub(super) const BORROWED_WORDS: usize = 3;
 /// Keys of a skill's front matter that steer one tool, and that the others pass over.
 const KEYS_OF_ONE_TOOL: &str = "agent agents alwaysApply argument-hint arguments context \
     disable-model-invocation effort globs hooks model paths shell user-invocable when_to_use";

@@ -77,13 +77,29 @@ impl<'a> Past<'a> {
         if age == 0 {
             return self.texts[0].get(file, &|| self.repo.stored(file).ok().map(decode));
         }
+        self.stored_at(age, file)
+    }
+
+    /// What the commit at hand holds, whatever a sync has planned on top of it. `None` in a work tree.
+    pub(super) fn committed(&self, file: &str) -> Option<Arc<Text>> {
+        self.repo.commit(0)?.id?;
+        self.stored_at(0, file)
+    }
+
+    /// Whether the step that led to this age is a commit.
+    pub(super) fn is_commit(&self, age: usize) -> bool {
+        self.repo.commit(age).is_some_and(|it| it.id.is_some())
+    }
+
+    fn stored_at(&self, age: usize, file: &str) -> Option<Arc<Text>> {
+        let decode = |bytes| Arc::new(Text::decode(bytes));
         let id = self.repo.id_at(age, file)?;
         self.texts[1].get(&id.to_string(), &|| self.repo.blob(id).ok().map(decode))
     }
 
     /// An age, and how evidence names it.
     pub(super) fn moment(&self, age: usize) -> (usize, String) {
-        if age == 0 {
+        if age == 0 && !self.is_commit(0) {
             return (age, "the last sync".to_owned());
         }
         let label = self.repo.commit(age).map(|commit| commit.label.clone());

@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::likeness::is_blank;
 use super::own_lines::Version;
 use super::{Excerpt, Mend};
-use crate::engine::merge::{Changed, Region, regions, untangle};
+use crate::engine::merge::{Changed, Region, has_words, regions, untangle};
 use crate::engine::text::{Span, Text, span_of};
 
 pub(super) struct Replay<'t> {
@@ -138,6 +138,44 @@ impl<'t> Replay<'t> {
         self.base = self.shared_lines(0);
         self.edits.clear();
         (self.versions.iter_mut()).for_each(|it| it.entangled.clear());
+    }
+
+    /// Cuts off what people wrote before and after generated lines, so that it is judged by itself.
+    /// Returns for each hunk whether it was cut off, and may stand for lines that the block replaced.
+    pub(super) fn part_from(&mut self, is_generated: &dyn Fn(usize, &str) -> bool) -> Vec<bool> {
+        let mut in_doubt = Vec::new();
+        for mut hunk in std::mem::take(&mut self.hunks) {
+            let side = hunk.leader.unwrap_or(0);
+            let [lines, theirs] = [side, 1 - side].map(|it| self.lines(&hunk, it));
+            let is_block = |line: &&str| hunk.leader.is_some() && is_generated(side, line);
+            let (Some(first), Some(last)) = (
+                lines.iter().position(is_block),
+                lines.iter().rposition(is_block),
+            ) else {
+                self.hunks.push(hunk);
+                in_doubt.push(false);
+                continue;
+            };
+            let replaces = (theirs.iter()).any(|it| has_words(it) && !is_generated(1 - side, it));
+            let (own, other) = (hunk.ranges[side].clone(), hunk.ranges[1 - side].clone());
+            let part = |range: Range<usize>, at: usize| {
+                let mut ranges = [at..at, at..at];
+                ranges[side] = own.start + range.start..own.start + range.end;
+                lines[range].iter().any(|it| has_words(it)).then_some(Hunk {
+                    leader: Some(side),
+                    ranges,
+                    is_spacing: false,
+                })
+            };
+            let before = part(0..first, other.start);
+            let after = part(last + 1..lines.len(), other.end);
+            hunk.ranges[side] = before.as_ref().map_or(own.start, |it| it.ranges[side].end)
+                ..after.as_ref().map_or(own.end, |it| it.ranges[side].start);
+            self.hunks
+                .extend(before.into_iter().chain([hunk]).chain(after));
+            in_doubt.resize(self.hunks.len(), replaces);
+        }
+        in_doubt
     }
 
     /// Whether one of these lines came to that copy, or left it, in one edit with its own lines.

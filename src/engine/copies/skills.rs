@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::evidence::TIMES_LEFT_OUT;
 use super::likeness::{has_lines, is_alike, is_same};
 use super::past::Past;
 use super::wording::{Source, whole};
@@ -246,6 +247,45 @@ impl<'a> Mirror<'a> {
         Self { roots, states }
     }
 
+    /// Why a new skill of `side` is not known to belong in both. At `states[before]` neither had it.
+    fn doubt(&self, past: &Past, name: &str, side: usize, before: usize) -> Option<Sign> {
+        let (today, (_, first)) = (&self.states.first()?.1, self.states.last()?);
+        let own = |side: usize| {
+            let only = (today[side].keys()).filter(|it| !today[1 - side].contains_key(*it));
+            only.filter(|it| !is_a_command(past, self.roots[1 - side], it))
+                .count()
+        };
+        // The steps in which a skill came to be in both.
+        let mirrored = |states: &[(usize, [Skills; 2])]| {
+            let is_mirroring = |pair: &&[(usize, [Skills; 2])]| {
+                let ((_, new), (age, old)) = (&pair[0], &pair[1]);
+                let mut came = (new[1 - side].keys()).filter(|it| !old[1 - side].contains_key(*it));
+                past.is_commit(age - 1) && came.any(|it| new[side].contains_key(it))
+            };
+            states.windows(2).filter(is_mirroring).count()
+        };
+        if mirrored(&self.states[..=before]) >= TIMES_LEFT_OUT {
+            return Some(Sign::LeftOut);
+        }
+        let shared = Vec::from_iter(
+            today[side]
+                .keys()
+                .filter(|it| today[1 - side].contains_key(*it)),
+        );
+        let is_installed =
+            |name: &str| owner(past, &manifest(&format!("{}/{name}", self.roots[side]))).is_some();
+        let was_never_mirrored = |name: &String| {
+            today[side].contains_key(name)
+                && !first[1 - side].contains_key(name)
+                && !today[1 - side].contains_key(name)
+        };
+        let is_selective = own(side) > shared.len()
+            || own(side).min(own(1 - side)) >= TIMES_LEFT_OUT
+            || first[side].keys().any(was_never_mirrored)
+            || (!is_installed(name) && shared.iter().all(|it| is_installed(it)));
+        is_selective.then_some(Sign::Selective)
+    }
+
     /// A skill that only `side` has. `None` if it was never mirrored, or was moved there.
     fn lack(&self, past: &Past, name: &str, side: usize) -> Option<Lag> {
         let has = |skills: &[Skills; 2]| [side, 1 - side].map(|it| skills[it].contains_key(name));
@@ -260,7 +300,8 @@ impl<'a> Mirror<'a> {
             [false, false] => {
                 let text = past.text(0, &manifest(own));
                 let sign = text.and_then(|text| intent::in_skill([own, gone], &text));
-                let hold = obstacle(past, own).or(sign.map(|it| Hold::Unsure(Sign::Names(it))));
+                let sign = (sign.map(Sign::Names)).or_else(|| self.doubt(past, name, side, index));
+                let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
                 Some(whole(past, folders, *age, Some(side), hold))
             }
             [true, true] if are_alike(past, [(*age, own), (*age, gone)]) => {

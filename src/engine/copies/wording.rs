@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use super::likeness::{has_lines, is_blank};
 use super::past::Past;
-use super::{Agreement, Difference, Hold, Lag, Mend, skills};
+use super::{Agreement, Difference, Hold, Lag, Mend, blocks, skills};
 use crate::engine::discovery::{Managed, managed};
 use crate::engine::document::{Document, Zone};
 use crate::engine::finding::{Finding, Pattern};
@@ -28,9 +28,14 @@ impl<'t> Source<'t> {
     pub(super) fn read(repo: &dyn Repo, path: &str, text: Option<&'t Text>) -> Self {
         let text = text.filter(|text| has_lines(text));
         let document = Document::parse(path, text.cloned().unwrap_or_else(|| "".into()));
+        let (content, mut managed) = (
+            text.map_or("", Text::as_str),
+            managed::regions(repo, &document),
+        );
+        managed.extend(blocks::tagged(content));
         Self {
-            content: text.map_or("", Text::as_str),
-            managed: managed::regions(repo, &document),
+            content,
+            managed,
             document,
         }
     }
@@ -42,6 +47,16 @@ impl<'t> Source<'t> {
                 || (it.span.start < span.end && span.start < it.span.end)
         };
         Some(self.managed.iter().find(owns)?.source.clone())
+    }
+
+    /// `line` is a slice of this text.
+    pub(super) fn is_generated(&self, line: &str) -> bool {
+        !self.managed.is_empty() && self.generator(&span_of(self.content, line)).is_some()
+    }
+
+    /// The same for a line that is addressed to a program, and is no example of one.
+    pub(super) fn is_marker(&self, line: &str) -> bool {
+        blocks::is_marker(line) && !self.is_literal(&span_of(self.content, line))
     }
 
     /// Whether spacing has a meaning in some of this text.

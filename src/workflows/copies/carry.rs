@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use super::{Barred, Carried, Deed, Error, Options, is_a_choice, meets, with_writes};
+use super::{Barred, Carried, Deed, Error, Options, is_entangled, meets, with_writes};
 use crate::engine::copies::{self, Lag, Mend, is_same};
 use crate::engine::finding::fingerprint;
 use crate::engine::plan::{Edit, FileWrite};
@@ -42,9 +42,7 @@ impl<'a> Carrier<'a> {
     pub(super) fn settle(&mut self, found: &[Lag]) -> Result<BTreeSet<String>, Error> {
         let (mut lags, mut sides) = (found.to_vec(), BTreeSet::new());
         for _ in 0..MOST_ROUNDS {
-            let open = lags
-                .iter()
-                .filter(|lag| lag.differences.iter().any(is_a_choice));
+            let open = lags.iter().filter(|lag| self.options.has_a_choice(lag));
             sides.extend(open.flat_map(|lag| lag.paths.clone()));
             // Copies that agreed lately know best what is new, so a third one hears it from them.
             lags.sort_by_key(|lag| lag.agreed.0);
@@ -64,7 +62,7 @@ impl<'a> Carrier<'a> {
                 break;
             }
             let state = Overlay::new(self.repo, self.files.clone());
-            lags = self.options.survey(&state).lags;
+            lags = self.options.lags_after(&state, &lags, &written);
         }
         Ok(sides)
     }
@@ -80,7 +78,11 @@ impl<'a> Carrier<'a> {
                 Some(_) => self.options.chosen(lag, it) == Some(1 - side),
             }
         });
-        let mut mends: Vec<&Mend> = due.map(|it| &it.mends[side]).collect();
+        let mends = due.map(|it| match is_entangled(it) {
+            true => &Mend::Whole,
+            false => &it.mends[side],
+        });
+        let mut mends: Vec<&Mend> = mends.collect();
         if mends.is_empty() || self.barred.has(path) {
             return Ok(false);
         }

@@ -26,6 +26,8 @@ pub(crate) struct Options {
     /// The sides that are right where a person must choose.
     pub take: Vec<String>,
     pub allow_grants: bool,
+    /// A side that is taken replaces the other whole, where its edit cannot be carried by itself.
+    pub overwrite: bool,
     /// A link may give a tool the original's wording of a line that names another tool.
     pub reword: bool,
     pub ignores: Vec<IgnoreRule>,
@@ -42,7 +44,9 @@ pub(crate) enum Error {
     NothingToTake(String),
     #[error("--take names both {0} and {1}, which differ")]
     BothTaken(String, String),
-    #[error("{0} has changes that git does not have, so it is not deleted; commit them first")]
+    #[error(
+        "{0} has changes that git does not have, so it is not deleted or replaced; commit them first"
+    )]
     Uncommitted(String),
 }
 
@@ -112,9 +116,11 @@ pub(crate) struct Gap {
     /// Whether `--take` made `source` the source.
     #[serde(skip)]
     pub is_taken: bool,
-    /// Whether not even `--take` carries it.
+    /// Whether `--take` alone does not carry it, and whether it does with `--overwrite`.
     #[serde(skip)]
     pub is_entangled: bool,
+    #[serde(skip)]
+    pub can_overwrite: bool,
     /// The lines of `path` and of `source`. Empty for a whole file or skill.
     pub places: Vec<[Excerpt; 2]>,
     /// The file and line at which `acs check` warns of each place, or of the whole.
@@ -194,7 +200,24 @@ impl Barred {
 
 impl Options {
     fn survey(&self, repo: &dyn Repo) -> Survey {
-        let mut survey = copies::survey(repo, Reach::Whole, &self.ignores, &self.synced, &|_| true);
+        self.survey_of(repo, &|_| true)
+    }
+
+    /// What `found` becomes once these files are written. The rest is not compared again.
+    fn lags_after(&self, repo: &dyn Repo, found: &[Lag], written: &[&str]) -> Vec<Lag> {
+        let mut families = BTreeSet::from_iter(written.iter().map(|it| copies::family(it)));
+        // Whether a skill is missed depends on what else its mirror has.
+        let paths = found.iter().flat_map(|lag| &lag.paths);
+        let missing = paths.filter(|it| !repo.tree().contains(it));
+        families.extend(missing.map(|it| copies::family(it)));
+        let is_stale = |place: &str| families.contains(&copies::family(place));
+        let mut lags = self.survey_of(repo, &is_stale).lags;
+        lags.extend(found.iter().filter(|it| !is_stale(&it.paths[0])).cloned());
+        lags
+    }
+
+    fn survey_of(&self, repo: &dyn Repo, is_wanted: &dyn Fn(&str) -> bool) -> Survey {
+        let mut survey = copies::survey(repo, Reach::Whole, &self.ignores, &self.synced, is_wanted);
         (survey.copies).retain(|copies| self.selects(&copies.paths));
         // What is named stands for all of its copies, also between two that are not named.
         let is_selected = |place: &String| {
@@ -231,9 +254,24 @@ impl Options {
     /// The same for one difference. What may be meant for one tool can be carried, but is never undone.
     fn chosen(&self, lag: &Lag, difference: &Difference) -> Option<usize> {
         self.taken(lag).filter(|&side| match difference.hold {
-            Some(Hold::Unsure(_)) => difference.leader == Some(side) && is_a_choice(difference),
-            _ => is_a_choice(difference),
+            Some(Hold::Unsure(_)) => {
+                difference.leader == Some(side) && self.settles(lag, difference)
+            }
+            _ => self.settles(lag, difference),
         })
+    }
+
+    /// Whether `--take` settles it.
+    fn settles(&self, lag: &Lag, difference: &Difference) -> bool {
+        match difference.hold {
+            Some(Hold::Unsure(Sign::Entangled)) => self.overwrite && can_overwrite(lag),
+            Some(Hold::Conflict | Hold::Rewritten | Hold::Deleted | Hold::Unsure(_)) => true,
+            _ => false,
+        }
+    }
+
+    fn has_a_choice(&self, lag: &Lag) -> bool {
+        lag.differences.iter().any(|it| self.settles(lag, it))
     }
 
     /// Whether the rest must wait for this. A skill is carried whole or not at all.
@@ -264,7 +302,7 @@ impl Options {
                 meant: nearest(named, paths).map(str::to_owned),
             });
         }
-        let mut open = (survey.lags.iter()).filter(|lag| lag.differences.iter().any(is_a_choice));
+        let mut open = (survey.lags.iter()).filter(|lag| self.has_a_choice(lag));
         match open.find(|lag| lag.paths.iter().all(|it| self.takes(it))) {
             Some(Lag {
                 paths: [one, other],
@@ -275,12 +313,8 @@ impl Options {
     }
 }
 
-/// Whether `--take` settles it.
-fn is_a_choice(difference: &Difference) -> bool {
-    matches!(
-        difference.hold,
-        Some(Hold::Conflict | Hold::Rewritten | Hold::Deleted | Hold::Unsure(_))
-    ) && !is_entangled(difference)
+fn can_overwrite(lag: &Lag) -> bool {
+    !(lag.differences.iter()).any(|it| matches!(it.hold, Some(Hold::Generated(_))))
 }
 
 fn is_entangled(difference: &Difference) -> bool {
@@ -326,7 +360,8 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
             break (changes, found.lags.clone(), carried, notes);
         }
         let after = with_writes(repo, &changes.writes);
-        let left = options.survey(&after).lags;
+        let written = Vec::from_iter(changes.writes.iter().map(|it| it.path.as_str()));
+        let left = options.lags_after(&after, &found.lags, &written);
         let widens = !options.allow_grants && barred.add_grants(repo, &after, &changes.writes);
         if widens {
             continue;
@@ -385,10 +420,15 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
             };
             let missing = lag.paths.iter().find(|it| !repo.tree().contains(it));
             // What several copies have, a mirror lacks once.
-            let of = (missing != Some(path) || state != State::Behind).then_some(source);
+            let is_lacking =
+                missing == Some(path) && matches!(state, State::Behind | State::Unsure);
+            let of = (!is_lacking).then_some(source);
+            let reason = detail
+                .clone()
+                .filter(|_| state == State::Unsure && !is_lacking);
             let is_entangled = is_entangled(difference);
             let gap = gaps
-                .entry((state, path, of, is_entangled))
+                .entry((state, path, of, reason))
                 .or_insert_with(|| Gap {
                     state,
                     path: path.clone(),
@@ -400,6 +440,7 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
                     detail,
                     is_taken: taken.is_some(),
                     is_entangled,
+                    can_overwrite: can_overwrite(lag),
                     places: Vec::new(),
                     warnings: Vec::new(),
                 });

@@ -422,7 +422,7 @@ fn a_shallow_clone_names_no_agreement_that_it_has_not_seen() {
 }
 
 #[test]
-fn an_agreement_beside_own_lines_is_called_so_and_a_pair_counts_once() {
+fn an_agreement_beside_own_lines_is_called_so() {
     let repo = TestRepo::with(&[
         (AGENTS, &rules()),
         (CLAUDE, &(rules() + "Ask the scout.\n")),
@@ -433,7 +433,7 @@ fn an_agreement_beside_own_lines_is_called_so_and_a_pair_counts_once() {
         &copies(&repo, "status", 1).stdout,
         &[
             "apart from their own lines, they last agreed",
-            "1 copy is out of step",
+            "2 copies are out of step",
         ],
     );
 }

@@ -37,13 +37,22 @@ fn an_edit_that_moves_text_to_or_from_an_own_line_is_not_carried_at_all() {
         assert_eq!(differences(&repo), ["unsure CLAUDE.md"], "{new}");
         let shown = copies(&repo, "sync", 1).stdout;
         assert!(
-            shown.contains("by hand") && !shown.contains("--take"),
+            shown.contains("by hand") && shown.contains("--take AGENTS.md --overwrite"),
             "{shown}"
         );
         copies(&repo, "sync --take AGENTS.md", 2);
         assert_untouched(&repo);
         repo.write(CLAUDE, edited.replace("Codex", "Claude"));
         copies(&repo, "status", 0);
+        repo.write(
+            CLAUDE,
+            "Ask first.\n".to_owned() + &rules() + &old.replace("TOOL", "Claude"),
+        );
+        let refusal = copies(&repo, "sync --take AGENTS.md --overwrite", 2).stderr;
+        assert_has(&refusal, &["commit them first"]);
+        repo.git(&["checkout", CLAUDE]);
+        copies(&repo, "sync --take AGENTS.md --overwrite", 0);
+        assert_eq!(repo.read(CLAUDE), edited);
     }
 }
 

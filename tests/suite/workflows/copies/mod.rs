@@ -1,6 +1,7 @@
 //! `acs copies`, its warnings in `acs check`, and its part in the App.
 
 mod app;
+mod evidence;
 mod files;
 mod links;
 mod meant;

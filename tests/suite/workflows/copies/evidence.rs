@@ -1,0 +1,246 @@
+//! What history must show before a copy is called behind.
+
+use super::*;
+
+const DOOR: &str = "- Shut the door.\n";
+
+fn laws(count: usize) -> String {
+    let law = |number| format!("- Law {number} guards gate {number}.\n");
+    (1..=count).map(law).collect()
+}
+
+fn edit_all(repo: &TestRepo, files: &[&str], old: &str, new: &str) {
+    for file in files {
+        replace(repo, file, old, new);
+    }
+    repo.commit("Edit all");
+}
+
+/// A sync writes nothing and gives this reason.
+#[track_caller]
+fn assert_held(repo: &TestRepo, reason: &str) {
+    let shown = copies(repo, "sync", 1).stdout;
+    assert_has(&shown, &[reason, "--take"]);
+    assert!(!shown.contains("is behind"), "{shown}");
+    assert_untouched(repo);
+}
+
+#[test]
+fn an_edit_that_was_left_out_twice_is_for_a_person_and_a_new_one_is_not() {
+    let repo = twins();
+    repo.commit_files(&[(AGENTS, &(rules() + DOOR))]);
+    edit_all(&repo, &[AGENTS, CLAUDE], "zone 2 cool", "zone 2 warm");
+    assert_eq!(differences(&repo), ["behind CLAUDE.md"]);
+    edit_all(&repo, &[AGENTS, CLAUDE], "zone 4 cool", "zone 4 warm");
+    assert_held(&repo, "twice or more");
+    replace(&repo, AGENTS, "zone 6 cool", "zone 6 warm");
+    copies(&repo, "sync", 1);
+    assert_eq!(repo.read(CLAUDE) + DOOR, repo.read(AGENTS));
+    copies(&repo, "sync --take AGENTS.md", 0);
+    assert_eq!(repo.read(CLAUDE), repo.read(AGENTS));
+}
+
+#[test]
+fn what_is_held_for_a_copy_does_not_reach_it_through_a_third() {
+    let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &rules()), (GEMINI, &rules())]);
+    repo.commit_files(&[(AGENTS, &(rules() + DOOR))]);
+    edit_all(&repo, &[AGENTS, CLAUDE], "zone 2 cool", "zone 2 warm");
+    edit_all(&repo, &[AGENTS, CLAUDE], "zone 4 cool", "zone 4 warm");
+    copies(&repo, "sync", 1);
+    assert_eq!(repo.read(GEMINI), repo.read(AGENTS));
+    assert_eq!(repo.read(CLAUDE) + DOOR, repo.read(AGENTS));
+}
+
+#[test]
+fn copies_that_began_far_from_equal_must_have_shared_an_edit() {
+    for has_precedent in [false, true] {
+        let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &(laws(8) + &rules()))]);
+        if has_precedent {
+            edit_all(&repo, &[AGENTS, CLAUDE], "zone 2 cool", "zone 2 warm");
+        }
+        edit_all(&repo, &[CLAUDE], "zone 6 cool", "zone 6 warm");
+        match has_precedent {
+            true => assert_eq!(differences(&repo), ["behind AGENTS.md"]),
+            false => assert_held(&repo, "no earlier edit went to both"),
+        }
+    }
+}
+
+#[test]
+fn an_edit_of_an_unusual_sort_is_carried_only_when_asked() {
+    let long = rules() + &laws(30);
+    for (old, new, reason) in [
+        (rules(), rules() + &laws(21), "adds more text"),
+        (long.clone(), rules() + &laws(19), "cuts much text"),
+        (
+            rules(),
+            rules() + "\n<memo>\nIt rained.\n</memo>\n",
+            "a tag",
+        ),
+        (
+            rules(),
+            rules() + "\n<!-- kiln v2 -->\nFire it.\n",
+            "a comment",
+        ),
+        (rules(), rules() + "\n@docs/kiln.md\n", "an import"),
+    ] {
+        let repo = TestRepo::with(&[(AGENTS, &old), (CLAUDE, &old)]);
+        repo.commit_files(&[(CLAUDE, &new)]);
+        assert_held(&repo, reason);
+        copies(&repo, "sync --take CLAUDE.md", 0);
+        assert_eq!(repo.read(AGENTS), new);
+    }
+    let repo = TestRepo::with(&[(AGENTS, &long), (CLAUDE, &long)]);
+    append(&repo, CLAUDE, "\n```html\n<!-- a -->\n<br>\n```\n");
+    assert_eq!(differences(&repo), ["behind AGENTS.md"]);
+}
+
+#[test]
+fn what_people_write_after_a_block_is_carried_whole_and_the_block_is_not() {
+    for [start, end] in [
+        ["<!-- TASKS START -->", "<!-- TASKS END -->"],
+        ["# === TASKS START ===", "# === TASKS END ==="],
+        ["<claude-mem-context>", "</claude-mem-context>"],
+    ] {
+        let repo = twins();
+        let block = format!("\n{start}\nList the tasks.\n{end}\n");
+        repo.commit_files(&[(AGENTS, &(rules() + &block))]);
+        assert_eq!(differences(&repo), ["generated CLAUDE.md"]);
+        assert!(!copies(&repo, "status", 1).stdout.contains("behind"));
+        let section = format!("\n## Doors\n\n{DOOR}");
+        append(&repo, AGENTS, &section);
+        copies(&repo, "sync", 1);
+        assert_eq!(repo.read(CLAUDE), rules() + &section, "{start}");
+    }
+}
+
+#[test]
+fn an_edit_that_came_with_a_block_is_not_carried_without_it() {
+    let repo = twins();
+    let rest = rules().replace("- Rule 1 keeps zone 1 cool.\n", "");
+    let block = "<!-- TASKS START -->\nKeep the first zone cool.\n<!-- TASKS END -->\n";
+    repo.commit_files(&[(AGENTS, &(rest + block))]);
+    assert_held(&repo, "came with a change of generated text");
+}
+
+#[test]
+fn each_held_edit_has_its_own_reason() {
+    let repo = twins();
+    repo.commit_files(&[(CLAUDE, &(rules() + "- Search with Sonnet.\n"))]);
+    edit_all(
+        &repo,
+        &[CLAUDE],
+        "- Rule 2 keeps zone 2 cool.",
+        "@docs/zones.md",
+    );
+    let again = "zone 6 cool.\n- Rule 9 keeps zone 9 cool.";
+    edit_all(&repo, &[CLAUDE], "zone 6 cool.", again);
+    let status = copies(&repo, "status --format json", 1).json();
+    let found = status["differences"].as_array().unwrap().iter();
+    let found = Vec::from_iter(found.map(|it| format!("{} {}", it["detail"], it["places"])));
+    assert_eq!(found.len(), 3, "{found:?}");
+    assert_has(&found[0], &["null", "Rule 9"]);
+    assert_has(&found[1], &["an import", "zones.md"]);
+    assert_has(&found[2], &["names", "Search with"]);
+}
+
+#[test]
+fn status_names_a_copy_that_a_sync_reaches_through_another() {
+    let (short, long) = (rules(), rules() + &laws(14));
+    let repo = TestRepo::with(&[
+        (AGENTS, &short),
+        (CLAUDE, &(rules() + &laws(8))),
+        (GEMINI, &long),
+    ]);
+    edit_all(
+        &repo,
+        &[AGENTS, CLAUDE, GEMINI],
+        "zone 2 cool",
+        "zone 2 warm",
+    );
+    edit_all(&repo, &[AGENTS], "zone 6 cool", "zone 6 warm");
+    for words in ["status", "status --rev HEAD"] {
+        let shown = copies(&repo, words, 1).stdout;
+        assert_has(&shown, &["also write GEMINI.md", "would write 2 files"]);
+    }
+}
+
+#[test]
+fn files_in_different_folders_of_a_tool_are_no_copies() {
+    let [plans, hooks] = [".claude/plans/CLAUDE.md", ".claude/hooks/CLAUDE.md"];
+    let repo = TestRepo::with(&[(plans, &rules()), (hooks, &rules())]);
+    append(&repo, plans, DOOR);
+    assert_has(&copies(&repo, "status", 0).stdout, &["No instructions"]);
+}
+
+#[test]
+fn a_rewrite_is_reported_though_it_names_its_copy() {
+    let long = rules() + &laws(90);
+    let repo = TestRepo::with(&[(AGENTS, &long), (CLAUDE, &long)]);
+    replace(&repo, AGENTS, "gate 60.", "door 60.");
+    replace(&repo, CLAUDE, "gate 60.", "porch 60.");
+    repo.commit("Disagree");
+    let short = "Make each change in AGENTS.md too.\n".to_owned() + &laws(35);
+    repo.commit_files(&[(CLAUDE, &short)]);
+    assert_eq!(differences(&repo), ["rewritten AGENTS.md"]);
+}
+
+#[test]
+fn a_skill_is_missed_only_by_a_full_mirror() {
+    let add = |repo: &TestRepo, places: &[&str]| {
+        for place in places {
+            let (root, name) = place.split_once('/').unwrap();
+            repo.write(&format!("{root}/skills/{name}/SKILL.md"), skill(name));
+        }
+        repo.commit("Add skills");
+    };
+    let repo = mirror();
+    add(&repo, &[".claude/plan"]);
+    add(&repo, &[".claude/grade", ".agents/grade"]);
+    assert_eq!(differences(&repo), ["behind .agents/skills/plan"]);
+    add(&repo, &[".claude/mix", ".agents/mix"]);
+    assert_held(&repo, "twice or more");
+    copies(&repo, "sync --take .claude/skills/plan", 0);
+
+    for places in [
+        &[".claude/plan", ".claude/grade", ".claude/mix"][..],
+        &[
+            ".claude/plan",
+            ".claude/grade",
+            ".agents/mix",
+            ".agents/dub",
+        ],
+    ] {
+        let repo = mirror();
+        add(&repo, places);
+        assert_held(&repo, "every skill goes to both");
+        let shown = copies(&repo, "status", 1).stdout;
+        for (_, words) in shown.lines().filter_map(|it| it.split_once("folder: acs ")) {
+            repo.acs(&Vec::from_iter(words.split(' ')));
+        }
+        copies(&repo, "status", 0);
+    }
+}
+
+#[test]
+fn a_passage_that_the_copy_has_among_its_own_lines_is_not_doubled() {
+    let own = "\n## Subagents\n\n- Search with the scout.\n";
+    let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &(rules() + own))]);
+    repo.commit_files(&[(AGENTS, &(DOOR.to_owned() + &rules()))]);
+    repo.commit_files(&[(CLAUDE, &(rules() + own + DOOR))]);
+    copies(&repo, "sync", 0);
+    assert_untouched(&repo);
+}
+
+#[test]
+fn a_line_that_the_edited_copy_never_had_is_not_replaced_unasked() {
+    let repo = twins();
+    replace(&repo, AGENTS, "zone 3 cool", "zone 3 warm");
+    edit_all(
+        &repo,
+        &[CLAUDE],
+        "3 keeps zone 3 cool",
+        "3 always keeps zone 3 warm",
+    );
+    assert_held(&repo, "its own version of a line");
+}
