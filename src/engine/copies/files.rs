@@ -335,7 +335,13 @@ fn by_lines(
             && (new.iter()).any(|line| !old.contains(line) && sources[leader].is_marker(line));
         let sign = sign
             .or(is_by_block.then_some(Sign::WithGenerated))
-            .or(is_marked.then_some(Sign::Marked));
+            .or(is_marked.then_some(Sign::Marked))
+            .or_else(|| {
+                let mut written = new.iter().filter(|line| !old.contains(line));
+                let ends = [paths[leader], paths[1 - leader]];
+                let is_local = written.any(|line| intent::leads_astray(past.repo, ends, line));
+                is_local.then_some(Sign::Linked)
+            });
         Some(Place {
             leader,
             lines,

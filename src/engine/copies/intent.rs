@@ -10,6 +10,7 @@ use super::replay::{Hunk, Replay};
 use crate::engine::known::files::is_code;
 use crate::engine::lints::subject::words;
 use crate::engine::path;
+use crate::engine::repo::Repo;
 use crate::engine::text::{Text, is_one_of};
 
 struct Signs {
@@ -69,6 +70,8 @@ pub(crate) enum Sign {
     Selective,
     /// It would replace a line that the edited copy never had.
     Contested,
+    /// It has a relative path that leads nowhere from the other copy.
+    Linked,
     Cut,
     Doubled,
     /// It shares lines or a commit with an edit that has a sign.
@@ -93,6 +96,7 @@ impl fmt::Display for Sign {
             Self::LeftOut => "twice or more, other changes went to both without it",
             Self::Selective => "history does not show that every skill goes to both folders",
             Self::Contested => "the other copy has its own version of a line",
+            Self::Linked => "a path in it leads nowhere from the other copy",
             Self::Cut => "it cuts much text, which one tool may get elsewhere",
             Self::Doubled => "it adds more text than the file had",
             Self::Attached => "it cannot be parted from another edit that may be meant",
@@ -146,6 +150,17 @@ pub(super) fn signs<'t>(
 fn is_retold(line: &str, own: &[&str], common: &[&str]) -> bool {
     let is_like = |other: &&str| strsim::sorensen_dice(line, other) >= LEAST_LIKENESS;
     line.len() >= SHORTEST_RETOLD && own.iter().any(is_like) && !common.iter().any(is_like)
+}
+
+/// Whether the line has a path out of its folder that finds something from the first file only.
+pub(super) fn leads_astray(repo: &dyn Repo, files: [&str; 2], line: &str) -> bool {
+    let tokens = line.split(|c: char| c.is_whitespace() || "()[]<>`\"'#".contains(c));
+    tokens.filter(|it| it.starts_with("../")).any(|target| {
+        let [from, to] = files.map(|file| {
+            path::join(path::parent(file), target).is_some_and(|it| repo.tree().contains(&it))
+        });
+        from && !to
+    })
 }
 
 /// The tool that a copy is for. `AGENTS.md` and `.agents/skills` are for many.

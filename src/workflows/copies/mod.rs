@@ -399,13 +399,19 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
 
 fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Vec<Gap> {
     let mut gaps: BTreeMap<_, Gap> = BTreeMap::new();
+    let is_held = |place: &String| {
+        let mut own = lags.iter().filter(|lag| lag.paths.contains(place));
+        !repo.tree().contains(place)
+            && own.any(|lag| lag.differences.iter().any(|it| it.hold.is_some()))
+    };
     for lag in lags.iter().chain(&barred.late) {
         for difference in &lag.differences {
             let taken = options.chosen(lag, difference);
             let leader = taken.or(difference.leader).unwrap_or(1);
             let (path, source) = (&lag.paths[1 - leader], &lag.paths[leader]);
             let waits = is_among(&barred.places, path)
-                || (difference.successor.as_ref()).is_some_and(|new| barred.has(new));
+                || (difference.successor.as_ref())
+                    .is_some_and(|new| barred.has(new) || is_held(new));
             let (state, detail) = match (&difference.hold, barred.gains(path)) {
                 (Some(_), Some(gains)) if taken.is_some() => (State::Grant, Some(gains.join("; "))),
                 (Some(Hold::Conflict), _) => (State::Conflict, None),

@@ -244,3 +244,27 @@ fn a_line_that_the_edited_copy_never_had_is_not_replaced_unasked() {
     );
     assert_held(&repo, "its own version of a line");
 }
+
+#[test]
+fn a_path_that_only_one_copy_can_follow_is_not_carried_unasked() {
+    let repo = mirror();
+    repo.commit_files(&[(".claude/notes/plan.md", "Plan first.\n")]);
+    append(&repo, MIRRORED, "See [captions](../caption/SKILL.md).\n");
+    assert_eq!(differences(&repo), [format!("behind {TRIM}")]);
+    append(&repo, MIRRORED, "See [the plan](../../notes/plan.md).\n");
+    repo.commit("Link the plan");
+    assert_held(&repo, "leads nowhere");
+}
+
+#[test]
+fn the_old_name_of_a_skill_waits_for_a_new_one_that_is_held() {
+    let repo = mirror();
+    repo.commit_rename(".claude/skills/trim", ".claude/skills/claude-trim");
+    assert_eq!(
+        differences(&repo),
+        [
+            "waiting .agents/skills/trim",
+            "unsure .agents/skills/claude-trim"
+        ]
+    );
+}
