@@ -92,7 +92,7 @@ fn ask(finding: &Finding) -> Option<Answer> {
         &[]
     };
     let ignore = "  i  ignore it, with a reason\n";
-    let (first, last) = match finding.may_be_meant() {
+    let (first, last) = match finding.is_probably_meant() {
         true => (ignore, ""),
         false => ("", ignore),
     };

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
 use super::document::Document;
-use super::grading::doubts_wording;
+use super::grading::{doubts_wording, shows_intent};
 use super::plan::{Mend, Step};
 use super::repo::Commit;
 use super::text::Span;
@@ -200,7 +200,7 @@ pub enum LeadKind {
     Source,
     /// Sentences or lines that may tell what became of the thing.
     Remarks,
-    /// What the claim's line also says, and what would be false of the best successor.
+    /// What shows that another name alone would leave the rest of the claim's line false.
     Caution,
 }
 
@@ -282,6 +282,9 @@ pub struct Finding {
     pub age: Option<usize>,
     #[serde(skip)]
     pub sequel: Option<Sequel>,
+    /// Another line says that it is yet to be made, or gets written.
+    #[serde(skip)]
+    pub is_expected: bool,
     /// Other lines that name the same lost thing, and that make no claim which could be checked.
     #[serde(skip)]
     pub mentions: Vec<Finding>,
@@ -344,6 +347,7 @@ impl Finding {
             subject: None,
             age: None,
             sequel: None,
+            is_expected: false,
             mentions: Vec::new(),
             moved_to: None,
             leads: Vec::new(),
@@ -364,10 +368,21 @@ impl Finding {
         self.check == super::copies::CHECK
     }
 
-    /// Whether history does not prove it false, or its wording casts doubt. Its dismissal is offered first.
+    /// Whether history does not prove it false, or its wording casts doubt.
     pub(crate) fn may_be_meant(&self) -> bool {
         let is_unproven = self.proof != Some(Proof::History) && self.age.is_none();
-        self.is_likely() && (is_unproven || self.rule.is_some_and(doubts_wording))
+        let is_doubted = is_unproven || self.is_expected || self.rule.is_some_and(doubts_wording);
+        self.is_likely() && is_doubted && !matches!(self.need, Some(Need::Executable(_)))
+    }
+
+    /// Whether something in the repository shows that it is meant as it stands. Its dismissal is offered first.
+    pub(crate) fn is_probably_meant(&self) -> bool {
+        self.may_be_meant() && (self.is_expected || self.rule.is_some_and(shows_intent))
+    }
+
+    /// Whether something is known or thought to do the job of the lost thing.
+    pub(crate) fn lives_on(&self) -> bool {
+        self.sequel.is_some() || self.moved_to.is_some() || !self.replacements().is_empty()
     }
 
     pub(crate) fn is_likely(&self) -> bool {

@@ -75,7 +75,7 @@ pub(crate) fn task(findings: &[&Finding], base: Option<&str>) -> String {
     if findings.iter().any(needs_reading) {
         rules.push(
             "Each claim comes with what the repository has in its place today. Where none of that does the same job, \
-            treat the thing as gone.",
+            remove what is said of the thing itself, and keep a rule or a step that only used it.",
         );
     }
     if findings.iter().any(|it| !it.mentions.is_empty()) {

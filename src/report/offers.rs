@@ -92,7 +92,7 @@ pub(super) fn lines(finding: &Finding, command: impl Fn(&str, &[&str]) -> String
         }
     }
     let ignore = code(&command("ignore", &["REASON"]));
-    let at = if finding.may_be_meant() {
+    let at = if finding.is_probably_meant() {
         0
     } else {
         lines.len()

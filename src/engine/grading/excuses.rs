@@ -137,7 +137,7 @@ pub(crate) fn excuse(wording: &Wording, pattern: Pattern, was_true: bool) -> Opt
 }
 
 /// Whether it is said to be a document, or a folder of them, that a build or a workflow writes.
-pub(super) fn is_output(wording: &Wording) -> bool {
+pub(crate) fn is_output(wording: &Wording) -> bool {
     let name = wording.name();
     let is_document = is_markdown(name) || (name.starts_with("docs/") && name.ends_with('/'));
     is_document && wording.says(Cue::Produced) && !wording.says(Cue::Pointing)

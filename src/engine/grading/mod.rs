@@ -15,10 +15,12 @@ mod words;
 
 pub(crate) use among::lower_among;
 pub(crate) use binding::{Binding, Falsehood};
-pub(crate) use excuses::excuse;
+pub(crate) use excuses::{excuse, is_output};
 pub use lexicon::{Cue, Position, phrases};
 pub use rules::RULES;
-pub(crate) use rules::{Grade, doubts_wording, grade, grade_config, share_output, share_rename};
+pub(crate) use rules::{
+    Grade, doubts_wording, grade, grade_config, share_output, share_rename, shows_intent,
+};
 pub(crate) use signs::is_put_away;
 pub(crate) use standing::{Standing, standing};
 pub use wording::Wording;

@@ -98,22 +98,21 @@ impl<'a> Helps<'a> {
                 .map(|(step, findings)| self.mend(step, findings));
             lines.extend(mends.map(|mend| format!("{lead} {mend}")));
         }
-        // A doubtful claim's deletion may take the others' lines too.
-        let is_taken = |it: &Finding| {
-            own.iter()
-                .any(|outer| outer.may_be_meant() && takes(outer, it))
-        };
-        let (doubtful, others): (Vec<&Finding>, Vec<&Finding>) =
-            all.iter().partition(|it| it.may_be_meant() || is_taken(it));
-        let dismiss = |findings: &[&Finding], reasons: &str| {
+        let (meant, others): (Vec<&Finding>, Vec<&Finding>) =
+            all.iter().partition(|it| it.is_probably_meant());
+        let dismiss = |findings: &[&Finding]| {
+            let reasons = if findings.iter().any(|it| it.is_expected) {
+                ", as something yet to be made"
+            } else if findings.iter().any(|it| it.may_be_meant()) {
+                ", as an example, a plan or history"
+            } else {
+                ""
+            };
             let command = (!findings.is_empty()).then(|| self.command("ignore", findings, &[]))?;
             Some(format!("if the text is right{reasons}: {command}"))
         };
-        lines.splice(
-            ..0,
-            dismiss(&doubtful, ", as an example, a plan or history"),
-        );
-        lines.extend(dismiss(&others, ""));
+        lines.splice(..0, dismiss(&meant));
+        lines.extend(dismiss(&others));
         lines
     }
 

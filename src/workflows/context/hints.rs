@@ -57,6 +57,7 @@ pub(super) fn add(
     let mut mentions = Mentions::new(context.tree, checked[0]);
     for finding in findings {
         context.crashes.contain(&finding.file.clone(), || {
+            mentions.note_output(finding);
             choose_steps(finding);
             for repeat in finding
                 .repeats
@@ -66,7 +67,9 @@ pub(super) fn add(
                 repeat.sequel.clone_from(&finding.sequel);
                 choose_steps(repeat);
             }
-            finding.mentions = mentions.of(finding);
+            if !finding.is_expected {
+                finding.mentions = mentions.of(finding);
+            }
             finding.mentions.retain(|it| !is_ignored(it));
             finding.mentions.iter_mut().for_each(choose_steps);
         });

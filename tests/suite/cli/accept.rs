@@ -79,7 +79,7 @@ fn after_deleting_cart(text: &str) -> TestRepo {
 
 #[test]
 fn a_line_that_others_belong_to_is_not_deleted() {
-    let text = "- Always read `src/cart.py`\n  - It rounds up\n";
+    let text = "- `src/cart.py` must always be read\n  - It rounds up\n";
     let repo = after_deleting_cart(text);
     assert_has(
         &repo.acs(&["check"]).stdout,

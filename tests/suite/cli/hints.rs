@@ -6,14 +6,14 @@ use crate::support::shop::{assert_has, project, source};
 
 /// The first command after `words`.
 #[track_caller]
-fn command_after<'r>(report: &'r str, words: &str) -> &'r str {
+pub(super) fn command_after<'r>(report: &'r str, words: &str) -> &'r str {
     assert_has(report, words);
     let rest = &report[report.find(words).unwrap()..];
     rest[rest.find("acs ").unwrap()..].lines().next().unwrap()
 }
 
 #[track_caller]
-fn run(repo: &TestRepo, command: &str) {
+pub(super) fn run(repo: &TestRepo, command: &str) {
     let run = shell(repo.path(), command);
     assert_eq!(run.code, 0, "{command}\n{run:#?}");
 }
@@ -235,7 +235,7 @@ fn a_swap_that_would_double_an_entry_is_not_offered() {
 }
 
 #[test]
-fn what_history_does_not_prove_is_first_offered_for_dismissal() {
+fn dismissal_comes_first_only_for_what_an_open_task_is_to_make() {
     let repo = project("Always read `src/llm/prompts.ts`.\n", &["src/llm/model.ts"]);
     repo.commit_files(&[(".gitignore", "cache/prompts.ts\n")]);
     let report = repo.acs(&["check"]).stdout;
@@ -243,6 +243,13 @@ fn what_history_does_not_prove_is_first_offered_for_dismissal() {
         &report,
         "ignored by git: no, but .gitignore has cache/prompts.ts",
     );
+    assert!(
+        command_after(&report, "help: ").ends_with("--line TEXT"),
+        "{report}"
+    );
+    repo.commit_files(&[("ROADMAP.md", "- [ ] Write `llm/prompts.ts`\n")]);
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "an open task names it, at ROADMAP.md:1");
     let first = command_after(&report, "help: ");
     assert!(first.starts_with("acs ignore "), "{report}");
     assert_has(

@@ -14,7 +14,7 @@ const FILES: [&str; 5] = [
 
 /// Runs the first command of each finding in one report, in both orders. Each must leave `after`.
 #[track_caller]
-fn assert_finished(repo: &TestRepo, file: &str, after: &str) {
+pub(super) fn assert_finished(repo: &TestRepo, file: &str, after: &str) {
     let report = repo.acs(&["check"]).stdout;
     let helps = report.lines().filter(|line| line.contains("help: to "));
     let mut commands: Vec<&str> = helps.map(|it| &it[it.find("acs ").unwrap()..]).collect();
@@ -278,7 +278,9 @@ fn a_file_that_the_text_tells_apart_is_no_suggestion() {
     let text =
         "Read `docs/guides/billing.md` first.\n\nAlways read `docs/runbook/billing.md` too.\n";
     let repo = project(text, &["docs/guides/billing.md", "docs/runbook/stock.md"]);
-    assert_finished(&repo, "CLAUDE.md", "Read `docs/guides/billing.md` first.\n");
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "help: to rewrite the line");
+    assert!(!report.contains("perhaps"), "{report}");
 }
 
 #[test]

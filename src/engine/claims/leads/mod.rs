@@ -15,7 +15,7 @@ use crate::engine::repo_context::RepoContext;
 
 pub(crate) use hints::Hints;
 pub(super) use places::contents;
-pub(super) use source::{description, first_sentence, opening_comment, quote};
+pub(super) use source::{description, first_sentence, opening_comment, outline, quote};
 
 /// Adds to a finding without a proven fix what stands in the place of its subject today.
 pub(crate) fn add(cx: &RepoContext, document: &Document, claim: &Claim, finding: &mut Finding) {

@@ -2,8 +2,8 @@
 
 use crate::engine::claims::paths::{removed_path, shape};
 use crate::engine::document::Document;
-use crate::engine::finding::LeadKind::{Candidates, Contents};
-use crate::engine::finding::{Finding, Lead, Pattern};
+use crate::engine::finding::LeadKind::{Candidates, Contents, Remarks};
+use crate::engine::finding::{Finding, Lead, Pattern, Sequel};
 use crate::engine::grading::{self, Falsehood};
 use crate::engine::history::Fate;
 use crate::engine::known::files::{
@@ -23,6 +23,8 @@ const MAX_NAMES: usize = 200;
 const MAX_SEARCHED: usize = 2_000;
 /// A shorter word is in two names by chance.
 const TELLING_LENGTH: usize = 4;
+/// The same for a name of one word.
+const TELLING_ALONE: usize = 6;
 
 /// So many files that one commit added are listed.
 const MAX_ADDED: usize = 12;
@@ -56,8 +58,9 @@ pub(super) fn add(
         Some(Fate::Renamed(new)) if !grading::is_put_away(old, &new) => Some(new),
         _ => None,
     };
-    if finding.moved_to.is_some() {
-        return;
+    lost.keep_bare(finding);
+    if let Some(new) = finding.moved_to.clone() {
+        return lost.add_siblings(&new, finding);
     }
     let pieces = falsehood.step.map(|age| cx.history.heirs(old, age));
     let namesakes = lost.namesakes();
@@ -73,12 +76,29 @@ pub(super) fn add(
         }
     }
     let folder = lost.surviving_folder();
+    let (akin, wordier) = (lost.added_akin(), lost.wordier(folder));
+    if finding.suggestions.is_empty() && finding.moved_to.is_none() {
+        let is_new = |it: &&str| lost.removed.is_some_and(|age| !existed(cx, age + 1, it));
+        finding.sequel = match namesakes[..] {
+            [only] if lost.is_same_folder(only) => Some(
+                lost.edit_to(only, finding)
+                    .map_or(Sequel::Replaced, Sequel::Edit),
+            ),
+            _ => {
+                let is_folder = |it: &&str| cx.tree.is_folder(it) && !is_test(it);
+                let has_namesake = !shape::is_common_name(lost.name()) && namesakes.iter().any(is_folder);
+                let is_renamed = !wordier.is_empty() && wordier.iter().all(is_new);
+                (has_namesake || is_renamed || !akin.is_empty()).then_some(Sequel::Replaced)
+            }
+        };
+    }
     let mut seen = finding.heirs.clone();
     for (label, mut places) in [
         ("Of the same name today", namesakes),
+        ("Added by that commit, with a like name", akin),
+        ("With all its words today", wordier),
         ("Added nearby by that commit", lost.added_nearby(folder)),
         ("Of a like name today", lost.lookalikes(folder)),
-        ("With all its words today", lost.wordier(folder)),
         ("Beside it, and not yet named here", lost.unnamed_siblings()),
     ] {
         places.retain(|it| *it != document.path && !seen.iter().any(|known| known == it));
@@ -244,6 +264,13 @@ impl<'a> Lost<'a> {
             Some(age) => stem(new) == stem(name) && cx.history.newcomers(age).any(|it| it == new),
             None => cx.tree.get(new).is_some() && is_free(new),
         };
+        let respelt = ported(cx, &self.old).into_iter().find(|new| {
+            let is_new = |age| cx.history.newcomers(age).any(|it| it == new);
+            self.is_of_its_kind(new) && self.removed.is_some_and(is_new)
+        });
+        if respelt.is_some() {
+            return respelt;
+        }
         let only: &str = match (namesakes, &deeper[..], heirs) {
             ([only], ..) if is_telling && is_free(only) && came_as_it_went(only) => only,
             (_, [only], _) if is_free(only) && came_as_it_went(only) => only,
@@ -282,6 +309,105 @@ impl<'a> Lost<'a> {
             }
         };
         spelt.filter(|it| it != written).map(Mend::Text)
+    }
+
+    /// A bare name that stood for a file far away stays bare.
+    fn keep_bare(&self, finding: &mut Finding) {
+        let is_far = ![path::parent(&self.document.path), ""].contains(&path::parent(&self.old));
+        let is_text = self.document.line_at(finding.span.start).is_text();
+        if finding.pattern != Pattern::Path || finding.claim != self.name() || !is_far || !is_text {
+            return;
+        }
+        for new in &mut finding.suggestions {
+            if self.cx.tree.get(new).is_some() && path::file_name(new) != self.name() {
+                *new = path::file_name(new).to_owned();
+            }
+        }
+    }
+
+    /// Git pairs a path with one successor. Its commit may have made several, as `v1/x` and `v2/x`.
+    fn add_siblings(&self, new: &str, finding: &mut Finding) {
+        let (cx, name) = (self.cx, path::file_name(new));
+        let Some(age) = self.removed.filter(|_| !shape::is_common_name(name)) else {
+            return;
+        };
+        let other_folder = |place: &'a str| {
+            let pairs = new.split('/').zip(place.split('/'));
+            let is_as_deep = new.matches('/').count() == place.matches('/').count();
+            match Vec::from_iter(pairs.filter(|(own, other)| own != other))[..] {
+                [only] if is_as_deep => Some(only),
+                _ => None,
+            }
+        };
+        let mut all = cx.tree.ending_in(name);
+        all.retain(|it| other_folder(it).is_some());
+        let came_with_it = |it: &&str| existed(cx, age, it) && !existed(cx, age + 1, it);
+        if all.is_empty() || all.len() > MAX_NAMESAKES || !all.iter().all(came_with_it) {
+            return;
+        }
+        let folders = Vec::from_iter(all.iter().filter_map(|it| other_folder(it)));
+        let own = folders[0].0;
+        let shared = (TELLING_LENGTH..own.len()).rev().find_map(|length| {
+            let start = own.get(..length)?;
+            (folders
+                .iter()
+                .all(|it| it.0 == own && it.1.starts_with(start)))
+            .then_some(start)
+        });
+        // Only a reader expands a star, and no link or command.
+        let is_read =
+            finding.pattern == Pattern::Path && self.document.line_at(finding.span.start).is_text();
+        let first = finding
+            .suggestions
+            .first()
+            .filter(|it| is_read && it.matches(own).count() == 1);
+        let glob = (first.zip(shared)).map(|(it, start)| it.replace(own, &format!("{start}*")));
+        finding.suggestions.splice(..0, glob);
+        let all = vec![all.join(", ")];
+        let lead = Lead::new(Remarks, "That commit also made", None, all);
+        finding.leads.extend(lead);
+    }
+
+    /// Whether `place` is a folder that has a file of the lost one's, by name.
+    fn is_same_folder(&self, place: &str) -> bool {
+        let cx = self.cx;
+        let files = (self.removed).and_then(|age| cx.repo.entries_at(age + 1, &self.old));
+        let files = files.unwrap_or_default();
+        let mut names = files
+            .iter()
+            .filter_map(|it| path::below(&self.old, &it.path));
+        !shape::is_common_name(self.name())
+            && !self.names_other(place)
+            && names
+                .any(|it| !shape::is_common_name(it) && cx.tree.contains(&format!("{place}/{it}")))
+    }
+
+    /// The few files anywhere that its commit added, and that have half the words of its name.
+    fn added_akin(&self) -> Vec<&'a str> {
+        let cx = self.cx;
+        let mut own = name_words(self.name());
+        // A word that is also its folder's is in many names.
+        let folders = name_words(path::file_name(path::parent(&self.old)));
+        own.retain(|it| it.contains(char::is_alphabetic) && !folders.contains(it));
+        let is_akin = |file: &&str| {
+            let name = path::file_name(file);
+            let shared = name_words(name).into_iter();
+            let shared = shared.filter(|it| it.len() >= TELLING_LENGTH && own.contains(it));
+            2 * shared.count() >= own.len().max(1)
+                && !name.starts_with('_')
+                && (self.is_of_its_kind(file) || (is_source(&self.old) && is_source(file)))
+                && is_test(file) == is_test(&self.old)
+                && cx.tree.contains(file)
+                && !grading::is_put_away(&self.old, file)
+        };
+        let new = self
+            .removed
+            .into_iter()
+            .flat_map(|age| cx.history.newcomers(age));
+        let found: Vec<&str> = new.take(MAX_SEARCHED).filter(is_akin).collect();
+        Some(found)
+            .filter(|it| it.len() <= MAX_NAMESAKES)
+            .unwrap_or_default()
     }
 
     fn is_of_its_kind(&self, file: &str) -> bool {
@@ -326,13 +452,11 @@ impl<'a> Lost<'a> {
     /// The few files around `folder` whose names have each of its words, and more.
     fn wordier(&self, folder: &str) -> Vec<&'a str> {
         let own = name_words(self.name());
-        let is_telling = own.len() > 1 || own.iter().any(|it| it.len() >= 2 * TELLING_LENGTH);
-        let around = self
-            .cx
-            .tree
-            .under(path::parent(folder))
-            .iter()
-            .take(MAX_SEARCHED);
+        let is_telling = own.len() > 1 || own.iter().any(|it| it.len() >= TELLING_ALONE);
+        let tree = self.cx.tree;
+        let further = tree.under(path::parent(folder)).iter();
+        let further = further.filter(|it| path::below(folder, &it.path).is_none());
+        let around = tree.under(folder).iter().chain(further).take(MAX_SEARCHED);
         let alike = around.map(|it| it.path.as_str()).filter(|it| {
             is_telling && self.is_of_its_kind(it) && is_test(it) == is_test(&self.old)
         });
@@ -372,6 +496,14 @@ impl<'a> Lost<'a> {
             .filter(|_| is_telling)
             .collect()
     }
+}
+
+fn existed(cx: &RepoContext, age: usize, place: &str) -> bool {
+    cx.repo.id_at(age, place).is_some()
+        || cx
+            .repo
+            .entries_at(age, place)
+            .is_some_and(|it| !it.is_empty())
 }
 
 /// In lower case, and without the "s" of a plural.

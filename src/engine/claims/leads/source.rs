@@ -146,11 +146,18 @@ fn defined_among<'t>(text: &'t str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<&'t
     /// No more words stand before a name in its definition.
     const LEADING_WORDS: usize = 8;
     /// These stand before a bracket or after a keyword, as a name does.
-    const KEYWORDS: &str = "if for while switch catch return constexpr constructor static void";
+    const KEYWORDS: &str = "if for while switch catch return constexpr constructor static void \
+        let match ref when readonly mut fn";
     let is_guard = |word: &str| {
         ["_H", "_HPP"]
             .iter()
             .any(|it| word.trim_end_matches('_').ends_with(it))
+    };
+    // As `bool` in `static bool ready`.
+    let is_type = |before: &str, after: &str| {
+        let after = after.trim_start();
+        ["static ", "const "].iter().any(|it| before.ends_with(it))
+            && after.starts_with(|c: char| c.is_alphabetic() || c == '*')
     };
     let mut seen = FxHashSet::default();
     let defined = text.lines().filter_map(|line| {
@@ -161,6 +168,8 @@ fn defined_among<'t>(text: &'t str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<&'t
                 && !is_one_of(word, KEYWORDS)
                 && !is_guard(word)
                 && !word.starts_with("__")
+                && !word.starts_with("test_")
+                && !is_type(&line[..at.start], &line[at.end..])
         };
         // In `pub const fn`, a keyword follows another.
         words(line).take(LEADING_WORDS).filter(is_defined).last()
@@ -281,6 +290,33 @@ pub(crate) fn quote(
     )
 }
 
+/// What a file of code defines for others, each after its comment.
+pub(crate) fn outline(label: &'static str, file: &str, text: &str) -> Option<Lead> {
+    let mut lines = Vec::from_iter(opening_comment(text));
+    let mut comment = Vec::new();
+    for line in text.lines() {
+        let words = line.trim();
+        if ["//", "/*", "*", "# "].iter().any(|it| words.starts_with(it)) {
+            comment.push(words);
+        } else if !words.starts_with('@') && !words.starts_with("#[") {
+            let is_outer = !line.starts_with("     ") && !line.starts_with("\t\t");
+            let is_public = |name: &&str| !name.starts_with('_') && !words.starts_with("private");
+            if is_outer && defined_names(line).iter().any(is_public) {
+                let above = squeeze(&without_marks(&comment));
+                let is_told = lines.first().is_some_and(|it| above.starts_with(it.as_str()));
+                lines.extend(Some(above).filter(|it| !it.is_empty() && !is_told));
+                let result = comment.iter().find(|it| it.contains("@return"));
+                lines.extend(result.map(|it| without_marks(&[it])));
+                lines.push(words.to_owned());
+            }
+            comment.clear();
+        }
+    }
+    lines.dedup();
+    let lines = lines.iter().take(QUOTED_LINES).map(|it| excerpt(it));
+    Lead::new(Source, label, Some(file.to_owned()), lines.collect())
+}
+
 /// The first sentence of the comment beside, above or as a docstring below the line at `offset`.
 pub(crate) fn description(text: &str, offset: usize) -> Option<String> {
     let start = text.get(..offset)?.rfind('\n').map_or(0, |at| at + 1);
@@ -320,11 +356,12 @@ pub(crate) fn opening_comment(text: &str) -> Option<String> {
                 .any(|mark| it.starts_with(mark))
     };
     let has_words = |it: &&str| it.contains(char::is_alphabetic);
-    let first = lines
-        .take_while(is_comment)
-        .take(QUOTED_LINES)
-        .find(has_words)?;
-    let words = without_marks(&[first]);
+    let mut own = lines.take_while(is_comment).take(QUOTED_LINES);
+    let first = own.find(has_words)?;
+    let goes_on = |it: &&str| without_marks(&[it]).starts_with(char::is_lowercase);
+    let is_closed = first.ends_with("\"\"\"") || first.ends_with('.');
+    let rest = own.take_while(|it| !is_closed && goes_on(it));
+    let words = without_marks(&Vec::from_iter(std::iter::once(first).chain(rest)));
     let is_notice = [
         "copyright",
         "license",

@@ -50,7 +50,12 @@ pub(super) fn respell(names: &Names, difference: &Difference) -> Vec<String> {
         true => format!("{shared}{name}"),
         false => name.clone(),
     };
-    added.map(|member| signed(&write(member)[best])).collect()
+    // Several words are no name, and another style would make them one that nothing has.
+    let spelt = |member: &&Member| match member.name.contains(' ') {
+        true => member.name.clone(),
+        false => signed(&write(member)[best]),
+    };
+    added.map(spelt).collect()
 }
 
 /// A member that a list lacks, as the list would spell it.
@@ -120,7 +125,7 @@ pub(super) fn lines(
     let write = |(index, new): (usize, &Newcomer)| {
         let mut member = format!("{opening}{}{closing}", new.0);
         if line.zone == Zone::TableRow {
-            let cells = cells(document, list, *new, member, known);
+            let cells = cells(document, list, *new, member.replace('|', "\\|"), known);
             return format!("{indent}| {} |", cells.join(" | "));
         }
         // The others say in words what each is for, and names would not.

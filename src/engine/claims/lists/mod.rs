@@ -17,7 +17,8 @@ use places::Hints;
 use written::{Layout, List};
 
 use super::{Claim, FileContext, Verdict};
-use crate::engine::finding::Pattern;
+use crate::engine::document::Zone;
+use crate::engine::finding::{Need, Pattern};
 use crate::engine::repo::Past;
 use crate::engine::runs::{Form, Run};
 
@@ -52,6 +53,18 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
         reported.extend(own.iter().filter_map(subject));
         claims.append(&mut own);
     }
+    // A table that one column shows to be complete lacks no row for what another column names.
+    let row = |claim: &Claim| {
+        let line = cx.document.line_at(claim.span.start);
+        (line.zone == Zone::TableRow).then_some(line.number)
+    };
+    let complete = claims.iter().filter(|it| it.verdict.holds());
+    let complete: FxHashSet<usize> = complete.filter_map(row).collect();
+    claims.retain(|claim| {
+        let need = claim.verdict.falsehood().and_then(|it| it.need.as_ref());
+        let lacks_rows = matches!(need, Some(Need::Members(lines)) if !lines.is_empty());
+        !lacks_rows || row(claim).is_none_or(|it| !complete.contains(&it))
+    });
     claims
 }
 

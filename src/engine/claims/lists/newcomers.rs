@@ -147,7 +147,10 @@ fn of_child(cx: &FileContext, folder: &str, member: &Member) -> Option<Profile> 
             .take(MAX_NAMES)
             .map(|(it, _)| it.to_owned())
             .collect(),
-        lead: leads::quote(LABEL, own, text, start, 2 * QUOTED_LINES),
+        lead: (is_code(own)
+            .then(|| leads::outline(LABEL, own, text))
+            .flatten())
+        .or_else(|| leads::quote(LABEL, own, text, start, 2 * QUOTED_LINES)),
         declaration: None,
     })
 }

@@ -13,7 +13,7 @@ use crate::engine::finding::{Lead, LeadKind, Need, Pattern};
 use crate::engine::grading::{Binding, Falsehood};
 use crate::engine::known::files::{has_file_extension, stem};
 use crate::engine::path;
-use crate::engine::runs::{Form, Member, spelling};
+use crate::engine::runs::{Form, GUIDES, Member, spelling};
 use crate::engine::source::{lines_with, words};
 use crate::engine::text::{Span, is_one_of};
 
@@ -35,10 +35,18 @@ impl Mirror<'_> {
         if run.form == Form::Table {
             self.see_through_constants(place, &mut difference);
         }
+        let lacks = |known: &FxHashSet<spelling::Key>, member: &Member| {
+            !known.contains(&member.key) && !known.contains(&member.core_key)
+        };
         let beside = self.words_beside();
-        difference
-            .added
-            .retain(|member| !beside.contains(&member.key) && !beside.contains(&member.core_key));
+        let forgotten = difference.added.iter().filter(|it| lacks(&beside, it));
+        // A word nearby may excuse a list. But one that is mended gets all that it lacks, since no
+        // later check would tell of the rest.
+        let known = match (forgotten.count(), difference.lost.len()) {
+            (0, _) | (1, 1) => beside,
+            _ => self.named_beside(),
+        };
+        difference.added.retain(|it| lacks(&known, it));
         if run.form == Form::Folder && !self.is_inventory(place) {
             difference.added.clear();
         }
@@ -76,7 +84,9 @@ impl Mirror<'_> {
         for (name, profile) in added.iter_mut().zip(&profiles) {
             correct_method(name, profile);
         }
-        let members = run.members.iter().map(|member| member.name.clone());
+        let is_guide = |it: &Member| it.is_minor && is_one_of(&it.name.to_lowercase(), GUIDES);
+        let members = run.members.iter().filter(|it| !is_guide(it));
+        let members = members.map(|member| member.name.clone());
         let today = Lead::new(
             LeadKind::Contents,
             "Today's members in",
@@ -87,7 +97,8 @@ impl Mirror<'_> {
             .iter()
             .take(MAX_QUOTED)
             .filter_map(|it| it.lead.clone());
-        let leads: Vec<Lead> = declared.chain(today).collect();
+        let mut leads: Vec<Lead> = declared.chain(today).collect();
+        leads.dedup();
         // The step since which the run has been as `is_so` says.
         let falsehood = |evidence: &dyn Fn(&str) -> String, is_so: &dyn Fn(&Difference) -> bool| {
             let step = cx.repo.bisect(&mut |age| {
@@ -206,6 +217,23 @@ impl Mirror<'_> {
         words.chain(names).map(spelling::key).collect()
     }
 
+    /// The keys of the code on an inline list's own lines, or else in its section.
+    fn named_beside(&self) -> FxHashSet<spelling::Key> {
+        let (document, span) = (self.cx.document, &self.list.span);
+        let (first, last) = (document.line_at(span.start), document.line_at(span.end));
+        let near = match self.list.layout {
+            Layout::Inline => first.span.start..last.span.end,
+            _ => span.start.saturating_sub(REACH)..span.end + REACH,
+        };
+        let code = document.code_spans_in(&near).iter();
+        let code = code.filter(|code| document.line_at(code.start).heading == first.heading);
+        let names = code.map(|code| stem(document.slice(code).trim_end_matches('/')));
+        // "a, b, c, and d for tests" has not forgotten the last.
+        let rest = document.slice(&(span.end..last.span.end.max(span.end)));
+        let rest = words(rest).filter(|_| self.list.layout == Layout::Inline);
+        names.chain(rest).map(spelling::key).collect()
+    }
+
     /// The members on the list's last line, with the full stop that closes it.
     pub(super) fn last_line(&self) -> Span {
         let (document, list) = (self.cx.document, self.list);
@@ -243,6 +271,9 @@ fn correct_method(name: &mut String, profile: &Profile) {
         return;
     };
     let declaration = profile.declaration.as_deref().unwrap_or_default();
+    if declaration.contains(name.as_str()) {
+        return;
+    }
     let call = declaration
         .split(['"', '\'', '`'])
         .next()

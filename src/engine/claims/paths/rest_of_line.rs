@@ -1,13 +1,16 @@
 //! A dead path warns its reader that a line is old. To mend it would hide what else is false there.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::removed_path::RemovedPath;
 use super::shape;
 use crate::engine::claims::{Claim, FileContext, Verdict};
 use crate::engine::document::Line;
+use crate::engine::document::diagram::{Diagram, diagrams};
 use crate::engine::finding::Pattern;
 use crate::engine::known::files;
+use crate::engine::plan::has_twin;
 use crate::engine::text::find_whole;
 
 /// A line with more paths is a list of them.
@@ -21,6 +24,7 @@ pub(in crate::engine::claims) fn doubts(
     claims: &[Claim],
 ) -> Vec<(usize, String)> {
     let line_of = |claim: &Claim| cx.document.line_index(claim.span.start);
+    let drawn = LazyCell::new(|| diagrams(cx.document));
     let (mut doubts, mut first) = (Vec::new(), 0);
     for on_line in claims.chunk_by(|a, b| line_of(a) == line_of(b)) {
         let fixed = (first..)
@@ -33,7 +37,11 @@ pub(in crate::engine::claims) fn doubts(
             && let Some(doubt) = missing_path(cx, on_line)
                 .or_else(|| missing_name(cx, on_line))
                 .or_else(|| on_line.iter().find_map(|claim| changed_file(cx, claim)))
-                .or_else(|| on_line.iter().find_map(|claim| second_entry(cx, claim)))
+                .or_else(|| {
+                    on_line
+                        .iter()
+                        .find_map(|claim| second_entry(cx, &drawn, claim))
+                })
         {
             doubts.extend(fixed.into_iter().map(|index| (index, doubt.clone())));
         }
@@ -99,29 +107,13 @@ fn as_written(cx: &FileContext, claim: &Claim) -> Option<Arc<str>> {
 }
 
 /// An entry of a list, a table or a diagram whose new name already has an entry close by.
-fn second_entry(cx: &FileContext, claim: &Claim) -> Option<String> {
+fn second_entry(cx: &FileContext, drawn: &[Diagram], claim: &Claim) -> Option<String> {
     let falsehood = claim.verdict.falsehood().filter(|_| is_moved_path(claim))?;
     let (document, new) = (cx.document, falsehood.fix.as_deref()?);
-    let index = document.line_index(claim.span.start);
-    let lead = document.slice(&(document.lines[index].span.start..claim.span.start));
-    if lead.contains(char::is_alphanumeric) {
-        return None;
-    }
-    // A diagram's last branch is drawn otherwise.
-    let start = [&lead.replace('└', "├"), new].concat();
-    let is_entry = |line: &Line| {
-        let text = document.line_text(line).replace('└', "├");
-        let rest = text.strip_prefix(&start);
-        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '`', '*']))
-    };
-    let is_sibling = |line: &&Line| {
-        let text = document.line_text(line).replace('└', "├");
-        text.starts_with(&start[..start.len() - new.len()])
-    };
-    let (above, below) = document.lines.split_at(index);
-    let above = above.iter().rev().take_while(is_sibling).take(MAX_CLAIMS);
-    let below = below[1..].iter().take_while(is_sibling).take(MAX_CLAIMS);
-    (!lead.is_empty() && above.chain(below).any(is_entry))
+    let line = document.line_at(claim.span.start);
+    let lead = document.slice(&(line.span.start..claim.span.start));
+    let is_entry = !lead.is_empty() && !lead.contains(char::is_alphanumeric);
+    (is_entry && has_twin(document, drawn, &claim.span, new))
         .then(|| format!("{new} has an entry of its own"))
 }
 

@@ -118,7 +118,24 @@ fn as_drawn(drawn: &str, old: &str, new: &str) -> Option<String> {
     })
 }
 
+/// The name of the entry that draws `new`, in the diagram whose entry at `span` stood for `old`.
+pub(super) fn drawn_at(
+    document: &Document,
+    drawn: &[Diagram],
+    span: &Span,
+    old: Option<&str>,
+    new: &str,
+) -> Option<Span> {
+    shares_line(document, drawn, span)?;
+    let (diagram, own) = find(document, drawn, document.line_index(span.start))?;
+    let own = &diagram.nodes[own].path;
+    let target = as_drawn(own, old.unwrap_or(own), new)?;
+    let twin = (diagram.nodes.iter()).find(|it| it.path == target && it.path != *own)?;
+    Some(twin.name.clone())
+}
+
 /// Draws the entry at `span`, which stood for `old`, in the deepest folder of the diagram that holds `new`.
+/// `None` if that is drawn already.
 pub(super) fn moved(
     document: &Document,
     drawn: &[Diagram],
@@ -160,7 +177,7 @@ pub(super) fn moved(
     let stays = |it: &&Node| !whole.contains(&it.name.start);
     let removal = (whole.clone(), String::new());
     if nodes.iter().filter(stays).any(|it| it.path == target) {
-        return Some(vec![removal]);
+        return None;
     }
     let holds = |index: &usize| {
         stays(&&nodes[*index]) && path::below(&nodes[*index].path, &target).is_some()

@@ -5,14 +5,18 @@ mod draft;
 mod drawing;
 mod extent;
 mod leftovers;
+mod reach;
+mod sample;
 mod settings;
 mod steps;
+mod twins;
 mod wording;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use leftovers::widen_removals;
 pub(crate) use steps::{Step, Steps};
+pub(crate) use twins::{drawn_twin, has_twin};
 
 use super::{Changes, Edit, Hold, Rules, admit};
 use crate::engine::document::diagram::diagrams;
@@ -138,6 +142,10 @@ pub enum CannotMend {
     NoSuchPart(Part),
     #[error("it is no entry of a diagram that has a place for where its file is now")]
     NowhereToMove,
+    #[error(
+        "its diagram has that place on line {0} already, so a move would only delete this entry"
+    )]
+    DrawnAlready(usize),
     #[error(transparent)]
     Held(#[from] Hold),
 }
@@ -287,7 +295,13 @@ fn in_file(repo: &dyn Repo, asked: &[&(&Finding, Mend)]) -> Result<Vec<Edit>, Ca
                 let (document, old) = (draft.document(), finding.subject.as_deref());
                 let new = to.as_ref().or(finding.moved_to.as_ref());
                 let new = new.ok_or(CannotMend::NowhereToMove)?;
-                let moved = drawing::moved(&document, &diagrams(&document), &span, old, new);
+                let drawn = diagrams(&document);
+                if let Some(twin) = drawing::drawn_at(&document, &drawn, &span, old, new) {
+                    return Err(CannotMend::DrawnAlready(
+                        document.line_at(twin.start).number,
+                    ));
+                }
+                let moved = drawing::moved(&document, &drawn, &span, old, new);
                 let summary = format!("draw {claim} at {new}");
                 (moved.ok_or(CannotMend::NowhereToMove)?, summary)
             }

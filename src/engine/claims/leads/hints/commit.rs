@@ -1,6 +1,7 @@
 //! What the commit that removed a thing put in its place.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
@@ -9,14 +10,16 @@ use super::{Hints, nearness};
 use crate::engine::claims::leads::message;
 use crate::engine::claims::leads::source::excerpt;
 use crate::engine::claims::paths::shape;
+use crate::engine::document::Document;
 use crate::engine::finding::LeadKind::{Remarks, Source};
 use crate::engine::finding::{Finding, Lead, Pattern, Sequel};
+use crate::engine::history::Fate;
 use crate::engine::known::files::{has_file_extension, is_test, is_well_known};
 use crate::engine::path;
 use crate::engine::plan::Mend;
 use crate::engine::repo::ChangeKind;
 use crate::engine::source::words;
-use crate::engine::text::find_whole;
+use crate::engine::text::{find_whole, line_number};
 
 /// So many of the files that it changed are compared.
 const MAX_FILES: usize = 24;
@@ -66,23 +69,37 @@ impl Hints<'_> {
 
     /// Where the lines that had a name got another in its place, that is a better step than a deletion.
     fn follow_rewrites(&self, rewrites: &[(String, Rewrite)], finding: &mut Finding) {
-        let mut swaps = rewrites.iter().filter(|(_, it)| it.has_new_word());
-        let Some((file, first)) = swaps.next() else {
+        let mut changed = rewrites.iter().filter(|(_, it)| it.has_new_word());
+        let mut swaps = changed.clone().filter(|(_, it)| it.swap.is_some());
+        let Some((_, first)) = swaps.next().or_else(|| changed.next()) else {
             return;
         };
         // What merely stands in its place says less than these lines.
         finding.leads.retain(|it| it.kind != Source);
-        let is_agreed = swaps.all(|(_, it)| it.swap == first.swap);
+        // A line in which more changed agrees if it has the same new name.
+        let agrees = |new: &str| {
+            let mut changed = rewrites.iter().filter(|(_, it)| it.has_new_word());
+            changed.all(|(_, it)| words(&it.new).any(|word| word == new))
+        };
         let swap = first.swap.as_ref().filter(|(old, new)| {
             let has_it = |text: &str| words(text).any(|it| it == new);
-            is_agreed
+            agrees(new)
                 && finding.claim.matches(old.as_str()).count() == 1
-                && self.text(0, file).is_some_and(|it| has_it(&it))
+                && rewrites.iter().any(|(file, _)| self.text_today(file).is_some_and(|it| has_it(&it)))
         });
         finding.sequel = Some(match swap {
             Some((old, new)) => Sequel::Edit(Mend::Text(finding.claim.replace(old.as_str(), new))),
             None => Sequel::Replaced,
         });
+    }
+
+    fn text_today(&self, file: &str) -> Option<Arc<str>> {
+        self.text(0, file).or_else(|| {
+            match self.cx.history.fate(&self.cx.history.removal(file)?) {
+                Fate::Renamed(new) | Fate::Resembles(new) => self.text(0, &new),
+                _ => None,
+            }
+        })
     }
 
     /// Lines that named the thing, each with the line that the step made of it.
@@ -139,7 +156,8 @@ impl Hints<'_> {
                 .is_some()
         };
         // A commit that speaks of both has probably swapped them.
-        if is_told(&finding.claim) && keys.iter().any(|it| is_told(it)) {
+        let is_named = |key: &&str| is_told(key) || is_told(path::file_name(key));
+        if is_told(&finding.claim) && keys.iter().any(is_named) {
             finding.sequel = Some(Sequel::Replaced);
         }
         let settings = self.cx.history.newcomers(age).filter(|file| {
@@ -151,6 +169,37 @@ impl Hints<'_> {
             .take(MAX_REWRITES)
             .filter_map(|it| self.preview(it));
         finding.leads.extend(previews);
+    }
+
+    /// A program that the step made a subcommand of a new one, as the text itself or the README calls it today.
+    pub(super) fn subcommand(&self, document: &Document, manifest: &str, finding: &mut Finding) {
+        let texts = (finding.age)
+            .and_then(|age| self.text(age + 1, manifest).zip(self.text(age, manifest)));
+        let Some((before, after)) = texts else { return };
+        let readme = self.text(0, "README.md").unwrap_or_default();
+        let added = added_lines(&before, &after).into_iter().filter_map(key);
+        let call = added.take(MAX_NEW_DEPENDENCIES).find_map(|program| {
+            let call = format!("{program} {}", finding.claim);
+            let pages = [
+                (&*document.path, document.content()),
+                ("README.md", &readme),
+            ];
+            let lead = pages.into_iter().find_map(|(file, text)| {
+                let line = line_number(text, find_whole(text, &call).next()?);
+                let quoted = vec![excerpt(text.lines().nth(line - 1)?)];
+                Lead::new(
+                    Remarks,
+                    "It is called like this at",
+                    Some(format!("{file}:{line}")),
+                    quoted,
+                )
+            })?;
+            Some((call, lead))
+        });
+        if let Some((call, lead)) = call {
+            finding.sequel = Some(Sequel::Edit(Mend::Text(call)));
+            finding.leads.push(lead);
+        }
     }
 }
 

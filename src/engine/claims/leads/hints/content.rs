@@ -137,7 +137,7 @@ impl Hints<'_> {
             place(),
             vec![Vec::from_iter(unfound).join(", ")],
         );
-        let unfound = unfound.filter(|_| !had.is_empty());
+        let unfound = unfound.filter(|_| !had.is_empty() && finding.sequel.is_none());
         finding.leads.splice(..0, found.or(unfound));
         let firm = traces
             .iter()

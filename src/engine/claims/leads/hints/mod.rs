@@ -3,6 +3,7 @@
 
 mod commit;
 mod content;
+mod plans;
 mod preview;
 mod rewrites;
 mod scripts;
@@ -14,7 +15,7 @@ use super::source::{name_and_file, signature};
 use crate::engine::cache::Cache;
 use crate::engine::document::Document;
 use crate::engine::finding::{Finding, Lead, LeadKind, Pattern, Sequel};
-use crate::engine::known::files::{has_file_extension, is_code, stem};
+use crate::engine::known::files::{has_file_extension, is_code, is_foreign_folder, stem};
 use crate::engine::path;
 use crate::engine::plan::Mend;
 use crate::engine::repo_context::RepoContext;
@@ -64,7 +65,12 @@ impl<'a> Hints<'a> {
         let then = lost.removed.and_then(|age| self.text(age + 1, &lost.old));
         let mut best = Vec::new();
         if finding.suggestions.is_empty() && finding.moved_to.is_none() {
-            (best, finding.sequel) = self.follow_content(&lost, then.as_deref(), finding);
+            let sequel;
+            (best, sequel) = self.follow_content(&lost, then.as_deref(), finding);
+            finding.sequel = sequel.or(finding.sequel.take());
+            if lost.removed.is_none() && finding.is_likely() {
+                self.planned(&lost.old, finding);
+            }
             if !finding.heirs.is_empty() {
                 finding.sequel.get_or_insert(Sequel::Replaced);
             }
@@ -74,8 +80,26 @@ impl<'a> Hints<'a> {
         }
         if let Some(new) = (finding.moved_to.as_ref()).and_then(|it| deepened(&finding.claim, it)) {
             finding.sequel = Some(Sequel::Edit(Mend::Text(new)));
+        } else if finding.pattern == Pattern::Glob && !finding.lives_on() {
+            finding.sequel = self.rerooted(&finding.claim).map(|it| Sequel::Edit(Mend::Text(it)));
         }
         self.preview_successors(document, best, then.as_deref(), finding);
+    }
+
+    /// A glob for all files of one extension below a folder, moved to the folder that has those.
+    fn rerooted(&self, glob: &str) -> Option<String> {
+        let (_, ending) = glob.split_once("/**/*.")?;
+        let all = self.cx.tree.entries().iter().map(|it| it.path.as_str());
+        let mut own = all.filter(|it| {
+            path::extension(it) == Some(ending) && !it.split('/').any(is_foreign_folder)
+        });
+        let first = path::parent(own.next()?);
+        let folder = own.fold(first, |folder, file| {
+            let mut folders = path::ancestors(folder);
+            folders.find(|it| path::below(it, file).is_some()).unwrap_or_default()
+        });
+        let slash = if folder.is_empty() { "" } else { "/" };
+        Some(format!("{folder}{slash}**/*.{ending}"))
     }
 
     /// Whether git ignores a folder, or something like it. What a program makes is absent from any checkout.
@@ -99,7 +123,7 @@ impl<'a> Hints<'a> {
         let (name, file) = (name.to_owned(), file.unwrap_or_default().to_owned());
         match finding.pattern {
             Pattern::Command => {
-                self.scripts(&file, finding);
+                self.scripts(document, &file, finding);
                 self.missing_folders(document, finding);
             }
             Pattern::Dependency | Pattern::Stack => self.new_dependencies(&file, finding),

@@ -18,17 +18,30 @@ const MAX_QUOTED: usize = 6;
 const MAX_NAMES: usize = 200;
 
 impl Hints<'_> {
-    pub(super) fn scripts(&self, file: &str, finding: &mut Finding) {
+    pub(super) fn scripts(&self, document: &Document, file: &str, finding: &mut Finding) {
         let listings = [
             &SCRIPTS, &MAKE, &JUST, &TASK, &MISE, &RAKE, &COMPOSER, &DENO,
         ];
+        // A project that changes its task runner keeps the names of its tasks.
+        let beside = listings.iter().flat_map(|it| it.files.iter().map(move |name| (it, name)));
+        let moved = beside.filter(|_| finding.age.is_some()).find_map(|(listing, name)| {
+            let other = path::join(path::parent(file), name).filter(|it| it != file && self.cx.tree.contains(it))?;
+            let names = self.cx.facts.names(listing, &other, 0)?;
+            let script = names.get(&finding.claim)?;
+            let line = excerpt(&format!("{}: {}", script.name, work(script)));
+            Lead::new(Caution, "Another runner has it today, in", Some(other), vec![line])
+        });
+        if moved.is_some() {
+            finding.sequel = Some(Sequel::Replaced);
+            finding.leads.extend(moved);
+        }
         let mut own = listings
             .iter()
             .filter(|it| it.files.contains(&path::file_name(file)));
         let Some((listing, today)) =
             own.find_map(|it| Some((it, self.cx.facts.names(it, file, 0)?)))
         else {
-            return;
+            return self.subcommand(document, file, finding);
         };
         let then = (finding.age).and_then(|age| self.cx.facts.names(listing, file, age + 1));
         let ran = then.as_ref().and_then(|it| it.get(&finding.claim));

@@ -1,6 +1,9 @@
 //! The other lines that name a thing which is gone. No kind of claim has judged them, so they are shown
 //! beside the finding, and are never counted, edited unasked or held against a check.
 
+mod along;
+mod outputs;
+
 use rustc_hash::FxHashSet;
 
 use crate::engine::check_results::CheckedFile;
@@ -55,6 +58,7 @@ impl<'a> Mentions<'a> {
         for (name, form) in names.into_iter().flatten() {
             found.extend(self.named(gone, name, form));
         }
+        found.extend(self.along_with(gone));
         found
     }
 
@@ -142,20 +146,25 @@ impl<'a> Mentions<'a> {
         name: &str,
         is_own: bool,
     ) -> Option<Span> {
-        let is_part = |c: char| c.is_ascii_alphanumeric() || "_-./".contains(c);
         let (before, after) = (
             &document.content()[..span.start],
             &document.content()[span.end..],
         );
         let start = before.trim_end_matches(is_part).len();
+        // An alias of the build, or a package's scope.
+        if before[..start].ends_with('@') && !has_file_extension(name) {
+            return None;
+        }
         let slash = after.strip_prefix('/');
         if slash.is_some_and(|rest| rest.starts_with(|c: char| c.is_alphanumeric() || c == '_')) {
             return None;
         }
         let whole = start..span.end + usize::from(slash.is_some());
         let written = bare(document.slice(&whole));
+        // A diagram's entry lies in the folder under which it is drawn.
+        let is_drawn = before[..start].trim_end().ends_with('─');
         let is_telling = written.contains('/')
-            || (is_own && slash.is_some())
+            || (is_own && slash.is_some() && !is_drawn)
             || (has_file_extension(name) && !shape::is_common_name(name));
         // A file's short paths are about its own folder.
         let home = path::parent(&document.path);
@@ -165,6 +174,10 @@ impl<'a> Mentions<'a> {
             self.tree.contains(written) || self.tree.ending_in(written).iter().any(is_meant);
         (is_telling && !exists).then_some(whole)
     }
+}
+
+fn is_part(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-./".contains(c)
 }
 
 fn bare(written: &str) -> &str {
@@ -223,6 +236,7 @@ fn is_unjudged(checked: &CheckedFile, span: &Span, gone: &Finding) -> bool {
         && document.is_read(span.start)
         && file.managed_by(span.start).is_none()
         && grading::excuse(&Wording::at(document, span), pattern, true).is_none()
+        && !grading::is_output(&Wording::at(document, span))
 }
 
 fn mention_of(gone: &Finding, file: &ContextFile, span: Span) -> Finding {
@@ -241,11 +255,9 @@ fn mention_of(gone: &Finding, file: &ContextFile, span: Span) -> Finding {
         Pattern::Path if mention.claim != gone.claim || new.starts_with("..") => None,
         _ => Some(new.as_str()),
     });
-    let lives_on =
-        gone.sequel.is_some() || !gone.replacements().is_empty() || gone.moved_to.is_some();
     mention.sequel = match new.filter(|it| !it.is_empty() && *it != mention.claim) {
         Some(new) => Some(Sequel::Edit(Mend::Text(new.to_owned()))),
-        None => lives_on.then_some(Sequel::Replaced),
+        None => gone.lives_on().then_some(Sequel::Replaced),
     };
     mention
 }
