@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use super::current;
-use crate::engine::finding::{Finding, Need};
+use crate::engine::finding::{Finding, Need, Pattern};
 use crate::engine::plan::{Mend, Part, Plan, Step};
 use crate::report::commands::{Commands, lasting_name, line_name, mention_name};
 use crate::report::escape::plain;
@@ -149,6 +149,9 @@ impl<'a> Helps<'a> {
                 (object, words) = ("suggestion 1".to_owned(), vec!["1".to_owned()]);
             }
             Mend::AddLines(_) if step.how.is_unfilled() => object += ", with your words for TEXT",
+            Mend::Delete(Part::Name) if findings[0].pattern == Pattern::Anchor => {
+                "the anchor".clone_into(&mut object);
+            }
             Mend::Delete(Part::Aside) | Mend::Text(_) => {}
             _ if is_plural && step.lines.is_none() => object = object.replacen("the", "each", 1),
             _ => {}

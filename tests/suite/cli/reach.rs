@@ -40,7 +40,9 @@ fn a_sample_loses_only_the_statements_that_need_the_name() {
             None,
         ),
     ] {
-        let text = format!("Always call `sendByFax` for each paid order.\n\nBe brief.\n\n```ts\n{sample}```\n");
+        let text = format!(
+            "Always call `sendByFax` for each paid order.\n\nBe brief.\n\n```ts\n{sample}```\n"
+        );
         let both = format!("{post}export function sendByFax() {{}}\n");
         let repo = TestRepo::with(&[("CLAUDE.md", &text), ("src/send.ts", &both)]);
         repo.commit_files(&[("src/send.ts", post)]);
@@ -52,7 +54,8 @@ fn a_sample_loses_only_the_statements_that_need_the_name() {
             None => assert!(command.ends_with("TEXT"), "{report}"),
             Some(left) => {
                 run(&repo, command);
-                let after = format!("Always call `sendByFax` for each paid order.\n\nBe brief.\n\n{left}");
+                let after =
+                    format!("Always call `sendByFax` for each paid order.\n\nBe brief.\n\n{left}");
                 assert_eq!(repo.read("CLAUDE.md").trim_end(), after.trim_end());
             }
         }
@@ -80,6 +83,8 @@ fn a_move_to_a_place_that_is_drawn_already_is_no_deletion_in_disguise() {
 fn a_sentence_that_does_more_than_point_is_first_to_be_rewritten() {
     for text in [
         "- Always send with `src/old/fax.py`、pack with care\n",
+        "Always pass `--now` to `src/old/fax.py`.\n",
+        "[The sender](src/old/fax.py) shows why we always test first.\n",
         "Always check `src/old/fax.py` against the order before you ship.\n",
     ] {
         let repo = project(text, &FILES);
@@ -94,6 +99,9 @@ fn a_sentence_that_does_more_than_point_is_first_to_be_rewritten() {
 fn a_link_can_lose_only_its_anchor() {
     let repo = project("Read [it](GUIDE.md#speed) first.\n", &FILES);
     repo.commit_files(&[("GUIDE.md", "# Guide\n\n## Layers\n")]);
-    run(&repo, command_after(&repo.acs(&["check"]).stdout, "help: or to "));
+    run(
+        &repo,
+        command_after(&repo.acs(&["check"]).stdout, "help: or to "),
+    );
     assert_eq!(repo.read("CLAUDE.md"), "Read [it](GUIDE.md) first.\n");
 }

@@ -147,3 +147,12 @@ fn a_task_that_another_runner_took_over_is_not_first_deleted() {
     assert_has(&report, "has it today, in package.json: bundle: vite build");
     assert_has(&report, "help: to rewrite the line");
 }
+
+#[test]
+fn a_script_that_never_was_is_first_replaced_where_another_has_a_word_of_it() {
+    let scripts = r#"{"scripts": {"build:client": "vite build", "test": "vitest"}}"#;
+    let text = "```sh\nnpm run build:frontend\n```\n";
+    let repo = TestRepo::with(&[("CLAUDE.md", text), ("package.json", scripts)]);
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "help: to replace the claim");
+}

@@ -86,7 +86,8 @@ pub(super) fn add(
             ),
             _ => {
                 let is_folder = |it: &&str| cx.tree.is_folder(it) && !is_test(it);
-                let has_namesake = !shape::is_common_name(lost.name()) && namesakes.iter().any(is_folder);
+                let has_namesake =
+                    !shape::is_common_name(lost.name()) && namesakes.iter().any(is_folder);
                 let is_renamed = !wordier.is_empty() && wordier.iter().all(is_new);
                 (has_namesake || is_renamed || !akin.is_empty()).then_some(Sequel::Replaced)
             }

@@ -296,14 +296,19 @@ pub(crate) fn outline(label: &'static str, file: &str, text: &str) -> Option<Lea
     let mut comment = Vec::new();
     for line in text.lines() {
         let words = line.trim();
-        if ["//", "/*", "*", "# "].iter().any(|it| words.starts_with(it)) {
+        if ["//", "/*", "*", "# "]
+            .iter()
+            .any(|it| words.starts_with(it))
+        {
             comment.push(words);
         } else if !words.starts_with('@') && !words.starts_with("#[") {
             let is_outer = !line.starts_with("     ") && !line.starts_with("\t\t");
             let is_public = |name: &&str| !name.starts_with('_') && !words.starts_with("private");
             if is_outer && defined_names(line).iter().any(is_public) {
                 let above = squeeze(&without_marks(&comment));
-                let is_told = lines.first().is_some_and(|it| above.starts_with(it.as_str()));
+                let is_told = lines
+                    .first()
+                    .is_some_and(|it| above.starts_with(it.as_str()));
                 lines.extend(Some(above).filter(|it| !it.is_empty() && !is_told));
                 let result = comment.iter().find(|it| it.contains("@return"));
                 lines.extend(result.map(|it| without_marks(&[it])));

@@ -172,8 +172,10 @@ impl<'d> Reach<'d> {
         // A rule about a place that never existed may only have the place wrong.
         let may_be_misplaced =
             finding.proof == Some(Proof::Absence) && finding.pattern == Pattern::Path;
+        // A paragraph that opens with a link cites a page, and is seldom about it.
+        let is_cited = finding.pattern == Pattern::Link && line.item.is_none();
         if line.zone == Zone::Prose
-            && !is_subject
+            && (!is_subject || is_cited)
             && !found.safe.contains(&inline(Part::Aside))
             && (may_be_misplaced || self.is_joined_to_other(span) || self.says_more(span))
         {
@@ -253,17 +255,28 @@ impl<'d> Reach<'d> {
         let mut others = self.falsehoods.iter().filter(|it| !own.contains(&it.start));
         // Where words are not parted by spaces, two characters count as one.
         let length = |text: &str| {
-            let words = text.split_whitespace().filter(|it| it.contains(char::is_alphanumeric));
+            let words = text
+                .split_whitespace()
+                .filter(|it| it.contains(char::is_alphanumeric));
             let characters = |word: &str| word.chars().filter(|c| c.width() == Some(2)).count();
             words.map(|it| (characters(it) / 2).max(1)).sum::<usize>()
         };
+        let is_other = |code: &Span| {
+            let mut all = self.falsehoods.iter();
+            !code.contains(&span.start) && !all.any(|it| it.start < code.end && code.start < it.end)
+        };
+        if document.code_spans_in(&whole).iter().any(is_other) {
+            return true;
+        }
         // What stands between two false claims may be all that it says.
         if others.any(|it| whole.contains(&it.start)) {
             return length(before) + length(after) > 2 * WORDS_BEFORE;
         }
         length(extent::without_marker(before)) > WORDS_BEFORE
             || length(after) > WORDS_AFTER
-            || [before, after].iter().any(|it| it.contains([',', '、', '，']))
+            || [before, after]
+                .iter()
+                .any(|it| it.contains([',', '、', '，']))
     }
 
     /// Whether "and" or "or" ties it to something that is not known to be false.

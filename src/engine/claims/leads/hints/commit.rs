@@ -85,7 +85,9 @@ impl Hints<'_> {
             let has_it = |text: &str| words(text).any(|it| it == new);
             agrees(new)
                 && finding.claim.matches(old.as_str()).count() == 1
-                && rewrites.iter().any(|(file, _)| self.text_today(file).is_some_and(|it| has_it(&it)))
+                && rewrites
+                    .iter()
+                    .any(|(file, _)| self.text_today(file).is_some_and(|it| has_it(&it)))
         });
         finding.sequel = Some(match swap {
             Some((old, new)) => Sequel::Edit(Mend::Text(finding.claim.replace(old.as_str(), new))),
@@ -94,12 +96,12 @@ impl Hints<'_> {
     }
 
     fn text_today(&self, file: &str) -> Option<Arc<str>> {
-        self.text(0, file).or_else(|| {
-            match self.cx.history.fate(&self.cx.history.removal(file)?) {
+        self.text(0, file).or_else(
+            || match self.cx.history.fate(&self.cx.history.removal(file)?) {
                 Fate::Renamed(new) | Fate::Resembles(new) => self.text(0, &new),
                 _ => None,
-            }
-        })
+            },
+        )
     }
 
     /// Lines that named the thing, each with the line that the step made of it.

@@ -81,7 +81,9 @@ impl<'a> Hints<'a> {
         if let Some(new) = (finding.moved_to.as_ref()).and_then(|it| deepened(&finding.claim, it)) {
             finding.sequel = Some(Sequel::Edit(Mend::Text(new)));
         } else if finding.pattern == Pattern::Glob && !finding.lives_on() {
-            finding.sequel = self.rerooted(&finding.claim).map(|it| Sequel::Edit(Mend::Text(it)));
+            finding.sequel = self
+                .rerooted(&finding.claim)
+                .map(|it| Sequel::Edit(Mend::Text(it)));
         }
         self.preview_successors(document, best, then.as_deref(), finding);
     }
@@ -96,7 +98,9 @@ impl<'a> Hints<'a> {
         let first = path::parent(own.next()?);
         let folder = own.fold(first, |folder, file| {
             let mut folders = path::ancestors(folder);
-            folders.find(|it| path::below(it, file).is_some()).unwrap_or_default()
+            folders
+                .find(|it| path::below(it, file).is_some())
+                .unwrap_or_default()
         });
         let slash = if folder.is_empty() { "" } else { "/" };
         Some(format!("{folder}{slash}**/*.{ending}"))

@@ -23,14 +23,24 @@ impl Hints<'_> {
             &SCRIPTS, &MAKE, &JUST, &TASK, &MISE, &RAKE, &COMPOSER, &DENO,
         ];
         // A project that changes its task runner keeps the names of its tasks.
-        let beside = listings.iter().flat_map(|it| it.files.iter().map(move |name| (it, name)));
-        let moved = beside.filter(|_| finding.age.is_some()).find_map(|(listing, name)| {
-            let other = path::join(path::parent(file), name).filter(|it| it != file && self.cx.tree.contains(it))?;
-            let names = self.cx.facts.names(listing, &other, 0)?;
-            let script = names.get(&finding.claim)?;
-            let line = excerpt(&format!("{}: {}", script.name, work(script)));
-            Lead::new(Caution, "Another runner has it today, in", Some(other), vec![line])
-        });
+        let beside = listings
+            .iter()
+            .flat_map(|it| it.files.iter().map(move |name| (it, name)));
+        let moved = beside
+            .filter(|_| finding.age.is_some())
+            .find_map(|(listing, name)| {
+                let other = path::join(path::parent(file), name)
+                    .filter(|it| it != file && self.cx.tree.contains(it))?;
+                let names = self.cx.facts.names(listing, &other, 0)?;
+                let script = names.get(&finding.claim)?;
+                let line = excerpt(&format!("{}: {}", script.name, work(script)));
+                Lead::new(
+                    Caution,
+                    "Another runner has it today, in",
+                    Some(other),
+                    vec![line],
+                )
+            });
         if moved.is_some() {
             finding.sequel = Some(Sequel::Replaced);
             finding.leads.extend(moved);
@@ -54,9 +64,11 @@ impl Hints<'_> {
         let shared = |a: &FxHashSet<String>, b: &FxHashSet<String>| a.intersection(b).count();
         let likeness =
             |own: &FxHashSet<String>| 10 * shared(own, &body) / own.len().max(body.len()).max(1);
-        // It runs much of what the lost one ran, or the file that was taken for a script.
+        // It runs much of what the lost one ran, has a word of a name that never was, or runs the file
+        // that was taken for a script.
         let does_its_job = |it: &Script| {
             likeness(&lower(&work(it))) >= 5
+                || (then.is_none() && name.len() > 1 && shared(&lower(&it.name), &name) > 0)
                 || (finding.claim.contains('.') && it.body.contains(&finding.claim))
         };
         if today.entries.iter().take(MAX_NAMES).any(does_its_job) {

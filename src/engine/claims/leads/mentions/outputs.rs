@@ -26,7 +26,8 @@ impl Mentions<'_> {
                     .take(MAX_USES)
                     .find(|&at| {
                         let line = document.line_text(document.line_at(at));
- grading::mentions(line, Cue::Produced) && !document.content()[..at].ends_with('/')
+                        grading::mentions(line, Cue::Produced)
+                            && !document.content()[..at].ends_with('/')
                             && grading::is_output(&Wording::at(document, &(at..at + name.len())))
                     })?;
                 let line = document.line_at(start);
