@@ -8,7 +8,7 @@ use super::compare::{Comparison, quotes};
 use super::lists::lists;
 use super::mentions::{find, is_of_its_time, template_of};
 use super::passages::Passage;
-use super::repeats::commands;
+use super::repeats::{commands, subcommands};
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::external::date_signal;
 use crate::engine::plan::{Action, Edit};
@@ -16,6 +16,8 @@ use crate::engine::text::{Span, find_whole, squeeze};
 
 /// A line that is this much like a listed one is that line, reworded.
 const LEAST_LIKENESS: f64 = 0.6;
+/// So many of the names that a list lacks are enough to have it read, where none can be added for its owner.
+const MOST_LACKED: usize = 3;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Touch {
@@ -235,6 +237,7 @@ impl Touch {
                 let all = lists(document);
                 !all.iter().any(|list| list.holds(line) && list.has(name))
                     && !commands::shows(document, name)
+                    && !subcommands::is_listed(document, line, name)
             }
             (None, Some(word)) => has(&text, word),
             (None, None) => return None,
@@ -392,7 +395,11 @@ pub(super) fn merge(open: &mut Vec<Touch>, mut fresh: Vec<Touch>, step: &Compari
             (&it.file, it.line) == (&touch.file, touch.line)
                 && (it.mend == touch.mend || (touch.mend.is_none() && touch.rank < 1.0))
         };
-        if !open.iter().any(covers) {
+        let is_hint = |it: &Touch| matches!(it.mend, Some(Mend::Add { text: None, .. }));
+        let is_beside =
+            |it: &&Touch| is_hint(it) && (&it.file, it.line) == (&touch.file, touch.line);
+        let is_one_more = is_hint(&touch) && open.iter().filter(is_beside).count() >= MOST_LACKED;
+        if !open.iter().any(covers) && !is_one_more {
             open.push(touch);
         }
     }

@@ -95,6 +95,13 @@ impl Terms {
     }
 }
 
+/// The stems that follow each other, with a space between them.
+pub(super) fn pairs(text: &str) -> BTreeSet<String> {
+    let stems: Vec<String> = parts(text).iter().flat_map(|it| stems(it)).collect();
+    let pairs = stems.windows(2).filter(|both| both[0] != both[1]);
+    pairs.map(|both| both.join(" ")).collect()
+}
+
 pub(super) fn is_number(term: &str) -> bool {
     term.starts_with(|c: char| c.is_ascii_digit())
         && term.chars().all(|c| c.is_ascii_digit() || ".-".contains(c))

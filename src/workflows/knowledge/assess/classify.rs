@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::super::compare::{Comparison, Difference, Gain, Ground, Swap, quotes};
+use super::super::compare::{Comparison, Difference, Gain, Ground, Revision, Swap, quotes};
 use super::super::listed::{Mend, Touch};
 use super::super::lists::{List, lists};
 use super::super::mentions::{self, Binder, Doubt, Mention, Unit, template_of};
@@ -39,7 +39,8 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    pub(super) fn changes(&self) -> Vec<Change> {
+    /// `is_back` says that the page is as it was when it was last accepted.
+    pub(super) fn changes(&self, is_back: bool) -> Vec<Change> {
         let comparison = self.comparison;
         let mut changes: Vec<Change> = comparison.swaps().map(|it| self.swap(it)).collect();
         // A file that still speaks of the old version must not get the new one's fields.
@@ -73,12 +74,15 @@ impl<'a> Classifier<'a> {
             }
         }
         let mut in_notes = None;
-        for &revision in comparison.revisions.iter().filter(|it| !it.is_explained) {
+        let told = changes.iter().flat_map(|it| &it.touches);
+        let told = told.chain(in_prose.iter().flatten());
+        let edits = changes.iter().flat_map(|it| &it.edits);
+        let told = told
+            .map(|it| (it.file.clone(), it.line))
+            .chain(edits.map(|it| (it.file.clone(), it.line)));
+        for (revision, found) in self.unexplained(told.collect(), is_back) {
             let (old, new) = comparison.sides(revision);
-            let mut found = self.repeats.of(revision);
-            found.extend(new.iter().flat_map(|it| self.newcomers(it)));
             let touches = match old.or(new) {
-                _ if found.is_empty() && comparison.is_link_to_release(revision) => continue,
                 _ if comparison.is_release_note(revision) => in_notes.get_or_insert_with(Vec::new),
                 Some(it) if it.kind == Kind::Code => in_code.get_or_insert_with(Vec::new),
                 _ => in_prose.get_or_insert_default(),
@@ -101,6 +105,30 @@ impl<'a> Classifier<'a> {
             })
         }));
         changes
+    }
+
+    /// The revisions that no difference stands for, with their lines. Those in `told` have a reason already.
+    fn unexplained(
+        &self,
+        mut told: BTreeSet<(String, usize)>,
+        is_back: bool,
+    ) -> Vec<(Revision, Vec<Touch>)> {
+        let (comparison, mut all) = (self.comparison, Vec::new());
+        for &revision in comparison.revisions.iter().filter(|it| !it.is_explained) {
+            let (_, new) = comparison.sides(revision);
+            let mut found = self.repeats.of(revision);
+            found.extend(new.iter().flat_map(|it| self.newcomers(it)));
+            if !found.is_empty() || !comparison.is_link_to_release(revision) {
+                told.extend(found.iter().map(|it| (it.file.clone(), it.line)));
+                all.push((revision, found));
+            }
+        }
+        if !is_back {
+            let revisions: Vec<Revision> = all.iter().map(|it| it.0).collect();
+            let nearest = self.repeats.nearest(&revisions, &told).into_iter();
+            all.extend(nearest.map(|(revision, touch)| (revision, vec![touch])));
+        }
+        all
     }
 
     fn swap(&self, swap: &Swap) -> Change {

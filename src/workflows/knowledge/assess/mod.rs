@@ -158,6 +158,7 @@ impl Assessment {
         date: Option<Swap>,
     ) {
         let (subject, url) = (binder.subject, &binder.subject.source.url);
+        let is_back = old.is_some_and(|old| old.text == page.text);
         let since = |old: Option<&Snapshot>, date: Option<Swap>| {
             let mut found = old.map_or_else(Comparison::default, |old| {
                 compare::compare(url, &old.text, &page.text)
@@ -167,7 +168,7 @@ impl Assessment {
             bump.into_iter()
                 .chain(date)
                 .for_each(|swap| found.add(swap));
-            (Classifier::new(binder, &found).changes(), found)
+            (Classifier::new(binder, &found).changes(is_back), found)
         };
         let (mut changes, mut step) = since(old, date.clone());
         self.is_suspect = changes.iter().any(|it| it.kind == Category::Instructions);

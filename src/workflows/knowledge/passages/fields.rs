@@ -47,6 +47,13 @@ impl Member {
             })
     }
 
+    /// A row that starts with a label and has its name next: "| Run a query | `run_query` |".
+    pub(super) fn of_labelled_row(row: &str) -> Option<Self> {
+        let second = row.trim_start_matches('|').split('|').nth(1)?.trim();
+        let name = second.trim_start_matches('`').split('`').next()?;
+        Self::of_title(name).filter(|_| is_code(name))
+    }
+
     /// `titles` are the lead-in and the heading, which may say what all their fields are.
     pub(super) fn read(text: &str, header: Option<&str>, titles: [&str; 2]) -> Option<Self> {
         let (lead, name) = leading_name(text)?;

@@ -121,7 +121,8 @@ fn markdown(page: &str) -> Vec<Passage> {
             Kind::Heading => Member::of_title(&text),
             _ => {
                 let titles = [lead.as_str(), under.last().map_or("", String::as_str)];
-                Member::read(opening(&text), header.as_deref(), titles)
+                let labelled = || Member::of_labelled_row(&text).filter(|_| kind == Kind::Row);
+                Member::read(opening(&text), header.as_deref(), titles).or_else(labelled)
             }
         };
         let mut passage = Passage {

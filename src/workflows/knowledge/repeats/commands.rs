@@ -18,18 +18,11 @@ struct Command<'a> {
 impl<'a> Command<'a> {
     fn read(line: &'a str) -> Option<Self> {
         let code = line.trim().trim_start_matches("$ ").split(" #").next()?;
-        let is_word = |it: &&str| {
-            it.starts_with(|c: char| c.is_ascii_lowercase())
-                && it.ends_with(|c: char| c.is_ascii_lowercase())
-                && it
-                    .chars()
-                    .all(|c| c.is_ascii_lowercase() || "-_:".contains(c))
-        };
         let flag = |piece: &'a str| {
             let flag = piece.trim_matches(['[', ']', ',']).split('=').next()?;
-            Some(flag).filter(|it| it.strip_prefix("--").as_ref().is_some_and(is_word))
+            Some(flag).filter(|it| it.strip_prefix("--").is_some_and(is_word))
         };
-        let words: Vec<&str> = code.split_whitespace().take_while(is_word).collect();
+        let words = leading_words(code);
         let flags: Vec<&str> = code.split_whitespace().filter_map(flag).collect();
         let is_command = match words.len() {
             0 => code.starts_with('-') && !flags.is_empty(),
@@ -159,6 +152,20 @@ impl<'a> Commands<'a> {
                 .collect(),
         }
     }
+}
+
+fn is_word(piece: &str) -> bool {
+    let is_letter = |c: char| c.is_ascii_lowercase();
+    piece.starts_with(is_letter)
+        && piece.ends_with(is_letter)
+        && piece.chars().all(|c| is_letter(c) || "-_:".contains(c))
+}
+
+/// A command's program and subcommands: all before its first flag or plain value.
+pub(super) fn leading_words(code: &str) -> Vec<&str> {
+    code.split_whitespace()
+        .take_while(|it| is_word(it))
+        .collect()
 }
 
 /// Whether a code block of the file uses this command.

@@ -2,9 +2,11 @@
 
 pub(super) mod commands;
 mod names;
+mod nearest;
 mod revisions;
 mod spellings;
 mod statements;
+pub(super) mod subcommands;
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -15,6 +17,7 @@ use super::terms::Terms;
 use commands::Commands;
 use spellings::Spellings;
 use statements::{Statement, statements};
+use subcommands::Subcommands;
 
 /// So many lines are listed for one passage on likeness alone.
 const MOST_ALIKE: usize = 8;
@@ -35,6 +38,7 @@ pub(super) struct Repeats<'a> {
     earlier: Vec<Terms>,
     spellings: Spellings<'a>,
     commands: Commands<'a>,
+    subcommands: Subcommands<'a>,
     /// The terms of each new passage with its heading.
     passages: Vec<BTreeSet<String>>,
 }
@@ -51,6 +55,7 @@ impl<'a> Repeats<'a> {
             earlier: Vec::new(),
             spellings: Spellings::default(),
             commands: Commands::default(),
+            subcommands: Subcommands::default(),
             passages: Vec::new(),
         };
         if comparison.revisions.is_empty() && comparison.differences.is_empty() {
@@ -59,6 +64,7 @@ impl<'a> Repeats<'a> {
         repeats.statements = affected.lines().flat_map(statements).collect();
         repeats.spellings = Spellings::new(affected, comparison);
         repeats.commands = Commands::new(affected, comparison);
+        repeats.subcommands = Subcommands::new(affected, comparison);
         for (index, statement) in repeats.statements.iter().enumerate() {
             for term in statement.terms.all.union(&statement.terms.written) {
                 repeats.holders.entry(term.clone()).or_default().push(index);
@@ -110,11 +116,14 @@ impl<'a> Repeats<'a> {
         let (old, new) = self.comparison.sides(revision);
         let mut found = self.resembling(revision);
         found.extend(old.iter().flat_map(|old| self.spellings.lost(old, new)));
-        found.extend(
-            new.iter()
-                .flat_map(|new| self.commands.lacking(new, old.is_some())),
-        );
-        found.extend(new.iter().flat_map(|new| self.foretelling(new)));
+        found.extend(old.iter().flat_map(|old| self.subcommands.lost(old)));
+        if let Some(new) = new {
+            // A block that copies the page's own is the better place for a new command.
+            let copies = self.commands.lacking(new, old.is_some());
+            let mut lists = self.subcommands.lacking(new);
+            lists.retain(|it| copies.iter().all(|copy| copy.file != it.file));
+            found.extend(copies.into_iter().chain(lists).chain(self.foretelling(new)));
+        }
         let quoted = |it: Touch| it.quoting(quotes(old, new));
         found.into_iter().map(quoted).collect()
     }

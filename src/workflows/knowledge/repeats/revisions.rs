@@ -12,8 +12,6 @@ use super::{MOST_ALIKE, MOST_NAMED, Repeats};
 use crate::engine::document::Zone;
 use crate::engine::text::is_one_of;
 
-/// From this likeness on, a line may have been taken from a passage.
-const LEAST_BOND: f64 = 0.3;
 /// Words with which a page withdraws something.
 const WITHDRAWN: &str = "deprecated deprecate removed renamed replaced replaces retired obsolete \
     discontinued superseded unsupported longer legacy breaking";
@@ -148,35 +146,11 @@ impl<'a> Repeats<'a> {
         }
         let (rank, reason) = if let Some(rank) = self.repeats(delta, statement) {
             (rank, "it repeats words that the page has dropped")
-        } else if let Some(rank) = self.lacks(delta, statement, name.is_some()) {
-            (rank, "the page has something new on this")
         } else {
-            let rank = self.bond(delta, statement)?;
-            (rank, "the passage that it is most like has changed")
+            let rank = self.lacks(delta, statement, name.is_some())?;
+            (rank, "the page has something new on this")
         };
         Some((rank, reason.into(), None))
-    }
-
-    /// Below 1, if no passage of the old page is more like the line than this one, and none of the
-    /// new page says again what the two shared.
-    fn bond(&self, delta: &Delta, statement: &Statement) -> Option<f64> {
-        let own = &statement.terms;
-        let shared = &own.all & &delta.was.all;
-        let is_in_step = delta.dropped.is_disjoint(&own.all) && delta.gained.is_subset(&own.all);
-        // A passage that only grew still says what it did.
-        let has_only_grown = delta.dropped.is_empty();
-        if self.sum(&shared) < 1.0 || (is_in_step && delta.new.is_some()) || has_only_grown {
-            return None;
-        }
-        let likeness = self.likeness(own, &delta.was);
-        let is_nearer = |other: &Terms| {
-            !other.all.is_disjoint(&own.all) && self.likeness(own, other) > likeness
-        };
-        let is_bound = likeness >= LEAST_BOND
-            && statement.line.zone != Zone::Heading
-            && !self.is_still_said(delta, statement)
-            && !self.earlier.iter().any(is_nearer);
-        is_bound.then_some(likeness * 0.99)
     }
 
     /// From 1 up, if the line has words that the passage dropped, and is on the same topic.

@@ -5,13 +5,14 @@ use std::collections::BTreeSet;
 use super::super::mentions::template_of;
 use super::super::passages::fields::leading_name;
 use super::super::passages::{plain, sentences};
-use super::super::terms::Terms;
+use super::super::terms::{Terms, pairs};
 use crate::engine::document::{Document, Line, MAX_LINE_BYTES, Zone};
 
 pub(super) struct Statement<'a> {
     pub document: &'a Document,
     pub line: &'a Line,
     pub terms: Terms,
+    pub pairs: BTreeSet<String>,
     /// The name that it starts with, in lower case.
     pub subject: Option<String>,
     /// The name that its heading is.
@@ -75,6 +76,7 @@ pub(super) fn statements<'a>((document, line): (&'a Document, &'a Line)) -> Vec<
         document,
         line,
         terms: Terms::of(piece),
+        pairs: pairs(piece),
         subject: subject.map(|(_, name)| name.to_lowercase()),
         section: section.map(|(_, name)| name.to_lowercase()),
         is_code,

@@ -370,3 +370,13 @@ fn only_what_is_new_in_a_command_is_named_and_only_once() {
         assert_eq!(shown, [json!([line, reason])], "{source:#}");
     }
 }
+
+#[test]
+fn a_table_that_labels_its_names_is_a_list_of_them() {
+    let row = |label: &str, name: &str| format!("<tr><td>{label}<td><code>{name}</code>");
+    let old = row("Run a query", "run_query") + &row("Find a table", "find_table");
+    let new = old.clone() + &row("Show a plan", "show_plan");
+    let [old, new] = [old, new].map(|rows| format!("<table><tr><th>Tool<th>Name{rows}</table>"));
+    let guide = "- `find_table`: first\n- `run_query`: then\n";
+    assert_eq!(listed_after(&old, &new, guide), [2]);
+}

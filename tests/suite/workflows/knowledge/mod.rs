@@ -5,11 +5,13 @@ mod binding;
 mod consumer;
 mod fetching;
 mod lines;
+mod nearest;
 mod pinning;
 mod reversals;
 mod risks;
 mod shapes;
 mod state;
+mod subcommands;
 
 use serde_json::{Value, json};
 

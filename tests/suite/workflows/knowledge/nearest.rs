@@ -1,0 +1,67 @@
+//! A changed behaviour lists the lines on its subject, although they repeat none of its sentences.
+
+use super::*;
+
+const PAGE: &str = "<h2>Sync</h2><p>A sync copies the folder to the server.</p>\
+    <p>The server keeps a log of each folder.</p><p>Logs rotate at midnight.</p>";
+const NEWS: &str = "<p>Opt in with the labs switch before any sync may carry sparse bundles.</p>";
+const GUIDE_TEXT: &str = "# Backups
+
+- Sync the folder after each release.
+- Ask the owner of the server first.
+- Large disks travel best as sparse bundles, so send those whenever the line is slow.
+- Read the log when something fails.
+- Keep three generations.
+- Name each one after its date.
+- Never store secrets there.
+- Restore into an empty place.
+- Compare checksums afterwards.
+- Tell the team when it is done.
+";
+
+#[test]
+fn the_line_on_a_new_passages_subject_is_listed_with_it_until_the_page_goes_back() {
+    let pinned = Pinned::seen(PAGE, GUIDE_TEXT);
+    pinned.site.page("/manifest", &format!("{PAGE}{NEWS}"));
+    let source = pinned.check(&[]);
+    assert_eq!(numbers(&source), [5]);
+    let line = &source["lines"][0];
+    assert_has(line["reason"].as_str().unwrap(), &["same subject is new"]);
+    assert_has(line["now"].as_str().unwrap(), &["the labs switch"]);
+    assert_eq!(
+        (pinned.listed(), pinned.guide()),
+        (vec![5], GUIDE_TEXT.to_owned())
+    );
+    pinned.site.page("/manifest", PAGE);
+    assert!(numbers(&pinned.check(&[])).is_empty());
+}
+
+#[test]
+fn a_change_on_another_subject_lists_nothing() {
+    let pinned = Pinned::seen(PAGE, GUIDE_TEXT);
+    let page = format!("{PAGE}<p>Our server has a mascot, a walrus.</p>");
+    pinned.site.page("/manifest", &page);
+    let source = pinned.check(&[]);
+    assert_eq!(
+        (numbers(&source), &source["pending"]),
+        (vec![], &json!(true))
+    );
+}
+
+#[test]
+fn a_line_that_already_says_the_news_is_not_listed() {
+    let news = "Opt in with the labs switch before any sync may carry sparse bundles.";
+    let pinned = Pinned::seen(PAGE, &format!("{GUIDE_TEXT}- {news}\n"));
+    pinned.site.page("/manifest", &format!("{PAGE}{NEWS}"));
+    assert!(!numbers(&pinned.check(&[])).contains(&13));
+}
+
+#[test]
+fn the_list_stays_short_where_many_lines_are_on_the_subject() {
+    let on_it = (0..30).map(|n| format!("- Team t{n} likes its own sparse bundles small.\n"));
+    let others = (0..300).map(|n| format!("- Desk d{n} is reserved.\n"));
+    let pinned = Pinned::seen(PAGE, &on_it.chain(others).collect::<String>());
+    let page = format!("{PAGE}<p>Sparse bundles unmount lazily.</p>");
+    pinned.site.page("/manifest", &page);
+    assert_eq!(numbers(&pinned.check(&[])), Vec::from_iter(1..=10));
+}
