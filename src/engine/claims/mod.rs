@@ -206,7 +206,12 @@ pub(crate) fn check(repo_context: &RepoContext, file: &ContextFile) -> Vec<Claim
     claims(repo_context, &source, file)
 }
 
-fn claims(repo_context: &RepoContext, source: &Source, file: &ContextFile) -> Vec<Claim> {
+/// The same, with a search of the source that several files share.
+pub(crate) fn claims(
+    repo_context: &RepoContext,
+    source: &Source,
+    file: &ContextFile,
+) -> Vec<Claim> {
     if let Some(format) = file.config_format() {
         let mut claims = config::check(repo_context, file, format);
         not_unicode::keep_to_ascii(&file.document, &mut claims);

@@ -6,6 +6,7 @@ use super::index::{self, Counted, bm25, mean_words};
 use super::passages::{self, Rater};
 use super::search::{HIGH, MEDIUM};
 use super::setting::Outline;
+use super::topics::has_any;
 use super::{Request, Search, best, dialects, is_one_of};
 use crate::engine::discovery::{self, ContextFile};
 use crate::engine::document::Document;
@@ -15,14 +16,18 @@ use crate::engine::text::Text;
 const PAGES_READ: usize = 15;
 const MAX_PAGES: usize = 4;
 const PASSAGES_PER_PAGE: usize = 4;
+const MAX_PASSAGES: usize = 8;
 const MAX_JOBS: usize = 3;
 const PASSAGES_PER_JOB: usize = 3;
 /// A page or a passage is quoted if it has this share of the best one's score.
 const SHARE_OF_BEST: f64 = 0.6;
+/// The score of a passage that has all the task's weightiest words, and names its code.
+const WHOLE: f64 = 1.0 + MEDIUM;
 /// A shorter text, such as "For example:", says too little to be a repeat without its code.
 const LONG_ENOUGH_TO_TELL: usize = 40;
 const RECORDS: &str =
     "changelog changes history news releases release-notes license code_of_conduct";
+const PLANS: &str = "todo backlog roadmap";
 const RECORD_FOLDERS: &str =
     ".changeset changelog changelogs releases release-notes release_notes announce";
 const MAX_NEAREST: usize = 3;
@@ -48,6 +53,7 @@ pub(crate) fn passages(
     let is_page = |file: &&Counted| {
         file.role == Role::Doc
             && !is_one_of(&files::stem(file.path).to_lowercase(), RECORDS)
+            && !has_any(files::stem(file.path), PLANS)
             && discovery::classify(file.path).is_none()
             && !is_part_of_skill(search, file.path, leading)
             && !path::parent(file.path)
@@ -78,19 +84,21 @@ pub(crate) fn passages(
         let Some(text) = index::read(search.context.repo, page) else {
             continue;
         };
-        let (score, quotes) = relevant(search, &mut rater, &dialects::parse(page, text), &|_| true);
+        let quotes = relevant(search, &mut rater, &dialects::parse(page, text), &|_| true);
+        let score = top_score(&quotes);
         if score >= HIGH || !is_about_other_package(search, page, leading) {
             rated.push((score, quotes));
         }
     }
-    let top = rated
-        .iter()
-        .map(|(score, _)| *score)
-        .fold(MEDIUM, f64::max)
-        .min(1.0);
-    rated.retain(|(score, _)| *score >= top * SHARE_OF_BEST);
+    let least = top_score(&rated).min(WHOLE) * SHARE_OF_BEST;
+    let mut near: Vec<_> = best(rated, MAX_PAGES).into_iter().flatten().collect();
+    near.retain(|it| it.0 >= least);
+    let near = near.into_iter().enumerate();
+    let near = near.map(|(place, (score, quote))| (score, (place, quote)));
+    let mut near = best(near.collect(), MAX_PASSAGES);
+    near.sort_by_key(|it| it.0);
     let mut quotes = from_analysis(search, request, &mut rater);
-    quotes.extend(best(rated, MAX_PAGES).into_iter().flatten());
+    quotes.extend(near.into_iter().map(|it| it.1));
     let room = if quotes.is_empty() { MAX_NEAREST } else { 0 };
     let nearest = promising.into_iter().take(room).map(str::to_owned);
     (without_repeats(quotes), nearest.collect())
@@ -129,7 +137,8 @@ fn from_analysis(search: &Search, request: &Request, rater: &mut Rater) -> Vec<Q
     };
     let name = analysis.path.as_deref().unwrap_or_default();
     let document = Document::parse(name, Text::from(analysis.text.as_str()));
-    let (_, mut quotes) = relevant(search, rater, &document, &|_| true);
+    let rated = relevant(search, rater, &document, &|_| true);
+    let mut quotes: Vec<Quote> = rated.into_iter().map(|it| it.1).collect();
     for quote in quotes.iter_mut().filter(|_| analysis.path.is_none()) {
         quote.headings.insert(0, "From the analysis".to_owned());
         (quote.place, quote.heading) = (None, "From the analysis".to_owned());
@@ -137,13 +146,17 @@ fn from_analysis(search: &Search, request: &Request, rater: &mut Rater) -> Vec<Q
     quotes
 }
 
-/// The best score, and the best passages in their own order.
+fn top_score<T>(rated: &[(f64, T)]) -> f64 {
+    rated.iter().map(|it| it.0).fold(0.0, f64::max)
+}
+
+/// The best passages in their own order, each with its score.
 fn relevant(
     search: &Search,
     rater: &mut Rater,
     document: &Document,
     wanted: &dyn Fn(&passages::Passage) -> bool,
-) -> (f64, Vec<Quote>) {
+) -> Vec<(f64, Quote)> {
     let mut rated = Vec::new();
     let outline = Outline::new(document);
     for passage in passages::split(document).into_iter().filter(wanted) {
@@ -156,11 +169,12 @@ fn relevant(
             ));
         }
     }
-    let top = rated.iter().map(|(score, _)| *score).fold(0.0, f64::max);
-    rated.retain(|(score, _)| *score >= top.min(1.0) * SHARE_OF_BEST);
-    let mut quotes = best(rated, PASSAGES_PER_PAGE);
-    quotes.sort_by_key(|quote| quote.place.as_ref().map(|place| place.line));
-    (top, quotes)
+    let least = top_score(&rated).min(1.0) * SHARE_OF_BEST;
+    rated.retain(|it| it.0 >= least);
+    rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+    rated.truncate(PASSAGES_PER_PAGE);
+    rated.sort_by_key(|it| it.1.place.as_ref().map(|place| place.line));
+    rated
 }
 
 /// Translations and copies say the same thing twice.
@@ -197,14 +211,14 @@ pub(crate) fn related_jobs(
                     || passage.quote.heading == "Update Log";
                 !is_bookkeeping && (!file.ends_with("context.md") || JOB_SECTIONS.iter().any(is_in))
             };
-            let (score, quotes) = relevant(
+            let quotes = relevant(
                 search,
                 &mut rater,
                 &Document::parse(&place, text),
                 &is_own_text,
             );
-            top = f64::max(top, score);
-            findings.extend(quotes);
+            top = f64::max(top, top_score(&quotes));
+            findings.extend(quotes.into_iter().map(|it| it.1));
         }
         let mut findings = without_repeats(findings);
         findings.truncate(PASSAGES_PER_JOB);

@@ -9,6 +9,7 @@ mod details;
 mod dialects;
 mod docs;
 mod draft;
+mod duties;
 mod external;
 mod files;
 pub(crate) mod filing;
@@ -162,14 +163,30 @@ pub(crate) fn collect(
     found
 }
 
-/// How prose would name the two likeliest files: by their path, or by a name that no other file has.
+/// How prose would name the code that the headlines name, and the two likeliest files: by their path,
+/// or by a name that no other file has.
 fn code_names(search: &Search, code: &[CodeFile]) -> Vec<String> {
     let name = |file: &CodeFile| {
         let name = path::file_name(&file.path);
         let is_unique = search.context.tree.ending_in(name).len() == 1;
         if is_unique { name } else { &file.path }.to_owned()
     };
-    code.iter().take(2).map(name).collect()
+    let names = search.clues.names.iter();
+    let names = names.filter(|it| it.in_headline && query::lowercase_words(&it.text).len() > 1);
+    // "GitHub" and "iOS" are written like names, so one with no underscore must be defined.
+    let is_defined = |name: &str| {
+        let mut all = code.iter().flat_map(|file| &file.definitions);
+        all.any(|it| passages::has_word(&it.name, name))
+    };
+    let names = names.map(|it| it.text.as_str());
+    let names = names.filter(|it| it.contains('_') || is_defined(it));
+    // A command is often given without its program.
+    let commands = query::code_spans(&search.headlines).filter_map(|span| {
+        let (_, rest) = span.split_once(' ')?;
+        Some(if rest.contains(' ') { rest } else { span })
+    });
+    let written = names.chain(commands).map(str::to_owned);
+    code.iter().take(2).map(name).chain(written).collect()
 }
 
 /// The items with the highest scores, highest first. Ties keep their order.

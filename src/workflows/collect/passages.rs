@@ -28,6 +28,12 @@ const HEADING_SHARE: f64 = 0.6;
 const ASIDE_SHARE: f64 = 0.3;
 /// Terms further apart than this many words are seldom in one statement.
 const STATEMENT_WORDS: usize = 25;
+/// Terms within so many words make a phrase.
+const PHRASE_WORDS: usize = 3;
+/// A passage of so few words is one phrase.
+const SHORT_WORDS: usize = 12;
+/// What the task's words count for in a passage that has none of its phrases.
+const SCATTERED_SHARE: f64 = 0.65;
 
 /// A heading of only these words cannot turn the sense of what stands under it.
 const NEUTRAL_WORDS: &str = "code coding style styles conventions rules guidelines standards naming formatting \
@@ -376,7 +382,7 @@ impl<'a> Rater<'a> {
             score = score.min(MEDIUM * 0.9);
         }
         let is_named = |name: &String| {
-            [&quote.text, &quote.heading, code]
+            [&quote.text, &passage.headings, code]
                 .iter()
                 .any(|text| has_word(text, name))
         };
@@ -386,16 +392,47 @@ impl<'a> Rater<'a> {
             } else {
                 MEDIUM
             };
+            // It is the name's own entry, and no mention in passing.
+            let opening = quote.bare_text.trim_start_matches(['*', '`']);
+            let is_its_own = |name: &String| {
+                (opening.starts_with(name) && has_word(opening, name))
+                    || has_word(&passage.headings, name)
+            };
+            if own != 0 && !self.names_suffice && self.names.iter().any(is_its_own) {
+                score += MEDIUM;
+            }
+        } else if score >= MEDIUM && telling.count_ones() > 3 && !self.has_phrase(quote) {
+            score *= SCATTERED_SHARE;
         }
         score
     }
 
-    /// The weightiest terms that stand within one statement's length.
-    fn together(&mut self, text: &str) -> Terms {
-        let mut words: Vec<Terms> = Vec::new();
+    /// Whether two terms that stand side by side in the task do so here.
+    fn has_phrase(&mut self, quote: &Quote) -> bool {
+        let words = self.terms(&format!("{} {}", quote.heading, quote.bare_text));
+        if words.len() <= SHORT_WORDS {
+            return true;
+        }
+        let topical = self.search.query.topical();
+        words.windows(PHRASE_WORDS).any(|near| {
+            let set = near.iter().fold(0, |set, term| set | term) & topical;
+            let mut pairs = self.search.query.pairs.iter();
+            set.count_ones() > 1 && pairs.any(|(a, b)| set >> a & set >> b & 1 == 1)
+        })
+    }
+
+    /// For each word, the set of its term.
+    fn terms(&mut self, text: &str) -> Vec<Terms> {
+        let mut words = Vec::new();
         for_each_word(text, |word| {
             words.push(self.matcher.term(word).map_or(0, |term| 1 << term));
         });
+        words
+    }
+
+    /// The weightiest terms that stand within one statement's length.
+    fn together(&mut self, text: &str) -> Terms {
+        let words = self.terms(text);
         let stretches = words.windows(STATEMENT_WORDS.min(words.len()).max(1));
         let sets = stretches.map(|words| words.iter().fold(0, |set, term| set | term));
         sets.map(|set| set & !self.ignored)

@@ -80,7 +80,7 @@ pub(crate) fn lowercase_words(text: &str) -> Vec<String> {
     words
 }
 
-fn stem(lowercase: &str) -> String {
+pub(crate) fn stem(lowercase: &str) -> String {
     Stemmer::create(Algorithm::English).stem(lowercase).into()
 }
 
@@ -127,6 +127,11 @@ impl Query {
             let words = telling_words(without_commit_type(headline));
             let terms: Vec<_> = words.into_iter().map(|word| query.add(word, 1.0)).collect();
             query.add_pairs(&terms);
+            // In `git remove`, the word is a name.
+            for word in code_spans(headline).flat_map(lowercase_words) {
+                let own = query.terms.iter_mut().filter(|term| term.word == word);
+                own.for_each(|term| term.is_vague = false);
+            }
         }
         query.headline_pairs = query.pairs.len();
 
@@ -218,6 +223,10 @@ impl Query {
             lowercase: String::new(),
         }
     }
+}
+
+pub(crate) fn code_spans(line: &str) -> impl Iterator<Item = &str> {
+    line.split('`').skip(1).step_by(2).map(str::trim)
 }
 
 fn without_commit_type(headline: &str) -> &str {

@@ -4,22 +4,26 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::duties::{Duty, is_stressed};
+use super::files::Role;
 use super::found::{CodeFile, FalseClaim, Found, Quote, Rule, Subject};
 use super::passages::{self, Passage, Rater};
-use super::query::lowercase_words;
+use super::query::{code_spans, lowercase_words, members, stem};
 use super::rank::Ranked;
 use super::reach::{self, Reach};
 use super::search::MEDIUM;
 use super::setting::Outline;
 use super::topics::{
-    ARCHITECTURE_WORDS, FOREIGN_RULE_WORDS, PROCESS_WORDS, RULE_WORDS, STYLE_WORDS, TESTING_WORDS,
-    has_any, is_for_other_language, is_general, suits_language,
+    ARCHITECTURE_WORDS, FOREIGN_RULE_WORDS, PAGE_WORDS, PROCESS_WORDS, RULE_WORDS, STYLE_WORDS,
+    TESTING_WORDS, has_any, is_for_other_language, is_general, suits_language,
 };
 use super::{Request, Search, best, files, is_one_of};
 use crate::engine::discovery::{self, ContextFile};
 use crate::engine::document::Document;
 use crate::engine::finding::{Confidence, Finding};
+use crate::engine::known::files::is_markdown;
 use crate::engine::repo::Repo;
+use crate::engine::source::Source;
 use crate::engine::suppressions::IgnoreComments;
 use crate::engine::{claims, path, source};
 
@@ -29,6 +33,10 @@ const PARAGRAPH_BYTES: usize = 160;
 const BRIEF: usize = 12;
 /// In files. A rule about a larger folder is about most tasks.
 const SMALL_FOLDER: usize = 60;
+/// Of the things that a passage names, one in so many must be in the files. One of many is there by chance.
+const NAMES_FOR_ONE: usize = 3;
+/// Any repository has folders of these names.
+const PLAIN_FOLDERS: &str = "src app core test tests api lib pkg spec internal main";
 
 /// Context files, the configured ones, and those of a `rules` folder.
 pub(crate) fn files(repo: &dyn Repo, request: &Request) -> Vec<ContextFile> {
@@ -47,6 +55,8 @@ pub(crate) struct Work<'a> {
     identifiers: FxHashSet<&'a str>,
     /// The names of the repository's parts, and whether a touched file lies in one of that name.
     areas: FxHashMap<String, bool>,
+    /// The same for the stems of the names of all folders of code, such as `migrat` and `model`.
+    layers: FxHashMap<String, bool>,
 }
 
 impl<'a> Work<'a> {
@@ -62,14 +72,22 @@ impl<'a> Work<'a> {
             .iter()
             .filter(|it| it.is_own());
         let parts = packages.map(|it| path::file_name(it.folder()).to_lowercase());
-        let parts = parts
-            .filter(|name| !name.is_empty() && !is_one_of(name, "src app core test tests api"));
+        let parts = parts.filter(|name| !name.is_empty() && !is_one_of(name, PLAIN_FOLDERS));
         let holds = |name: &str| {
             touched
                 .iter()
                 .any(|file| file.to_lowercase().split('/').any(|it| it == name))
         };
+        let folders: FxHashSet<&str> = search.with_role(Role::Source).map(path::parent).collect();
+        let folders: FxHashSet<&str> = folders.iter().flat_map(|it| it.split('/')).collect();
+        let mut layers = FxHashMap::default();
+        for name in folders.into_iter().map(str::to_lowercase) {
+            if !is_one_of(&name, PLAIN_FOLDERS) && !is_general(&name) {
+                *layers.entry(stem(&name)).or_default() |= holds(&name);
+            }
+        }
         Self {
+            layers,
             areas: parts.map(|name| (name.clone(), holds(&name))).collect(),
             identifiers: ranked
                 .iter()
@@ -94,8 +112,9 @@ impl<'a> Work<'a> {
             .iter()
             .flat_map(|span| document.code_spans_in(span))
             .map(|span| document.slice(span));
-        // A command is for all the work.
-        let signs = code.filter(|code| !code.contains(' ')).filter_map(|code| {
+        // A command is for all the work, and a page is something to read.
+        let code = code.filter(|code| !code.contains(' ') && !is_markdown(code));
+        let signs = code.filter_map(|code| {
             let written = code
                 .split('*')
                 .next()
@@ -126,6 +145,15 @@ impl<'a> Work<'a> {
                 -1.0
             })
         });
+        let mut signs: Vec<f64> = signs.collect();
+        if signs.iter().filter(|it| **it > 0.0).count() * NAMES_FOR_ONE < signs.len() {
+            signs.retain(|it| *it == MEDIUM || *it < 0.0);
+        }
+        let own = lowercase_words(&passage.quote.heading);
+        // A rule of style names code only as an example.
+        if has_any(&passage.quote.heading, STYLE_WORDS) && own.iter().all(|it| is_general(it)) {
+            signs.retain(|it| *it > 0.0);
+        }
         let titles = passage
             .quote
             .headings
@@ -133,7 +161,13 @@ impl<'a> Work<'a> {
             .skip(usize::from(passage.quote.headings.len() > 1));
         let words: Vec<String> = titles.flat_map(|title| lowercase_words(title)).collect();
         let areas = words.iter().filter_map(|word| self.areas.get(word));
+        // A title such as "Migrations" or "Model rules" is for one folder.
+        let layer = match &own.iter().filter(|it| !is_general(it)).collect::<Vec<_>>()[..] {
+            [word] if passage.quote.headings.len() > 1 => self.layers.get(&stem(word)),
+            _ => None,
+        };
         let area = areas
+            .chain(layer)
             .map(|is_own| if *is_own { 0.2 } else { -1.0 })
             .reduce(f64::max);
         let is_other_language = passage
@@ -141,7 +175,7 @@ impl<'a> Work<'a> {
             .headings
             .iter()
             .any(|it| is_for_other_language(it, &self.touched));
-        match signs.reduce(f64::max) {
+        match signs.into_iter().reduce(f64::max) {
             Some(MEDIUM) => MEDIUM,
             _ if is_other_language || area == Some(-1.0) => -1.0,
             sign => sign.or(area).unwrap_or(0.0),
@@ -161,10 +195,12 @@ pub(crate) fn add_applicable(
     let mut rater = Rater::new(search, names.to_vec());
     let mut reached = reach::reaching(search, files, &work.touched);
     reached.sort_by_key(|(reach, _)| *reach);
+    let documents = reached.iter().map(|(_, file)| &file.document);
+    let source = Source::new(search.context.repo, documents.collect());
     let mut seen = BTreeSet::new();
     for group in reached.chunk_by(|a, b| a.0 == b.0) {
         let reach = group[0].0;
-        let (mut on_topic, mut general) = (Vec::new(), Vec::new());
+        let (mut on_topic, mut general, mut duties) = (Vec::new(), Vec::new(), Vec::new());
         for (_, file) in group {
             let (all, outline) = (
                 passages::split(&file.document),
@@ -186,27 +222,30 @@ pub(crate) fn add_applicable(
                     MEDIUM.. if passage.is_directive() => score += MEDIUM,
                     // What is for other code must be wholly on the topic.
                     ..0.0 if reach != Reach::Glob => score -= MEDIUM / 2.0,
-                    _ if has_any(&passage.quote.heading, PROCESS_WORDS)
-                        && !has_any(&search.headlines, PROCESS_WORDS) =>
-                    {
-                        score -= MEDIUM / 2.0;
-                    }
+                    _ if is_aside(search, &passage.quote.heading) => score -= MEDIUM / 2.0,
                     _ => {}
                 }
                 let is_near = nearness >= 0.0
                     || reach == Reach::Glob
                     || (is_brief && !is_for_other_language(&passage.quote.heading, &work.touched));
                 let weight = work
-                    .general_weight(&passage, reach, is_brief, nearness)
+                    .general_weight(search, &passage, reach, is_brief, nearness)
                     .filter(|_| is_near);
-                if (score < MEDIUM && weight.is_none()) || !seen.insert(passage.quote.wording()) {
+                let may_bind = reach < Reach::Described && !is_brief && nearness >= 0.0;
+                let duty = may_bind.then(|| Duty::of(&passage.quote)).flatten();
+                let is_wanted = score >= MEDIUM || weight.is_some() || duty.is_some();
+                if !is_wanted || !seen.insert(passage.quote.wording()) {
                     continue;
                 }
                 let findings =
-                    findings.get_or_insert_with(|| false_findings(search, request, file));
+                    findings.get_or_insert_with(|| false_findings(search, request, &source, file));
                 let false_claims = false_claims(findings, &passage);
                 // A rule that is a whole sentence needs no example where it is off the topic.
-                if score < MEDIUM && !is_brief && passage.quote.text.ends_with('.') {
+                if score < MEDIUM
+                    && !is_brief
+                    && duty.is_none()
+                    && passage.quote.text.ends_with('.')
+                {
                     passage.quote.code = None;
                 }
                 if false_claims
@@ -221,14 +260,19 @@ pub(crate) fn add_applicable(
                     applies_by: reach.name(),
                     false_claims,
                 };
-                match weight {
-                    Some(weight) if score < MEDIUM => general.push((weight + score, rule)),
+                match (duty, weight) {
+                    (Some(duty), _) if score < MEDIUM => duties.push((duty, rule)),
+                    (_, Some(weight)) if score < MEDIUM => general.push((weight + score, rule)),
                     _ => on_topic.push((score, rule)),
                 }
             }
         }
         let mut chosen = best(on_topic, reach.room().0);
         chosen.extend(best(general, reach.room().1));
+        for duty in [Duty::Stated, Duty::Implied] {
+            let own = duties.extract_if(.., |it| it.0 == duty);
+            chosen.extend(own.take(duty.room()).map(|it| it.1));
+        }
         chosen.sort_by_cached_key(|rule| {
             rule.quote
                 .place
@@ -256,6 +300,12 @@ pub(crate) fn add_applicable(
     });
 }
 
+/// Whether a title is about talking to people or writing pages, and the task is not.
+fn is_aside(search: &Search, title: &str) -> bool {
+    let is_only_there = |words| has_any(title, words) && !has_any(&search.headlines, words);
+    is_only_there(PROCESS_WORDS) || is_only_there(PAGE_WORDS)
+}
+
 /// Each tool's file often has its own slightly different copy of a paragraph.
 fn restates(quote: &Quote, known: &Quote) -> bool {
     fn file(quote: &Quote) -> Option<&str> {
@@ -277,6 +327,7 @@ impl Work<'_> {
     /// How much a passage that is not about the task still deserves its place. `None` if it does not.
     fn general_weight(
         &self,
+        search: &Search,
         passage: &Passage,
         reach: Reach,
         is_brief: bool,
@@ -299,14 +350,41 @@ impl Work<'_> {
                     .iter()
                     .all(|it| is_general(it));
         // Each item of a list of rules is one, whatever its words. Tests and commands are also just listed.
-        let lists_rules = (is_for_any_code && !has_any(heading, "test tests testing commands"))
+        let lists_rules = (is_for_any_code
+            && !has_any(heading, "test tests testing commands error errors"))
             || reach == Reach::Glob;
-        let is_directive = passage.is_directive() || (passage.is_item && lists_rules);
+        // So is the place where they are kept: "See the coding-standards skill".
+        let points = || {
+            let text = &passage.quote.text;
+            code_spans(text).any(is_markdown) && !has_any(text, PROCESS_WORDS)
+        };
+        let is_directive = passage.is_directive() || (lists_rules && (passage.is_item || points()));
+        // What its writers stress needs only one of the task's words, or to stand before every section.
+        let is_stressed = is_stressed(&passage.quote) && {
+            let own = format!("{heading} {}", passage.quote.text);
+            let terms = search.query.matcher().terms_in(&own) & search.telling;
+            passage.headings.lines().count() < 2
+                || members(terms).any(|term| search.query.terms[term].in_headline())
+        };
+        let is_in_layer = || {
+            let words = lowercase_words(&passage.quote.text);
+            words
+                .iter()
+                .any(|it| self.layers.get(&stem(it)) == Some(&true))
+        };
         let is_wanted = match reach {
             Reach::Topic => false,
             _ if is_brief => true,
             _ if has_any(&lowercase, PROCESS_WORDS) => false,
+            _ if reach != Reach::Glob && is_aside(search, heading) => false,
+            _ if is_directive && is_stressed => true,
             Reach::Always => is_directive && (is_for_any_code || nearness > 0.0),
+            Reach::Language => {
+                let is_general = is_for_any_code
+                    || has_any(heading, TESTING_WORDS)
+                    || passage.headings.lines().count() < 2;
+                is_directive && (is_general || nearness > 0.0 || is_in_layer())
+            }
             Reach::Folder => {
                 is_directive
                     && (is_for_any_code || nearness > 0.0 || passage.headings.lines().count() < 2)
@@ -323,9 +401,14 @@ impl Work<'_> {
 }
 
 /// The claims that `acs check` reports as false.
-fn false_findings(search: &Search, request: &Request, file: &ContextFile) -> Vec<Finding> {
+fn false_findings(
+    search: &Search,
+    request: &Request,
+    source: &Source,
+    file: &ContextFile,
+) -> Vec<Finding> {
     let comments = IgnoreComments::read(&file.document);
-    let claims = claims::check(search.context, file);
+    let claims = claims::claims(search.context, source, file);
     let findings = claims
         .iter()
         .filter_map(|claim| claim.finding(search.context.repo, file));

@@ -9,14 +9,16 @@ pub(crate) const TESTING_WORDS: &str =
 pub(crate) const STYLE_WORDS: &str = "style naming format formatting lint linting convention conventions \
     types coding code";
 pub(crate) const RULE_WORDS: &str = "rules guidelines principles standards gotchas pitfalls guardrails constraints important critical \
-    never always don avoid requirements required practices security";
+    never always don avoid requirements required practices security error errors";
 const GENERAL_WORDS: &str = "and or general core key common project development dev notes hard golden basic unit \
-    best do s t ts not these this to things what go backend frontend implementation working agent agents for commands paths change changes";
+    best do s t ts not these this to things what go backend frontend implementation working agent agents for commands paths change changes handling quality build building";
 /// The same in other languages, as parts of words.
 pub(crate) const FOREIGN_RULE_WORDS: &str = "规范 规则 约定 禁止 測試 测试 規約 ルール テスト 규칙 컨벤션 금지 테스트 regel konvention \
     regla convenci règle regra convenç правил стиль";
 /// Headings about talking to people, which no change to code depends on.
 pub(crate) const PROCESS_WORDS: &str = "tone writing communication response responses review reviews pr prs pull commit commits github release";
+/// Headings about pages, which bind a task only if it names them.
+pub(crate) const PAGE_WORDS: &str = "documentation document docs readme";
 pub(crate) const ARCHITECTURE_WORDS: &str = "architecture structure layer layers layout design pattern \
     patterns module modules components api database flow";
 /// Without "Go", which is also a verb.

@@ -9,6 +9,7 @@ mod local;
 mod noise;
 mod quotes;
 mod ranking;
+mod relevance;
 mod updates;
 
 use serde_json::Value;
