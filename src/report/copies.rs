@@ -258,9 +258,10 @@ fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> S
                 name(missing)
             )
         }
-        None if gap.state == State::Conflict => {
-            format!("Conflict: {path} and {source} both changed{after}")
-        }
+        None if gap.state == State::Conflict => match &gap.detail {
+            Some(when) => format!("Conflict: {path} and {source} would disagree {when}"),
+            None => format!("Conflict: {path} and {source} both changed{after}"),
+        },
         Some(missing) if *missing == gap.path && gap.state == State::Unsure => {
             format!("{source} was added{after}, and {path} was not")
         }

@@ -75,6 +75,11 @@ impl<'t> Record<'t> {
         }
     }
 
+    /// How often that copy has the line today.
+    fn times(&self, side: usize, line: &str) -> Option<usize> {
+        self.counts[side].last()?.get(line).copied()
+    }
+
     /// For each line that differs here, the step that made it so, and whether it came or went.
     fn changes(&self, place: &Place<'t>) -> Vec<(usize, bool)> {
         let [new, old] = [place.leader, 1 - place.leader].map(|side| {
@@ -84,6 +89,8 @@ impl<'t> Record<'t> {
         let change = |line: &&str| {
             let mut pairs = self.counts[place.leader].windows(2);
             let step = pairs.rposition(|pair| pair[0].get(line) != pair[1].get(line));
+            // A line that both have as often was moved, and came long before that.
+            let step = step.filter(|_| self.times(0, line) != self.times(1, line));
             (step.unwrap_or(MOVED), new.contains(line))
         };
         match new == old && !new.is_empty() {
@@ -102,12 +109,12 @@ impl<'t> Record<'t> {
     /// Whether this only adds a passage that the other copy has as often, apart from `replaced` lines.
     fn is_there(&self, place: &Place<'t>, replaced: &FxHashSet<&str>) -> bool {
         let worded = |side: usize| place.lines[side].iter().filter(|line| has_words(line));
-        let times = |side: usize, line: &'t str| self.counts[side].last()?.get(line).copied();
         let side = place.leader;
         worded(1 - side).next().is_none()
             && worded(side).any(|line| line.trim().len() >= TELLING_LENGTH)
-            && worded(side)
-                .all(|&line| !replaced.contains(line) && times(1 - side, line) >= times(side, line))
+            && worded(side).all(|&line| {
+                !replaced.contains(line) && self.times(1 - side, line) >= self.times(side, line)
+            })
     }
 
     fn began_equal(&self) -> bool {
@@ -117,7 +124,14 @@ impl<'t> Record<'t> {
     }
 
     /// Why the edit of this step, which left its copy `growth` lines longer, is not known to be for both.
-    fn doubt(&self, side: usize, step: usize, growth: isize, kind: Kind) -> Option<Sign> {
+    fn doubt(
+        &self,
+        side: usize,
+        step: usize,
+        growth: isize,
+        is_referred: bool,
+        kind: Kind,
+    ) -> Option<Sign> {
         let has_precedent = self.shared_edits.iter().flatten().any(|&it| it < step);
         if !has_precedent && !self.began_equal() {
             return Some(Sign::NeverKept);
@@ -129,13 +143,20 @@ impl<'t> Record<'t> {
             _ if since.count() >= TIMES_LEFT_OUT => Some(Sign::LeftOut),
             Kind::Instructions if growth < 0 && size > MOST_CUT_LINES => Some(Sign::Cut),
             Kind::Instructions if size > had.max(FEW_LINES) => Some(Sign::Doubled),
+            Kind::Instructions if !has_precedent && is_referred => Some(Sign::Referred),
             _ => None,
         }
     }
 }
 
 /// Gives a sign to each place that history does not vouch for. `states` start with the oldest.
-pub(super) fn weigh<'t>(places: &mut [Place<'t>], states: &'t [State], kind: Kind) {
+/// A copy `is_referred` if the other sends its reader there, and was not edited before `states`.
+pub(super) fn weigh<'t>(
+    places: &mut [Place<'t>],
+    states: &'t [State],
+    is_referred: [bool; 2],
+    kind: Kind,
+) {
     let record = Record::read(states);
     for side in 0..2 {
         let mut own = Vec::from_iter(places.iter_mut().filter(|it| it.leader == side));
@@ -154,7 +175,12 @@ pub(super) fn weigh<'t>(places: &mut [Place<'t>], states: &'t [State], kind: Kin
                 *growth.entry(step).or_default() += if came { 1 } else { -1 };
             }
         }
-        let doubt = |(step, growth)| Some((step, record.doubt(side, step, growth, kind)?));
+        let doubt = |(step, growth)| {
+            Some((
+                step,
+                record.doubt(side, step, growth, is_referred[side], kind)?,
+            ))
+        };
         let doubts: BTreeMap<usize, Sign> = growth.into_iter().filter_map(doubt).collect();
         let steps = changes.iter().map(|it| it.iter().map(|(step, _)| *step));
         let steps = Vec::from_iter(steps.map(BTreeSet::from_iter));

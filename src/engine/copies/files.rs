@@ -5,18 +5,19 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::evidence::{self, Place, Role};
-use super::likeness::{has_lines, is_adapted, is_alike, is_respaced, is_same, overlap};
+use super::likeness::{has_lines, is_adapted, is_alike, is_respaced, is_same, overlap, shares};
 use super::past::Past;
 use super::replay::{Hunk, Replay, filled};
 use super::wording::Source;
 use super::{
-    Agreement, Difference, Hold, Kind, Lag, Mend, Sign, Survey, blocks, intent, skills, wording,
+    Agreement, Difference, Excerpt, Hold, Kind, Lag, Mend, Sign, Survey, adapted, blocks, intent,
+    skills, wording,
 };
 use crate::engine::known::tools::{FileKind, classify};
 use crate::engine::merge::{has_words, is_most_lost};
 use crate::engine::path;
 use crate::engine::repo::{ChangeKind, Repo};
-use crate::engine::text::Text;
+use crate::engine::text::{Text, line_number, span_of};
 
 /// What differed before so many versions counts as having differed from the start.
 const MOST_VERSIONS: usize = 300;
@@ -24,6 +25,8 @@ const MOST_VERSIONS: usize = 300;
 const MOST_ORIGINALS: usize = 20;
 /// Instructions that both changed, and that share less than this, have gone their own ways.
 const PARTED_PERCENT: usize = 20;
+/// Of the shorter and the longer: enough for instructions that then get the same edit.
+const NEAR_PERCENT: [usize; 2] = [70, 50];
 const MOST_POINTER_WORDS: usize = 25;
 /// A longer file that still shares text with its copy is no pointer, though it may name that.
 const MOST_POINTER_LINES: usize = 30;
@@ -45,14 +48,30 @@ impl State {
 
     /// Files that only send the reader on, or hold the block that a tool adds to each, are alike by chance.
     fn can_start(&self, kind: Kind) -> bool {
-        let are_alike_by_hand = || {
-            let [one, other] = self.texts().map(|it| match has_lines(it) {
-                true => blocks::without(it),
-                false => it.clone(),
-            });
-            !is_stub(&one) && !is_stub(&other) && is_alike(&one, &other)
-        };
+        let are_alike_by_hand =
+            || (self.by_hand()).is_some_and(|[one, other]| is_alike(&one, &other));
         is_alike(&self.texts[0], &self.texts[1]) && (kind == Kind::Skill || are_alike_by_hand())
+    }
+
+    /// Whether they are nearly alike, and people gave both the same new line in the `next` state.
+    fn is_edited_alike(&self, next: &Self) -> bool {
+        let is_near = |[one, other]: [&Text; 2]| shares(one, other, NEAR_PERCENT);
+        let texts = || Some((self.by_hand()?, next.by_hand()?));
+        is_near(self.texts())
+            && texts().is_some_and(|(old, new)| {
+                let [one, other] =
+                    [0, 1].map(|it| FxHashSet::from_iter(only_in([&new[it], &old[it]], 0)));
+                is_near(old.each_ref()) && one.intersection(&other).any(|it| has_words(it))
+            })
+    }
+
+    /// The texts without generated blocks, unless that leaves a stub.
+    fn by_hand(&self) -> Option<[Text; 2]> {
+        let texts = self.texts().map(|it| match has_lines(it) {
+            true => blocks::without(it),
+            false => it.clone(),
+        });
+        (!texts.iter().any(is_stub)).then_some(texts)
     }
 }
 
@@ -91,7 +110,11 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
     }
     let (mut states, is_cut_short) = states(past, paths, today);
     states.reverse();
-    let Some(start) = states.iter().position(|state| state.can_start(kind)) else {
+    let start = (states.iter().position(|state| state.can_start(kind))).or_else(|| {
+        let mut steps = states.windows(2);
+        steps.position(|it| kind == Kind::Instructions && it[0].is_edited_alike(&it[1]))
+    });
+    let Some(start) = start else {
         return false;
     };
     let states = &states[start..];
@@ -112,6 +135,24 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
     survey.differing.extend(paths.map(str::to_owned));
     survey.lags.extend(lag);
     true
+}
+
+/// Whether the two are the same, and became so when the first took the text of the second.
+pub(super) fn was_replaced(past: &Past, paths: [&str; 2]) -> bool {
+    let at = |age| paths.map(|path| past.text(age, path));
+    let committed = Some(paths.map(|path| past.committed(path))).filter(|it| it[0].is_some());
+    let earlier = past.before(0, paths).take(MOST_VERSIONS).map(at);
+    let mut newer: Option<Arc<Text>> = None;
+    for texts in [at(0)].into_iter().chain(committed).chain(earlier) {
+        let [Some(copy), Some(source)] = texts else {
+            break;
+        };
+        if !is_same(&copy, &source) {
+            return newer.is_some_and(|it| is_same(&it, &source));
+        }
+        newer = Some(source);
+    }
+    false
 }
 
 /// If one copy has lost most of the shared text, and the other is as it was when they were last alike.
@@ -161,7 +202,7 @@ fn points_elsewhere(texts: [&Text; 2], side: usize) -> bool {
             && only_in(texts, side).any(|it| !it.starts_with('#') && it.contains(".md")))
 }
 
-fn only_in(texts: [&Text; 2], side: usize) -> impl Iterator<Item = &str> {
+pub(super) fn only_in(texts: [&Text; 2], side: usize) -> impl Iterator<Item = &str> {
     let theirs: FxHashSet<&str> = texts[1 - side].as_str().lines().collect();
     let lines = texts[side].as_str().lines();
     lines.filter(move |line| !theirs.contains(line))
@@ -297,14 +338,21 @@ fn by_lines(
     states: &[State],
     is_cut_short: bool,
 ) -> Option<Lag> {
-    let (mut replay, mut agreed) = (Replay::start(states[0].texts(), paths[0]), &states[0]);
-    for state in &states[1..] {
+    let (mut replay, mut agreed) = (Replay::start(states[0].texts(), paths[0]), 0);
+    for (index, state) in states.iter().enumerate().skip(1) {
         replay.step(state.texts(), paths[0]);
         if replay.hunks.is_empty() {
-            agreed = state;
+            agreed = index;
         }
     }
-    replay.hunks.first()?;
+    let merged = [0, 1].map(|side| {
+        FxHashSet::from_iter(replay.hunks.iter().flat_map(|it| replay.lines(it, side)))
+    });
+    let adapted = adapted::edits(states, &|side, line| !merged[side].contains(line));
+    if replay.hunks.is_empty() && adapted.is_empty() {
+        return None;
+    }
+    let agreed = &states[adapted.iter().map(|it| it.agreed).fold(agreed, usize::min)];
     let agreement = match agreed.is_same() {
         true => Agreement::Whole,
         false if is_cut_short => Agreement::Unseen,
@@ -368,7 +416,18 @@ fn by_lines(
                 })
             }),
     );
-    evidence::weigh(&mut places, states, kind);
+    let is_referred = [0, 1].map(|side| {
+        let (other, first) = (paths[1 - side], &states[0]);
+        let mut earlier = (past.before(first.age, paths))
+            .take_while(|&age| past.has(age, paths[side]))
+            .map_while(|age| past.text(age, other));
+        intent::refers_to([paths[side], other], texts[1 - side])
+            && earlier.all(|text| is_same(&text, &first.texts[1 - side]))
+    });
+    evidence::weigh(&mut places, states, is_referred, kind);
+    let is_entangled = [0, 1].map(|side| {
+        (places.iter()).any(|it| it.leader == side && it.sign == Some(Sign::Entangled))
+    });
     let mut places = places.into_iter();
     let is_rewritten = [0, 1].map(|side| is_rewritten(&replay, side, kind));
     let mends = |hunk: &Hunk| -> [Mend; 2] { [0, 1].map(|side| replay.mend(hunk, side)) };
@@ -378,6 +437,20 @@ fn by_lines(
         agreement,
         differences: Vec::new(),
         spacing: Vec::new(),
+    };
+    let mut add = |lines: [Vec<&str>; 2], leader, hold: Option<Hold>, excerpts, mends| {
+        let agreed = (agreement, lag.agreed.1.as_str());
+        let finding = wording::lines(&sources, &lines, leader, agreed, hold.as_ref());
+        if !sources.iter().any(|source| source.ignores(&finding)) {
+            lag.differences.push(Difference {
+                finding,
+                leader,
+                hold,
+                excerpts: Some(excerpts),
+                mends,
+                successor: None,
+            });
+        }
     };
     for hunk in &replay.hunks {
         let lines = [0, 1].map(|side| replay.lines(hunk, side));
@@ -395,18 +468,31 @@ fn by_lines(
             (None, Some(place)) => place.sign.map(Hold::Unsure),
         };
         let excerpts = [0, 1].map(|side| replay.excerpt(hunk, side));
-        let agreed = (agreement, lag.agreed.1.as_str());
-        let finding = wording::lines(&sources, &lines, hunk.leader, agreed, hold.as_ref());
-        if !sources.iter().any(|source| source.ignores(&finding)) {
-            lag.differences.push(Difference {
-                finding,
-                leader: hunk.leader,
-                hold,
-                excerpts: Some(excerpts),
-                mends: mends(hunk),
-                successor: None,
-            });
-        }
+        add(lines, hunk.leader, hold, excerpts, mends(hunk));
+    }
+    for edit in adapted {
+        let spans = [0, 1].map(|side| span_of(texts[side].as_str(), edit.lines[side]));
+        let mut new = [edit.merged.clone(), edit.merged];
+        new[1 - edit.leader] = edit.lines[1 - edit.leader].to_owned();
+        let excerpts = [0, 1].map(|side| Excerpt {
+            line: line_number(texts[side].as_str(), spans[side].start),
+            lines: vec![new[side].clone()],
+        });
+        let mends = [0, 1].map(|it| Mend::Splice(vec![(spans[it].clone(), new[1 - it].clone())]));
+        let notice = (0..2).find_map(|side| sources[side].generator(&spans[side]));
+        let sign = if is_entangled[edit.leader] {
+            Sign::Entangled
+        } else {
+            Sign::Adapted
+        };
+        let hold = notice.map_or(Hold::Unsure(sign), Hold::Generated);
+        add(
+            edit.lines.map(|it| vec![it]),
+            Some(edit.leader),
+            Some(hold),
+            excerpts,
+            mends,
+        );
     }
     Some(lag)
 }

@@ -45,6 +45,7 @@ const PRODUCTS: &str = "Claude Gemini Haiku Opus Sonnet";
 /// A line with one of these speaks of that product, and not of the agent that reads it.
 const OF_PRODUCTS: &str = "api apis bedrock deepseek embedding embeddings endpoint gpt llm llms ollama \
     openai openrouter provider providers sdk url vertex";
+const OF_COPIES: &str = "copy identical mirror mirrored mirrors sync synced";
 
 /// Shorter lines are alike by chance, in bytes.
 const SHORTEST_RETOLD: usize = 50;
@@ -56,6 +57,12 @@ const MOST_PAIRS: usize = 10_000;
 pub(crate) enum Sign {
     Names(&'static str),
     Retold,
+    /// The edited line differed only in the tool that it names.
+    Adapted,
+    /// The other copy sends its reader to the edited one.
+    Referred,
+    /// A new skill has the path of its own folder.
+    Placed,
     /// The copy that deleted a file has gained a backup.
     BackedUp,
     /// The edit holds a line that is addressed to a program.
@@ -89,6 +96,9 @@ impl fmt::Display for Sign {
                 return write!(formatter, "it names \"{word}\", which is of one tool");
             }
             Self::Retold => "the other copy says some of it in its own words",
+            Self::Adapted => "each copy words this line for its own tool",
+            Self::Referred => "the other copy refers to this one, and no earlier edit went to both",
+            Self::Placed => "it names its own folder, so a copy would lead back there",
             Self::BackedUp => "the file may live on there as a backup",
             Self::Marked => "it holds a comment, a tag or an import, which may be for one program",
             Self::WithGenerated => "it came with a change of generated text",
@@ -116,6 +126,14 @@ pub(super) fn signs<'t>(
     if is_code(paths[0]) {
         return signs;
     }
+    // A folder that both copies already name alike is a part of the project like any other.
+    let shared = replay.base.iter().filter(|it| {
+        today
+            .iter()
+            .all(|text| it.contains('.') && text.as_str().contains(**it))
+    });
+    let is_folder = |sign: &&str| sign.starts_with('.') && !sign.contains('/');
+    let usual = Vec::from_iter(shared.flat_map(|it| in_line(it)).filter(is_folder));
     let lines = |hunk: &Hunk| [0, 1].map(|side| replay.lines(hunk, side));
     for side in 0..2 {
         let led = (replay.hunks.iter().enumerate()).filter(|(_, it)| it.leader == Some(side));
@@ -134,7 +152,7 @@ pub(super) fn signs<'t>(
             if replay.is_entangled(side, both) {
                 return Some(Sign::Entangled);
             }
-            let named = in_edit(both);
+            let named = in_edit(both, &usual);
             let named = named.filter(|_| !is_adapted(paths[side], &both[1 - side], &both[side]));
             let is_retold = || both[side].iter().any(|it| is_retold(it, &own, &common));
             (named.map(Sign::Names)).or_else(|| is_retold().then_some(Sign::Retold))
@@ -160,6 +178,17 @@ pub(super) fn leads_astray(repo: &dyn Repo, files: [&str; 2], line: &str) -> boo
             path::join(path::parent(file), target).is_some_and(|it| repo.tree().contains(&it))
         });
         from && !to
+    })
+}
+
+/// Whether the text of the second file names the first, and not just as its copy.
+pub(super) fn refers_to(files: [&str; 2], text: &Text) -> bool {
+    let [target, own] = files.map(path::file_name);
+    text.as_str().lines().any(|line| {
+        names(line, target)
+            && !names(line, own)
+            && !line.starts_with('#')
+            && !words(line).any(|it| is_one_of(&it.to_lowercase(), OF_COPIES))
     })
 }
 
@@ -194,11 +223,11 @@ fn in_line(line: &str) -> Vec<&'static str> {
 }
 
 /// What an edit brings in or takes out of one tool, whichever copy that tool reads.
-fn in_edit(lines: &[Vec<&str>; 2]) -> Option<&'static str> {
+fn in_edit(lines: &[Vec<&str>; 2], usual: &[&str]) -> Option<&'static str> {
     let found = [0, 1].map(|side| Vec::from_iter(lines[side].iter().flat_map(|it| in_line(it))));
     let times = |side: usize, sign: &str| found[side].iter().filter(|it| **it == sign).count();
     let mut signs = found.iter().flatten().copied();
-    signs.find(|sign| times(0, sign) != times(1, sign))
+    signs.find(|sign| !usual.contains(sign) && times(0, sign) != times(1, sign))
 }
 
 /// The same for a skill, or a file of one, that only `from` has. Skills for any tool often call their reader by its name.

@@ -29,9 +29,14 @@ pub(crate) fn is_same(one: &Text, other: &Text) -> bool {
 }
 
 pub(super) fn is_alike(one: &Text, other: &Text) -> bool {
+    shares(one, other, SHARED_PERCENT)
+}
+
+/// `percents` are of the shorter text and of the longer.
+pub(super) fn shares(one: &Text, other: &Text, percents: [usize; 2]) -> bool {
     let is_near = || {
         let (shared, sizes) = overlap(one, other);
-        let mut bounds = sizes.into_iter().zip(SHARED_PERCENT);
+        let mut bounds = sizes.into_iter().zip(percents);
         shared > 0 && bounds.all(|(size, percent)| shared * 100 >= size * percent)
     };
     is_same(one, other) || (has_lines(one) && has_lines(other) && is_near())
@@ -53,6 +58,11 @@ pub(super) fn overlap(one: &Text, other: &Text) -> (usize, [usize; 2]) {
         ours.intersection(&theirs).count() + renamed.intersection(&masked(&theirs, &ours)).count();
     let sizes = [ours.len().min(theirs.len()), ours.len().max(theirs.len())];
     (shared, sizes)
+}
+
+/// Whether one line may be a rewording of the other.
+pub(super) fn resembles(one: &str, other: &str) -> bool {
+    strsim::sorensen_dice(one, other) > 0.6
 }
 
 pub(super) fn is_blank(line: &str) -> bool {

@@ -2,6 +2,7 @@
 //!
 //! History says which files were copies, and their last agreement is the base of a merge.
 
+mod adapted;
 mod blocks;
 mod evidence;
 mod files;
@@ -148,11 +149,28 @@ pub(crate) fn survey(
 ) -> Survey {
     let (past, mut survey) = (Past::new(repo, reach, synced), Survey::default());
     for group in instructions(repo).values() {
+        let mut in_step = Vec::new();
         for paths in pairs(group).filter(|paths| paths.iter().any(|it| is_wanted(it))) {
-            if files::compare(&past, paths.map(|it| *it), Kind::Instructions, &mut survey) {
-                survey.join(Kind::Instructions, paths.map(|it| *it));
+            let (paths, known) = (paths.map(|it| *it), survey.lags.len());
+            if files::compare(&past, paths, Kind::Instructions, &mut survey) {
+                survey.join(Kind::Instructions, paths);
+                if survey.lags[known..]
+                    .iter()
+                    .all(|it| it.differences.is_empty())
+                {
+                    in_step.extend([paths, [paths[1], paths[0]]]);
+                }
             }
         }
+        // A file that took another's whole text has that one's own lines, which are no edit for a third.
+        survey.lags.retain(|lag| {
+            !in_step.iter().any(|&[third, source]| {
+                (0..2).any(|side| {
+                    lag.paths[side] == third
+                        && files::was_replaced(&past, [&lag.paths[1 - side], source])
+                })
+            })
+        });
     }
     skills::compare(&past, is_wanted, &mut survey);
     for lag in &mut survey.lags {

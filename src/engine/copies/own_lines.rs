@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::DiffTag;
 
-use super::likeness::{is_blank, without_tools};
+use super::likeness::{is_blank, resembles, without_tools};
 use crate::engine::document::{Document, Zone};
 use crate::engine::finding::Pattern;
 use crate::engine::known::files::is_code;
@@ -104,7 +104,7 @@ impl<'t> Version<'t> {
             let is_searched = own.len() * written.len() <= MOST_PAIRS;
             for at in written {
                 let line = next.lines[at];
-                let resembles = |&old: &usize| strsim::sorensen_dice(self.lines[old], line) > 0.6;
+                let resembles = |&old: &usize| resembles(self.lines[old], line);
                 next.was_shared[at] = !shared.is_empty() || shared_lines.contains(line);
                 next.own[at] = is_in_their_place
                     || known.contains(line)

@@ -94,7 +94,12 @@ impl<'a> Past<'a> {
     fn stored_at(&self, age: usize, file: &str) -> Option<Arc<Text>> {
         let decode = |bytes| Arc::new(Text::decode(bytes));
         let id = self.repo.id_at(age, file)?;
-        self.texts[1].get(&id.to_string(), &|| self.repo.blob(id).ok().map(decode))
+        let text = self.texts[1].get(&id.to_string(), &|| self.repo.blob(id).ok().map(decode))?;
+        // Git stores a symlink as its target, with no line end.
+        let is_link = !text.as_str().contains('\n')
+            && (self.repo.entries_at(age, file))
+                .is_some_and(|it| it.iter().any(|it| !it.is_file()));
+        (!is_link).then_some(text)
     }
 
     /// An age, and how evidence names it.

@@ -19,6 +19,8 @@ const MANIFEST: &str = "SKILL.md";
 const CODEX_SETTINGS: &str = "agents/openai.yaml";
 /// A folder is a mirror once this much of the larger one is in both.
 const MIRRORED_PERCENT: usize = 80;
+/// So many commits must have put a skill in both. One may be a download, or a trial of another tool.
+const HABIT: usize = 2;
 
 /// By their paths in a folder of skills: whether each is only a link.
 type Skills = BTreeMap<String, bool>;
@@ -255,34 +257,37 @@ impl<'a> Mirror<'a> {
             only.filter(|it| !is_a_command(past, self.roots[1 - side], it))
                 .count()
         };
-        // The steps in which a skill came to be in both.
-        let mirrored = |states: &[(usize, [Skills; 2])]| {
+        // The commits in which one of these skills came to be in both.
+        let mirrored = |states: &[(usize, [Skills; 2])], counts: &dyn Fn(&str) -> bool| {
             let is_mirroring = |pair: &&[(usize, [Skills; 2])]| {
                 let ((_, new), (age, old)) = (&pair[0], &pair[1]);
                 let mut came = (new[1 - side].keys()).filter(|it| !old[1 - side].contains_key(*it));
-                past.is_commit(age - 1) && came.any(|it| new[side].contains_key(it))
+                past.is_commit(age - 1) && came.any(|it| new[side].contains_key(it) && counts(it))
             };
             states.windows(2).filter(is_mirroring).count()
         };
-        if mirrored(&self.states[..=before]) >= TIMES_LEFT_OUT {
+        if mirrored(&self.states[..=before], &|_| true) >= TIMES_LEFT_OUT {
             return Some(Sign::LeftOut);
         }
-        let shared = Vec::from_iter(
-            today[side]
-                .keys()
-                .filter(|it| today[1 - side].contains_key(*it)),
-        );
-        let is_installed =
-            |name: &str| owner(past, &manifest(&format!("{}/{name}", self.roots[side]))).is_some();
+        let is_installed = |name: &str| {
+            (within(self.roots, name).iter()).any(|it| owner(past, &manifest(it)).is_some())
+        };
+        // What an installer does says nothing of the skills that people write.
+        let is_any_kind = is_installed(name);
+        let is_precedent =
+            |it: &str| today[1 - side].contains_key(it) && (is_any_kind || !is_installed(it));
+        let at_first =
+            (first[side].keys()).any(|it| first[1 - side].contains_key(it) && is_precedent(it));
         let was_never_mirrored = |name: &String| {
             today[side].contains_key(name)
                 && !first[1 - side].contains_key(name)
                 && !today[1 - side].contains_key(name)
         };
-        let is_selective = own(side) > shared.len()
+        let shared = (today[side].keys()).filter(|it| today[1 - side].contains_key(*it));
+        let is_selective = own(side) > shared.count()
             || own(side).min(own(1 - side)) >= TIMES_LEFT_OUT
             || first[side].keys().any(was_never_mirrored)
-            || (!is_installed(name) && shared.iter().all(|it| is_installed(it)));
+            || usize::from(at_first) + mirrored(&self.states, &is_precedent) < HABIT;
         is_selective.then_some(Sign::Selective)
     }
 
@@ -299,8 +304,12 @@ impl<'a> Mirror<'a> {
             [false, false] if is_a_command(past, self.roots[1 - side], name) => None,
             [false, false] => {
                 let text = past.text(0, &manifest(own));
-                let sign = text.and_then(|text| intent::in_skill([own, gone], &text));
-                let sign = (sign.map(Sign::Names)).or_else(|| self.doubt(past, name, side, index));
+                let place = path::below(home(self.roots[side]), own).unwrap_or(own);
+                let sign = text.and_then(|text| {
+                    let named = intent::in_skill([own, gone], &text).map(Sign::Names);
+                    named.or(text.as_str().contains(place).then_some(Sign::Placed))
+                });
+                let sign = sign.or_else(|| self.doubt(past, name, side, index));
                 let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
                 Some(whole(past, folders, *age, Some(side), hold))
             }

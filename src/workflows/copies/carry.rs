@@ -83,7 +83,7 @@ impl<'a> Carrier<'a> {
             false => &it.mends[side],
         });
         let mut mends: Vec<&Mend> = mends.collect();
-        if mends.is_empty() || self.barred.has(path) {
+        if mends.is_empty() || self.barred.has(path) || self.options.is_aside(lag) {
             return Ok(false);
         }
         if lag.differences.iter().all(|it| it.hold.is_none()) {

@@ -40,7 +40,9 @@ pub(crate) struct Options {
 pub(crate) enum Error {
     #[error("{path} is not a copy of anything, and holds none{}", did_you_mean(meant.as_deref()))]
     NoCopy { path: String, meant: Option<String> },
-    #[error("{0} is no side of a conflict or a deletion; `acs copies status` lists those")]
+    #[error(
+        "{0} is no side of a conflict, a deletion or an edit that may be meant, so there is nothing to take"
+    )]
     NothingToTake(String),
     #[error("--take names both {0} and {1}, which differ")]
     BothTaken(String, String),
@@ -111,7 +113,7 @@ pub(crate) struct Gap {
     /// Whether each had lines of its own then.
     #[serde(skip)]
     pub had_own_lines: bool,
-    /// The gains of a grant, a generator's notice, why a difference may be meant, or why nothing can be written.
+    /// The gains of a grant, a generator's notice, why a difference may be meant, when a conflict would arise, or why nothing can be written.
     pub detail: Option<String>,
     /// Whether `--take` made `source` the source.
     #[serde(skip)]
@@ -274,11 +276,19 @@ impl Options {
         lag.differences.iter().any(|it| self.settles(lag, it))
     }
 
+    /// Whether these are two other copies of a file that overwrites. They hear from it alone, or its own
+    /// lines would pass for an edit of the copy that it replaced.
+    fn is_aside(&self, lag: &Lag) -> bool {
+        let is_kin = |named: &String| copies::family(named) == copies::family(&lag.paths[0]);
+        self.overwrite && self.taken(lag).is_none() && self.take.iter().any(is_kin)
+    }
+
     /// Whether the rest must wait for this. A skill is carried whole or not at all.
     fn bars(&self, repo: &dyn Repo, lag: &Lag, difference: &Difference) -> bool {
         let is_in_skill =
             |place: &String| copies::skill_of(repo, place).is_some_and(|it| it != place);
         self.chosen(lag, difference).is_none()
+            && !self.is_aside(lag)
             && match difference.hold {
                 Some(Hold::Conflict) => true,
                 Some(Hold::Rewritten | Hold::Unsure(_)) => lag.paths.iter().all(is_in_skill),
@@ -404,7 +414,9 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
         !repo.tree().contains(place)
             && own.any(|lag| lag.differences.iter().any(|it| it.hold.is_some()))
     };
-    for lag in lags.iter().chain(&barred.late) {
+    for (index, lag) in lags.iter().chain(&barred.late).enumerate() {
+        let late =
+            (index >= lags.len()).then(|| "once the edits of a third copy are carried".to_owned());
         for difference in &lag.differences {
             let taken = options.chosen(lag, difference);
             let leader = taken.or(difference.leader).unwrap_or(1);
@@ -414,7 +426,7 @@ fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Ve
                     .is_some_and(|new| barred.has(new) || is_held(new));
             let (state, detail) = match (&difference.hold, barred.gains(path)) {
                 (Some(_), Some(gains)) if taken.is_some() => (State::Grant, Some(gains.join("; "))),
-                (Some(Hold::Conflict), _) => (State::Conflict, None),
+                (Some(Hold::Conflict), _) => (State::Conflict, late.clone()),
                 (Some(Hold::Rewritten), _) => (State::Rewritten, None),
                 (Some(Hold::Deleted), _) => (State::Deleted, None),
                 (Some(Hold::Unsure(sign)), _) => (State::Unsure, Some(sign.to_string())),

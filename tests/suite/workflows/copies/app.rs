@@ -63,6 +63,12 @@ fn only_a_command_opens_a_pull_request_which_the_schedule_then_keeps_true() {
 fn with_config_the_schedule_proposes_all_but_grants_and_a_close_means_no() {
     let mut scene = Scene::new(Backend::Sqlite);
     let repo = lagging(&scene, "copies:\n  sync: true\n");
+    let caption = skill("caption");
+    let both = [
+        ".agents/skills/caption/SKILL.md",
+        ".claude/skills/caption/SKILL.md",
+    ];
+    repo.quietly(|| repo.push("main", &both.map(|it| (it, &*caption))));
     let wider = skill("trim").replace("step.\n", "step.\nallowed-tools: Bash\n");
     let files = [
         (TRIM, &*wider),

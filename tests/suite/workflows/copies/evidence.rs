@@ -268,3 +268,133 @@ fn the_old_name_of_a_skill_waits_for_a_new_one_that_is_held() {
         ]
     );
 }
+
+#[test]
+fn a_skill_is_missed_only_where_own_skills_are_mirrored_as_a_habit() {
+    let grade = ".claude/skills/grade/SKILL.md";
+    let once = TestRepo::with(&[(TRIM, &skill("trim")), (MIRRORED, &skill("trim"))]);
+    let installed = mirror();
+    let lock = r#"{"skills": {"caption": {"source": "acme/skills"}}}"#;
+    installed.commit_files(&[("skills-lock.json", lock)]);
+    for repo in [once, installed] {
+        repo.commit_files(&[(grade, &skill("grade"))]);
+        assert_held(&repo, "every skill goes to both");
+    }
+    let repo = mirror();
+    repo.commit_files(&[(
+        grade,
+        &(skill("grade") + "Run .claude/skills/grade/go.sh.\n"),
+    )]);
+    assert_held(&repo, "names its own folder");
+}
+
+#[test]
+fn a_copy_that_refers_to_the_other_must_have_shared_an_edit() {
+    for (line, state) in [
+        ("Read AGENTS.md first.\n", "unsure"),
+        ("Keep this in sync with AGENTS.md.\n", "behind"),
+    ] {
+        let text = rules() + line;
+        let repo = TestRepo::with(&[(AGENTS, &text), (CLAUDE, &text)]);
+        edit_all(&repo, &[AGENTS], "zone 2 cool", "zone 2 warm");
+        assert_eq!(differences(&repo), [format!("{state} CLAUDE.md")]);
+        edit_all(&repo, &[CLAUDE], "zone 2 cool", "zone 2 warm");
+        edit_all(&repo, &[AGENTS], "zone 6 cool", "zone 6 warm");
+        assert_eq!(differences(&repo), ["behind CLAUDE.md"]);
+    }
+}
+
+#[test]
+fn an_edit_of_a_line_that_differs_by_tool_is_offered_in_the_other_tools_words() {
+    let text =
+        |tool: &str, more: &str| format!("{}See `.{tool}/rules/` for glazes{more}.\n", rules());
+    let repo = TestRepo::with(&[(CLAUDE, &text("claude", "")), (GEMINI, &text("gemini", ""))]);
+    repo.commit_files(&[(CLAUDE, &text("claude", " and clays"))]);
+    assert_held(&repo, "for its own tool");
+    copies(&repo, "sync --take CLAUDE.md", 0);
+    assert_eq!(repo.read(GEMINI), text("gemini", " and clays"));
+    copies(&repo, "status", 0);
+}
+
+#[test]
+fn a_moved_line_is_as_new_as_its_move() {
+    let repo = TestRepo::with(&[(AGENTS, &(rules() + "# AGENTS.md\n")), (CLAUDE, &rules())]);
+    let both = [AGENTS, CLAUDE];
+    edit_all(&repo, &both, "- Rule 2 ", &format!("{DOOR}- Rule 2 "));
+    edit_all(&repo, &both, "zone 4 cool", "zone 4 warm");
+    edit_all(&repo, &both, "zone 6 cool", "zone 6 warm");
+    replace(&repo, CLAUDE, DOOR, "- Open a window.\n");
+    edit_all(&repo, &[CLAUDE], "- Rule 9 ", &format!("{DOOR}- Rule 9 "));
+    assert_eq!(differences(&repo), ["behind AGENTS.md"]);
+}
+
+#[test]
+fn an_edit_of_both_makes_copies_of_files_that_are_nearly_alike() {
+    let own = laws(4).replace("gate", "porch");
+    let repo = TestRepo::with(&[(AGENTS, &(laws(4) + &rules())), (CLAUDE, &(own + &rules()))]);
+    assert_has(&copies(&repo, "status", 0).stdout, &["No instructions"]);
+    edit_all(&repo, &[AGENTS, CLAUDE], "zone 5 cool", "zone 5 warm");
+    edit_all(&repo, &[AGENTS], "zone 8 cool", "zone 8 warm");
+    assert_eq!(differences(&repo), ["behind CLAUDE.md"]);
+}
+
+#[test]
+fn a_folder_that_both_copies_name_is_no_sign_of_one_tool() {
+    let text = "Plans are in `.claude/plans`.\n".to_owned() + &rules();
+    let repo = TestRepo::with(&[(AGENTS, &text), (CLAUDE, &text)]);
+    append(&repo, CLAUDE, "Do not lint `.claude/worktrees`.\n");
+    assert_eq!(differences(&repo), ["behind AGENTS.md"]);
+    append(&repo, CLAUDE, "Ask the scout in `.claude/agents`.\n");
+    assert_eq!(differences(&repo), ["unsure AGENTS.md"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_symlink_is_no_version_of_a_copy() {
+    let repo = twins();
+    let link = repo.path().join(CLAUDE);
+    std::fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink(AGENTS, &link).unwrap();
+    repo.commit("Link");
+    edit_all(&repo, &[AGENTS], "zone 2 cool", "zone 2 warm");
+    std::fs::remove_file(&link).unwrap();
+    repo.commit_files(&[(CLAUDE, &repo.read(AGENTS))]);
+    edit_all(&repo, &[AGENTS], "zone 6 cool", "zone 6 warm");
+    assert_eq!(differences(&repo), ["behind CLAUDE.md"]);
+    repo.git(&["reset", "--hard", "HEAD~2"]);
+    std::fs::remove_file(&link).unwrap();
+    repo.commit_files(&[(CLAUDE, &(rules().replace("2 cool", "2 hot") + DOOR))]);
+    copies(&repo, "status", 0);
+}
+
+#[test]
+fn an_overwrite_reaches_each_of_two_other_copies() {
+    let (claude, gemini) = ("- Glaze thinly.\n", "- Stack loosely.\n");
+    let repo = TestRepo::with(&[
+        (AGENTS, &rules()),
+        (CLAUDE, &(rules() + claude)),
+        (GEMINI, &(rules() + gemini)),
+    ]);
+    replace(
+        &repo,
+        CLAUDE,
+        &format!("zone 12 cool.\n{claude}"),
+        "zone 12 cool. Glaze thinly.\n",
+    );
+    repo.commit("Join two lines");
+    assert_has(&copies(&repo, "status", 1).stdout, &["--overwrite"]);
+    copies(&repo, "sync CLAUDE.md --take CLAUDE.md --overwrite", 0);
+    for file in [AGENTS, GEMINI] {
+        assert_eq!(repo.read(file), repo.read(CLAUDE));
+    }
+}
+
+#[test]
+fn own_lines_do_not_reach_a_third_copy_through_one_that_was_replaced() {
+    let own = rules() + DOOR;
+    let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &own), (GEMINI, &rules())]);
+    repo.write(GEMINI, &own);
+    copies(&repo, "status", 0);
+    repo.commit("Copy the file");
+    copies(&repo, "status --rev HEAD", 0);
+}

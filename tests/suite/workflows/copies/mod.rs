@@ -34,13 +34,13 @@ fn twins() -> TestRepo {
 
 fn mirror() -> TestRepo {
     let repo = TestRepo::empty();
-    for root in [".agents", ".claude"] {
-        for name in ["trim", "caption"] {
+    for name in ["trim", "caption"] {
+        for root in [".agents", ".claude"] {
             repo.write(&format!("{root}/skills/{name}/SKILL.md"), skill(name));
+            repo.write(&format!("{root}/skills/trim/notes.md"), rules());
         }
-        repo.write(&format!("{root}/skills/trim/notes.md"), rules());
+        repo.commit("Mirror a skill");
     }
-    repo.commit("Mirror the skills");
     repo
 }
 

@@ -50,10 +50,12 @@ fn what_only_one_folder_had_from_the_start_stays_there() {
 #[test]
 fn an_installed_skill_is_missed_only_by_a_tool_that_cannot_find_it() {
     let repo = TestRepo::empty();
-    for root in [".agents", ".claude", ".github"] {
-        repo.write(&format!("{root}/skills/trim/SKILL.md"), skill("trim"));
+    for name in ["trim", "caption"] {
+        for root in [".agents", ".claude", ".github"] {
+            repo.write(&format!("{root}/skills/{name}/SKILL.md"), skill(name));
+        }
+        repo.commit("Mirror a skill");
     }
-    repo.commit("Mirror the skills");
     let lock = r#"{"skills": {"grade": {"source": "acme/skills"}}}"#;
     repo.write("skills-lock.json", lock);
     repo.write(".agents/skills/grade/SKILL.md", skill("grade"));
