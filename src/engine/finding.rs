@@ -377,7 +377,11 @@ impl Finding {
 
     /// Whether something in the repository shows that it is meant as it stands. Its dismissal is offered first.
     pub(crate) fn is_probably_meant(&self) -> bool {
-        self.may_be_meant() && (self.is_expected || self.rule.is_some_and(shows_intent))
+        // Whoever rewords a sentence seldom looks its number up again.
+        let is_carried_over = self.pattern == Pattern::Value && self.rule == Some("rewritten");
+        self.may_be_meant()
+            && !is_carried_over
+            && (self.is_expected || self.rule.is_some_and(shows_intent))
     }
 
     /// Whether something is known or thought to do the job of the lost thing.

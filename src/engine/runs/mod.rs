@@ -134,7 +134,8 @@ impl Run {
             (Form::Folder, _) if place.is_empty() => "the root folder".to_owned(),
             (Form::Folder, _) => format!("{place}/"),
             (Form::Cases, _) => format!("a set of cases in {place}"),
-            (_, "") => format!("a list in {place}"),
+            // One letter is a loop's variable, and tells a reader nothing.
+            (_, name) if name.len() <= 1 => format!("a list in {place}"),
             (Form::Calls, name) => format!("the set of `{name}` calls in {place}"),
             (_, name) => format!("`{name}` in {place}"),
         }

@@ -220,8 +220,9 @@ fn applied(edit: &Edit) -> String {
             let lines = expected.lines().map(str::trim).filter(|it| !it.is_empty());
             // The line above a diagram's last leaf is only redrawn.
             let lines: Vec<&str> = lines.skip(replacement.lines().count()).collect();
+            let all = expected.lines().skip(replacement.lines().count()).count();
             match lines[..] {
-                [first, _, ..] => format!("removed {} lines, from: {first}", lines.len()),
+                [first, _, ..] => format!("removed {all} lines, from: {first}"),
                 _ => format!("removed: {}", lines.concat()),
             }
         }

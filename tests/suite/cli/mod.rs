@@ -7,6 +7,7 @@ mod checkouts;
 mod columns;
 mod explain;
 mod fix;
+mod guidance;
 mod hints;
 mod hook;
 mod ignore;

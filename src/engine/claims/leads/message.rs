@@ -37,7 +37,7 @@ pub(super) fn remarks(cx: &RepoContext, age: usize, name: &str) -> Option<Lead> 
     let own = own.take(MAX_REMARKS).map(cut).collect();
     Lead::new(LeadKind::Remarks, "That commit says", None, own).or_else(|| {
         let first = all
-            .find(|it| it.split(' ').count() >= OPENING_WORDS)
+            .find(|it| it.split(' ').count() >= OPENING_WORDS && !it.contains("-by: "))
             .map(cut);
         Lead::new(
             LeadKind::Source,

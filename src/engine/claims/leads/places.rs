@@ -1,8 +1,10 @@
 //! Where a path that is gone may be now.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::engine::claims::paths::{removed_path, shape};
-use crate::engine::document::Document;
-use crate::engine::finding::LeadKind::{Candidates, Contents, Remarks};
+use crate::engine::document::{Document, Zone};
+use crate::engine::finding::LeadKind::{Candidates, Caution, Contents, Remarks};
 use crate::engine::finding::{Finding, Lead, Pattern, Sequel};
 use crate::engine::grading::{self, Falsehood};
 use crate::engine::history::Fate;
@@ -12,9 +14,10 @@ use crate::engine::known::files::{
 use crate::engine::known::tools::config_format;
 use crate::engine::path;
 use crate::engine::plan::Mend;
+use crate::engine::repo::Tree;
 use crate::engine::repo_context::RepoContext;
 use crate::engine::runs::spelling;
-use crate::engine::text::find_whole;
+use crate::engine::text::{Span, find_whole};
 
 /// More files of one name are a kind of file.
 const MAX_NAMESAKES: usize = 5;
@@ -25,6 +28,9 @@ const MAX_SEARCHED: usize = 2_000;
 const TELLING_LENGTH: usize = 4;
 /// The same for a name of one word.
 const TELLING_ALONE: usize = 6;
+
+/// So much text on each side of a bare name may show its folder, in bytes.
+const REACH: usize = 1_000;
 
 /// So many files that one commit added are listed.
 const MAX_ADDED: usize = 12;
@@ -59,6 +65,7 @@ pub(super) fn add(
         _ => None,
     };
     lost.keep_bare(finding);
+    finding.leads.extend(lost.gone_beside(finding));
     if let Some(new) = finding.moved_to.clone() {
         return lost.add_siblings(&new, finding);
     }
@@ -154,7 +161,17 @@ impl<'a> Lost<'a> {
                 searched.filter(|(folder, _)| origin.is_none() && cx.tree.is_folder(folder));
             match searched {
                 Some((folder, rest)) => path::join(folder, rest.split(';').next()?),
-                None => from(origin.unwrap_or(if is_beside { beside } else { "" })),
+                None => {
+                    let is_bare = finding.pattern == Pattern::Path && !written.contains('/');
+                    let topic = is_bare
+                        .then(|| topic_folder(cx, document, finding))
+                        .flatten();
+                    from(
+                        origin
+                            .or(topic)
+                            .unwrap_or(if is_beside { beside } else { "" }),
+                    )
+                }
             }
         })?;
         let removed = finding
@@ -310,6 +327,32 @@ impl<'a> Lost<'a> {
             }
         };
         spelt.filter(|it| it != written).map(Mend::Text)
+    }
+
+    /// The other names on its line that have left its folder too, and pass for true by a namesake elsewhere.
+    fn gone_beside(&self, finding: &Finding) -> Option<Lead> {
+        let (cx, document, age) = (self.cx, self.document, self.removed?);
+        let base = self.old.strip_suffix(finding.claim.trim_end_matches('/'))?;
+        let line = &document.line_at(finding.span.start).span;
+        let names = document.code_spans_in(line).iter().take(MAX_NAMES);
+        let gone = names
+            .map(|it| document.slice(it).trim_matches('`'))
+            .filter(|written| {
+                let name = written.trim_end_matches('/');
+                let place = format!("{base}{name}");
+                place != self.old
+                    && !cx.tree.contains(&place)
+                    && !cx.tree.contains(name)
+                    && !cx.tree.ending_in(name).is_empty()
+                    && existed(cx, age + 1, &place)
+            });
+        let gone = gone.map(str::to_owned).collect();
+        Lead::new(
+            Caution,
+            "Also on this line, and no longer in",
+            Some(base.to_owned()),
+            gone,
+        )
     }
 
     /// A bare name that stood for a file far away stays bare.
@@ -497,6 +540,48 @@ impl<'a> Lost<'a> {
             .filter(|_| is_telling)
             .collect()
     }
+}
+
+/// The folder that a bare name's section is about: that of the files which it names, or its heading's.
+fn topic_folder<'t>(
+    cx: &RepoContext<'t>,
+    document: &Document,
+    finding: &Finding,
+) -> Option<&'t str> {
+    let (tree, start) = (cx.tree, finding.span.start);
+    let heading = document.line_at(start).heading;
+    let near = document.code_spans_in(&(start.saturating_sub(REACH)..start + REACH));
+    let own = near
+        .iter()
+        .filter(|it| document.line_at(it.start).heading == heading);
+    let name = |code: &Span| document.slice(code).trim_matches('`');
+    let is_alike =
+        |it: &&str| !it.contains('/') && path::extension(it) == path::extension(&finding.claim);
+    let titled = || {
+        let mut titles = own
+            .clone()
+            .filter(|it| document.line_at(it.start).zone == Zone::Heading);
+        titles.find_map(|it| match tree.ending_in(name(it).trim_matches('/'))[..] {
+            [only] if tree.is_folder(only) => Some(only),
+            _ => None,
+        })
+    };
+    home_of(tree, own.clone().map(name).filter(is_alike)).or_else(titled)
+}
+
+/// The one folder that has the most of these files, if that is more than one.
+pub(crate) fn home_of<'t, 'n>(
+    tree: &'t Tree,
+    names: impl Iterator<Item = &'n str>,
+) -> Option<&'t str> {
+    let names = BTreeSet::from_iter(names.filter(|it| has_file_extension(it)).take(MAX_NAMES));
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for file in names.into_iter().flat_map(|it| tree.ending_in(it)) {
+        *counts.entry(path::parent(file)).or_default() += 1;
+    }
+    let most = *counts.values().max().filter(|it| **it > 1)?;
+    let mut best = counts.into_iter().filter(|it| it.1 == most).map(|it| it.0);
+    best.next().filter(|_| best.next().is_none())
 }
 
 fn existed(cx: &RepoContext, age: usize, place: &str) -> bool {

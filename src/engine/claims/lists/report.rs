@@ -8,7 +8,7 @@ use super::written::Layout;
 use super::{Bound, CHECK, Mirror, mend};
 use crate::engine::claims::counts::named::places_around;
 use crate::engine::claims::names::mentions::METHODS;
-use crate::engine::claims::{Claim, FileContext};
+use crate::engine::claims::{Claim, leads};
 use crate::engine::finding::{Lead, LeadKind, Need, Pattern};
 use crate::engine::grading::{Binding, Falsehood};
 use crate::engine::known::files::{has_file_extension, stem};
@@ -73,11 +73,7 @@ impl Mirror<'_> {
             difference.added.retain(is_folder);
         }
         let mut added = mend::respell(names, &difference);
-        if run.form == Form::Folder {
-            added
-                .iter_mut()
-                .for_each(|name| correct_extension(cx, place, name));
-        }
+        let are_real = self.spell_as_files(place, run.form, &mut added);
         let title = run.title(place);
         let profile = |member: &Member| newcomers::profile(cx, place, run.form, member);
         let profiles: Vec<Profile> = difference.added.iter().map(|it| profile(it)).collect();
@@ -132,7 +128,7 @@ impl Mirror<'_> {
                 &|step| format!("{title} lost `{name}` in {step}{gained}"),
                 &|then| then.lost.contains(&position),
             );
-            let lost = lost.guessing(added.iter().filter(|_| is_swap).cloned());
+            let lost = lost.guessing(added.iter().filter(|_| is_swap && are_real).cloned());
             claims.push(Claim::new(
                 self.list.members[position].name.clone(),
                 Pattern::List,
@@ -151,15 +147,48 @@ impl Mirror<'_> {
             };
             let grown = falsehood(&evidence, &|then| !then.added.is_empty());
             let mended = mend::extended(cx.document, self.list, &span, &added);
-            let grown = grown.guessing(mended.filter(|_| difference.lost.is_empty()));
+            let grown = grown.guessing(mended.filter(|_| difference.lost.is_empty() && are_real));
             let known = difference.shared.iter().take(MAX_SHOWN);
             let known = known.map(|(position, member)| (*position, profile(member).names));
-            let new: Vec<_> = added.iter().map(String::as_str).zip(&profiles).collect();
+            let new = added.iter().map(String::as_str).zip(&profiles);
+            let new: Vec<_> = new.filter(|_| are_real).collect();
             let lines = mend::lines(cx.document, self.list, &new, &known.collect::<Vec<_>>());
             let grown = grown.needing(Need::Members(lines));
             claims.push(Claim::new(span, Pattern::List, CHECK, grown));
         }
         claims
+    }
+
+    /// In a list of files, gives each new member its own file's name. False if one has no file.
+    fn spell_as_files(&self, place: &str, form: Form, added: &mut [String]) -> bool {
+        let (tree, written) = (self.cx.tree, &self.names.written);
+        let home = match form {
+            Form::Folder => Some(place),
+            _ => leads::home_of(tree, written.iter().copied()),
+        };
+        let key = |file: &str| spelling::key(path::without_extension(file));
+        let Some(home) = home else { return true };
+        added.iter_mut().all(|name| {
+            let own = path::file_name(name).to_owned();
+            if !has_file_extension(&own) {
+                return true;
+            }
+            let alike = tree
+                .each_child(home)
+                .map(|it| it.name)
+                .filter(|it| key(it) == key(&own));
+            let real =
+                alike.min_by_key(|it| (*it != own, path::extension(it) != path::extension(&own)));
+            match real {
+                Some(real) => name.replace_range(name.len() - own.len().., real),
+                None => {
+                    return !tree
+                        .ending_in(name.trim_start_matches(['.', '/']))
+                        .is_empty();
+                }
+            }
+            true
+        })
     }
 
     /// A string that gave way to a constant of the same value is still a member.
@@ -283,17 +312,4 @@ fn correct_method(name: &mut String, profile: &Profile) {
         Some(method) => format!("{method} {route}"),
         None => route.to_owned(),
     };
-}
-
-/// A new file need not have the extension of those in the list.
-fn correct_extension(cx: &FileContext, folder: &str, name: &mut String) {
-    let written = path::file_name(name).to_owned();
-    let files = || cx.tree.each_child(folder).map(|child| child.name);
-    let is_same = |file: &&str| path::without_extension(file) == path::without_extension(&written);
-    if has_file_extension(&written)
-        && !files().any(|file| file == written)
-        && let Some(real) = files().find(is_same)
-    {
-        name.replace_range(name.len() - written.len().., real);
-    }
 }

@@ -169,16 +169,17 @@ impl<'d> Reach<'d> {
         if found.safe.is_empty() && brackets.is_some() && line.zone == Zone::Prose {
             found.safe.push(inline(Part::Aside));
         }
-        // A rule about a place that never existed may only have the place wrong.
+        // What is said of a place that never existed may only have the place wrong.
         let may_be_misplaced =
             finding.proof == Some(Proof::Absence) && finding.pattern == Pattern::Path;
         // A paragraph that opens with a link cites a page, and is seldom about it.
         let is_cited = finding.pattern == Pattern::Link && line.item.is_none();
-        if line.zone == Zone::Prose
-            && (!is_subject || is_cited)
-            && !found.safe.contains(&inline(Part::Aside))
-            && (may_be_misplaced || self.is_joined_to_other(span) || self.says_more(span))
-        {
+        let has_guidance = line.zone == Zone::Prose
+            && match is_subject && !is_cited {
+                true => self.quotes_other(&line.span, span),
+                false => self.is_joined_to_other(span) || self.says_more(span),
+            };
+        if (may_be_misplaced || has_guidance) && !found.safe.contains(&inline(Part::Aside)) {
             found.distrust();
         }
     }
@@ -261,11 +262,7 @@ impl<'d> Reach<'d> {
             let characters = |word: &str| word.chars().filter(|c| c.width() == Some(2)).count();
             words.map(|it| (characters(it) / 2).max(1)).sum::<usize>()
         };
-        let is_other = |code: &Span| {
-            let mut all = self.falsehoods.iter();
-            !code.contains(&span.start) && !all.any(|it| it.start < code.end && code.start < it.end)
-        };
-        if document.code_spans_in(&whole).iter().any(is_other) {
+        if self.quotes_other(&whole, span) {
             return true;
         }
         // What stands between two false claims may be all that it says.
@@ -277,6 +274,14 @@ impl<'d> Reach<'d> {
             || [before, after]
                 .iter()
                 .any(|it| it.contains([',', '、', '，']))
+    }
+
+    /// Whether `text` has code apart from the claim at `span`, and not known to be false.
+    fn quotes_other(&self, text: &Span, span: &Span) -> bool {
+        self.document.code_spans_in(text).iter().any(|code| {
+            let mut all = self.falsehoods.iter();
+            !code.contains(&span.start) && !all.any(|it| it.start < code.end && code.start < it.end)
+        })
     }
 
     /// Whether "and" or "or" ties it to something that is not known to be false.

@@ -72,15 +72,21 @@ impl<'d> Steps<'d> {
         if !is_figure && finding.proposed_fix.is_none() && finding.need.is_none() {
             self.avoid_twin(finding, &mut steps);
         }
-        // Another name alone would leave the rest of the line false.
+        // Another name alone, or none, would leave the rest of the line false.
         if finding.leads.iter().any(|it| it.kind == LeadKind::Caution) {
-            let swaps = |it: &Step| matches!(it.how, Mend::Suggestion(_) | Mend::Text(_));
+            let swaps = |it: &Step| {
+                matches!(
+                    it.how,
+                    Mend::Suggestion(_) | Mend::Text(_) | Mend::Delete(Part::Name)
+                )
+            };
             let rewrite = own_words(Mend::Line);
             if let Some(at) = steps
                 .iter()
                 .position(swaps)
-                .filter(|_| !steps.contains(&rewrite))
+                .filter(|at| !steps[..*at].contains(&rewrite))
             {
+                steps.retain(|it| *it != rewrite);
                 steps.insert(at, rewrite);
             }
         }
@@ -149,10 +155,10 @@ impl<'d> Steps<'d> {
                 [Some(own_words(Mend::Line)), deletion]
             }
             [_, ..] if has_candidates => [deletion, Some(rewrite)],
-            [best, ..] => [
-                deletion,
-                deletions.all().find(|it| it.how != best.how).cloned(),
-            ],
+            [best, ..] => {
+                let other = deletions.all().find(|it| it.how != best.how).cloned();
+                [deletion, other.or(Some(own_words(Mend::Line)))]
+            }
         };
         let mut ways: Vec<Step> = ways.into_iter().flatten().collect();
         ways.dedup();

@@ -9,9 +9,10 @@ use super::rewrites::{self, Rewrite};
 use super::{Hints, nearness};
 use crate::engine::claims::leads::message;
 use crate::engine::claims::leads::source::excerpt;
+use crate::engine::claims::names::roles::definitions;
 use crate::engine::claims::paths::shape;
 use crate::engine::document::Document;
-use crate::engine::finding::LeadKind::{Remarks, Source};
+use crate::engine::finding::LeadKind::{Caution, Remarks, Source};
 use crate::engine::finding::{Finding, Lead, Pattern, Sequel};
 use crate::engine::history::Fate;
 use crate::engine::known::files::{has_file_extension, is_test, is_well_known};
@@ -23,6 +24,7 @@ use crate::engine::text::{find_whole, line_number};
 
 /// So many of the files that it changed are compared.
 const MAX_FILES: usize = 24;
+const MAX_SEARCHED: usize = 200;
 const MAX_REWRITES: usize = 2;
 /// So many of those that had the name are read line by line.
 const MAX_COMPARED: usize = 6;
@@ -52,7 +54,7 @@ impl Hints<'_> {
         if !names.is_empty() {
             let rewrites = self.rewrites(age, &names, home);
             if matches!(finding.pattern, Pattern::Symbol | Pattern::Name) {
-                self.follow_rewrites(&rewrites, finding);
+                self.follow_rewrites(age, &rewrites, finding);
             }
             let mut seen = FxHashSet::default();
             let files = rewrites.chunk_by(|a, b| a.0 == b.0).map(|own| &own[0]);
@@ -68,7 +70,7 @@ impl Hints<'_> {
     }
 
     /// Where the lines that had a name got another in its place, that is a better step than a deletion.
-    fn follow_rewrites(&self, rewrites: &[(String, Rewrite)], finding: &mut Finding) {
+    fn follow_rewrites(&self, age: usize, rewrites: &[(String, Rewrite)], finding: &mut Finding) {
         let mut changed = rewrites.iter().filter(|(_, it)| it.has_new_word());
         let mut swaps = changed.clone().filter(|(_, it)| it.swap.is_some());
         let Some((_, first)) = swaps.next().or_else(|| changed.next()) else {
@@ -89,10 +91,26 @@ impl Hints<'_> {
                     .iter()
                     .any(|(file, _)| self.text_today(file).is_some_and(|it| has_it(&it)))
         });
+        // What the line says of the project's own thing need not hold for a library's.
+        if let Some((_, new)) =
+            swap.filter(|it| finding.pattern == Pattern::Symbol && !self.is_defined_by(age, &it.1))
+        {
+            let label = "Perhaps a library's, since no file of that commit defines it";
+            finding
+                .leads
+                .extend(Lead::new(Caution, label, None, vec![new.clone()]));
+        }
         finding.sequel = Some(match swap {
             Some((old, new)) => Sequel::Edit(Mend::Text(finding.claim.replace(old.as_str(), new))),
             None => Sequel::Replaced,
         });
+    }
+
+    /// Also true of a step that changed too many files to read.
+    fn is_defined_by(&self, age: usize, name: &str) -> bool {
+        let changes = self.cx.repo.changes(age).unwrap_or_default();
+        let mut texts = changes.iter().filter_map(|it| self.text(age, &it.path));
+        changes.len() > MAX_SEARCHED || texts.any(|it| definitions(&it, name).next().is_some())
     }
 
     fn text_today(&self, file: &str) -> Option<Arc<str>> {

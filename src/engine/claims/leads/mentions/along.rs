@@ -6,7 +6,7 @@ use crate::engine::document::diagram::diagrams;
 use crate::engine::finding::{Finding, Pattern, Proof, Sequel};
 use crate::engine::path;
 use crate::engine::plan::{Mend, drawn_twin};
-use crate::engine::text::Span;
+use crate::engine::text::{Span, find_whole};
 
 impl<'a> Mentions<'a> {
     pub(super) fn along_with(&mut self, gone: &Finding) -> Vec<Finding> {
@@ -16,11 +16,52 @@ impl<'a> Mentions<'a> {
             return Vec::new();
         };
         let mut found = Vec::from_iter(twin(own, gone));
+        found.extend(self.next_to_it(own, gone));
         if gone.proof == Some(Proof::History) {
             found.extend(self.in_its_folder(gone));
             found.extend(self.in_its_series(own, gone));
         }
         found
+    }
+
+    /// In its own block, the type that a lost file was named for. Below a lost folder, the items that it introduces.
+    fn next_to_it(&mut self, own: &'a CheckedFile<'a>, gone: &Finding) -> Vec<Finding> {
+        let (document, mut spans) = (&own.file.document, Vec::new());
+        let line = document.line_at(gone.span.start);
+        let name = path::without_extension(path::file_name(&gone.claim));
+        let is_kept = gone.replacements().iter().any(|it| it.contains(name));
+        if name.chars().skip(1).any(char::is_uppercase)
+            && name.contains(char::is_lowercase)
+            && !is_kept
+        {
+            let block = document.whole_lines(line.block.clone());
+            let starts = find_whole(document.slice(&block), name).map(|at| block.start + at);
+            spans.extend(starts.map(|start| start..start + name.len()));
+        }
+        let lead = document.line_text(line);
+        if gone.claim.ends_with('/')
+            && !gone.lives_on()
+            && line.item.is_none()
+            && lead.trim_end().ends_with(':')
+        {
+            let below = document.lines[line.number..].iter().take(MAX_MENTIONS);
+            let below = below.filter(|it| !document.line_text(it).trim().is_empty());
+            let items = below.take_while(|it| it.item.is_some());
+            let names = items.filter_map(|item| {
+                let code = document.code_spans_in(&item.span).first()?;
+                let name = document.slice(code).trim_matches('`');
+                let opens = !document
+                    .slice(&(item.span.start..code.start.max(item.span.start)))
+                    .contains(char::is_alphabetic);
+                (opens && self.tree.ending_in(bare(name)).is_empty())
+                    .then(|| document.span_of(name))
+            });
+            spans.extend(names);
+        }
+        let spans = spans.into_iter().take(MAX_MENTIONS);
+        spans
+            .filter_map(|span| self.take(own, span, gone, Some(Sequel::Replaced)))
+            .collect()
     }
 
     /// The paths that start with a folder which is gone as a whole.

@@ -53,7 +53,10 @@ impl<'a> Mentions<'a> {
     }
 
     pub(crate) fn of(&mut self, gone: &Finding) -> Vec<Finding> {
-        let names = [sought_name(gone), self.product(gone)];
+        // How Claude Code's users call on a subagent.
+        let call = format!("agent-{}", gone.claim);
+        let called = (gone.pattern == Pattern::Name).then_some((call.as_str(), Form::Exact));
+        let names = [sought_name(gone), self.product(gone), called];
         let mut found = Vec::new();
         for (name, form) in names.into_iter().flatten() {
             found.extend(self.named(gone, name, form));
