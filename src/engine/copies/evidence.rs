@@ -158,7 +158,7 @@ pub(super) fn weigh<'t>(
     kind: Kind,
 ) {
     let record = Record::read(states);
-    for side in 0..2 {
+    for (side, is_referred) in is_referred.into_iter().enumerate() {
         let mut own = Vec::from_iter(places.iter_mut().filter(|it| it.leader == side));
         let replaced = FxHashSet::from_iter(own.iter().flat_map(|it| &it.lines[1 - side]).copied());
         for place in own.iter_mut().filter(|it| it.role == Role::Edit) {
@@ -175,12 +175,8 @@ pub(super) fn weigh<'t>(
                 *growth.entry(step).or_default() += if came { 1 } else { -1 };
             }
         }
-        let doubt = |(step, growth)| {
-            Some((
-                step,
-                record.doubt(side, step, growth, is_referred[side], kind)?,
-            ))
-        };
+        let doubt =
+            |(step, growth)| Some((step, record.doubt(side, step, growth, is_referred, kind)?));
         let doubts: BTreeMap<usize, Sign> = growth.into_iter().filter_map(doubt).collect();
         let steps = changes.iter().map(|it| it.iter().map(|(step, _)| *step));
         let steps = Vec::from_iter(steps.map(BTreeSet::from_iter));

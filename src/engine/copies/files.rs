@@ -120,7 +120,12 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
     let states = &states[start..];
     let lag = match states.iter().flat_map(State::texts).all(has_lines) {
         true => by_lines(past, paths, kind, states, is_cut_short && start == 0),
-        false => as_wholes(past, paths, states),
+        false if states[0].is_same() => as_wholes(past, paths, states),
+        false => {
+            let [one, other] = paths;
+            survey.notes.insert(format!("{one} and {other} were not compared: a version of one has a NUL byte, is not Unicode or is too large"));
+            return false;
+        }
     };
     let led_by = |side: usize| {
         let mut differences = lag.iter().flat_map(|lag| &lag.differences);
@@ -317,7 +322,7 @@ fn former_paths(past: &Past, paths: [&str; 2], age: usize, first: &State) -> Opt
 
 /// For files that have no lines to merge. `states` start with the oldest.
 fn as_wholes(past: &Past, paths: [&str; 2], states: &[State]) -> Option<Lag> {
-    let (base, today) = (states.first().filter(|it| it.is_same())?, states.last()?);
+    let (base, today) = (states.first()?, states.last()?);
     let was_the_others = |side: usize| {
         let mut earlier = states.iter().map(|state| &state.texts[1 - side]);
         earlier.any(|text| is_same(text, &today.texts[side]))
@@ -421,7 +426,7 @@ fn by_lines(
         let mut earlier = (past.before(first.age, paths))
             .take_while(|&age| past.has(age, paths[side]))
             .map_while(|age| past.text(age, other));
-        intent::refers_to([paths[side], other], texts[1 - side])
+        intent::refers_to(paths[side], texts[1 - side])
             && earlier.all(|text| is_same(&text, &first.texts[1 - side]))
     });
     evidence::weigh(&mut places, states, is_referred, kind);
@@ -501,7 +506,11 @@ fn by_lines(
 fn is_rewritten(replay: &Replay, side: usize, kind: Kind) -> bool {
     let is_edit = |it: &&Hunk| !is_respaced(&replay.lines(it, 0), &replay.lines(it, 1));
     let own = || (replay.hunks.iter().filter(|it| it.leader == Some(side))).filter(is_edit);
-    let lines = |side| own().flat_map(move |hunk| filled(&replay.lines(hunk, side)));
+    let lines = |side| {
+        own()
+            .flat_map(move |hunk| filled(&replay.lines(hunk, side)))
+            .map(str::trim)
+    };
     let written: FxHashSet<&str> = lines(side).collect();
     let lost = match kind {
         Kind::Instructions => lines(1 - side).filter(|it| !written.contains(it)).count(),

@@ -45,7 +45,7 @@ const PRODUCTS: &str = "Claude Gemini Haiku Opus Sonnet";
 /// A line with one of these speaks of that product, and not of the agent that reads it.
 const OF_PRODUCTS: &str = "api apis bedrock deepseek embedding embeddings endpoint gpt llm llms ollama \
     openai openrouter provider providers sdk url vertex";
-const OF_COPIES: &str = "copy identical mirror mirrored mirrors sync synced";
+const OF_READING: &str = "consult follow read reading refer see";
 
 /// Shorter lines are alike by chance, in bytes.
 const SHORTEST_RETOLD: usize = 50;
@@ -181,14 +181,15 @@ pub(super) fn leads_astray(repo: &dyn Repo, files: [&str; 2], line: &str) -> boo
     })
 }
 
-/// Whether the text of the second file names the first, and not just as its copy.
-pub(super) fn refers_to(files: [&str; 2], text: &Text) -> bool {
-    let [target, own] = files.map(path::file_name);
+/// Whether a line, or the heading above it, tells the reader to read that file.
+pub(super) fn refers_to(file: &str, text: &Text) -> bool {
+    let sends = |line: &str| words(line).any(|it| is_one_of(&it.to_lowercase(), OF_READING));
+    let mut heading = "";
     text.as_str().lines().any(|line| {
-        names(line, target)
-            && !names(line, own)
-            && !line.starts_with('#')
-            && !words(line).any(|it| is_one_of(&it.to_lowercase(), OF_COPIES))
+        if line.starts_with('#') {
+            heading = line;
+        }
+        names(line, path::file_name(file)) && (sends(line) || sends(heading))
     })
 }
 

@@ -398,3 +398,14 @@ fn own_lines_do_not_reach_a_third_copy_through_one_that_was_replaced() {
     repo.commit("Copy the file");
     copies(&repo, "status --rev HEAD", 0);
 }
+
+#[test]
+fn text_that_is_saved_oddly_is_not_called_gone_or_in_step() {
+    let repo = TestRepo::with(&[(AGENTS, &(DOOR.to_owned() + &rules())), (CLAUDE, &rules())]);
+    let edited = rules().replace("2 cool", "2 warm");
+    repo.write(CLAUDE, edited.replace('\n', " \n"));
+    assert_eq!(differences(&repo), ["behind AGENTS.md"]);
+    repo.write(CLAUDE, edited + "\0");
+    let run = copies(&repo, "status", 0);
+    assert_has(&(run.stdout + &run.stderr), &["not compared", "NUL"]);
+}
