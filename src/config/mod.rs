@@ -45,6 +45,8 @@ pub struct Config {
     pub enforce: bool,
     /// With `likely`, claims that are only likely to be false fail a check too.
     pub fail_on: Confidence,
+    /// Also warn on faint signs, which are wrong about as often as right.
+    pub all_warnings: bool,
     /// When to refresh this repository: a cron expression in UTC, or `off`.
     pub schedule: Option<parse::ScheduleText>,
     /// The workflows that the App runs.
@@ -125,6 +127,7 @@ impl Default for Config {
             ignore: Vec::new(),
             enforce: true,
             fail_on: Confidence::Certain,
+            all_warnings: false,
             schedule: None,
             workflows: vec![Context, Knowledge, Patch, Agents, Collect, Copies],
             base_branch: None,

@@ -209,6 +209,7 @@ pub(super) fn options<'a>(repo: &dyn Repo, config: &Config, request: &Request) -
         refused: request.refused.clone(),
         budget: request.budget,
         fail_on: config.fail_on,
+        all_warnings: config.all_warnings,
         without_advice: false,
         without_hints: request.without_hints,
         is_last: false,

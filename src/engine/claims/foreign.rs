@@ -6,11 +6,16 @@ use rustc_hash::FxHashSet;
 use super::{Claim, FileContext, Verdict};
 use crate::engine::discovery::FileKind;
 use crate::engine::finding::Pattern;
+use crate::engine::grading::{Binding, Standing};
 use crate::engine::known::files::is_test_folder;
 use crate::engine::path;
+use crate::engine::text::is_one_of;
 
 /// Fewer paths and commands that never were true are mistakes, and no sign of another project.
 const MANY: usize = 6;
+const TEMPLATES: &str = "template templates example examples";
+/// Tools install a guide to themselves, the same in every project, in these folders.
+const STOCK_GUIDES: &str = "openspec .taskmaster";
 
 /// The distinct paths and commands of a file, by whether this repository ever had them.
 #[derive(Default)]
@@ -25,7 +30,12 @@ impl<'a> Tally<'a> {
         for claim in claims.iter().filter(|it| patterns.contains(&it.pattern)) {
             let text = cx.document.slice(&claim.span);
             let is_deep = text.trim_matches(['.', '/']).contains('/');
+            let was_false_at_birth =
+                (claim.grade.as_ref()).is_some_and(|it| it.standing == Standing::Afterwards);
             match &claim.verdict {
+                Verdict::False(_) if was_false_at_birth && !cx.file.is_guide() => {
+                    tally.never.insert(text)
+                }
                 Verdict::False(falsehood) if falsehood.step.is_none() => tally.never.insert(text),
                 Verdict::Unverifiable(_) if is_deep => tally.never.insert(text),
                 Verdict::False(_) | Verdict::Holds(_) => tally.own.insert(text),
@@ -38,9 +48,37 @@ impl<'a> Tally<'a> {
     fn is_mostly_foreign(&self) -> bool {
         self.never.len() >= MANY && self.never.len() > self.own.len()
     }
+
+    fn is_plainly_foreign(&self) -> bool {
+        self.never.len() >= MANY && self.never.len() > 2 * self.own.len()
+    }
 }
 
 pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
+    if !claims.iter().any(|claim| claim.verdict.is_false()) {
+        return;
+    }
+    let references = [Pattern::Command, Pattern::Path, Pattern::Link];
+    let all = Tally::of(cx, claims, &references);
+    lower_unbound(cx, claims, &all);
+    let folder = path::parent(cx.file.path());
+    let is_foreign = match cx.file.is_guide() {
+        true => is_one_of(path::file_name(folder), STOCK_GUIDES),
+        false => folder.split('/').any(|it| is_one_of(it, TEMPLATES)) || all.is_plainly_foreign(),
+    };
+    if !is_foreign {
+        return;
+    }
+    for claim in claims {
+        if let (Some(grade), Some(falsehood)) = (&mut claim.grade, claim.verdict.falsehood())
+            && falsehood.binding != Binding::Address
+        {
+            grade.disown();
+        }
+    }
+}
+
+fn lower_unbound(cx: &FileContext, claims: &mut [Claim], all: &Tally) {
     let never_held = |claim: &Claim| {
         let is_address = matches!(
             claim.pattern,
@@ -48,24 +86,14 @@ pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
         );
         !is_address && (claim.verdict.falsehood()).is_some_and(|it| it.step.is_none())
     };
-    if !claims.iter().any(never_held) {
-        return;
-    }
     let is_rule = cx.file.kind == FileKind::Rule;
     let commands = Tally::of(cx, claims, &[Pattern::Command]);
-    let all = Tally::of(
-        cx,
-        claims,
-        &[Pattern::Command, Pattern::Path, Pattern::Link],
-    );
     // Every agent here obeys the root's guide, wherever that came from.
-    let is_foreign = (is_rule || !cx.file.home.is_empty())
-        && all.never.len() > 2 * all.own.len()
-        && all.is_mostly_foreign();
+    let is_foreign = (is_rule || !cx.file.home.is_empty()) && all.is_plainly_foreign();
     // What lies deep among the tests may be their input or output.
     let is_among_tests = path::parent(&cx.file.home).split('/').any(is_test_folder);
     let has_foreign_commands =
-        commands.is_mostly_foreign() || is_among_tests || (is_rule && commands.own.is_empty());
+        !cx.file.is_guide() || commands.is_mostly_foreign() || is_among_tests;
     for claim in claims.iter_mut().filter(|claim| never_held(claim)) {
         let is_for_any_project = is_rule
             && all.own.is_empty()

@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod counts;
 mod dependencies;
+pub(crate) mod faint;
 mod foreign;
 pub(crate) mod leads;
 mod lists;

@@ -4,8 +4,13 @@ use super::paths::rest_of_line;
 use super::{Claim, FileContext, Kind, Verdict};
 use crate::engine::document::Document;
 use crate::engine::finding::Pattern;
+use crate::engine::glob::Glob;
+use crate::engine::path;
 use crate::engine::source::Source;
 use crate::engine::text::{Span, Text};
+
+/// So many code spans of a line are searched for a pattern.
+const MAX_SPANS: usize = 24;
 
 /// Whether a shell gives this character a meaning of its own.
 fn is_special(c: char) -> bool {
@@ -45,7 +50,9 @@ fn quoted(cx: &FileContext, span: &Span, new: &str) -> Option<String> {
 /// Applies the fixes to a copy of the text, checks it again, and makes a guess of each that did not
 /// help, or whose line may still be false.
 pub(super) fn verify(cx: &FileContext, kind: Kind, claims: &mut [Claim]) {
-    let doubts = rest_of_line::doubts(cx, claims);
+    let mut doubts = rest_of_line::doubts(cx, claims);
+    let broken = |(index, claim)| Some((index, broken_pattern(cx, claim)?));
+    doubts.extend(claims.iter().enumerate().filter_map(broken));
     verify_fixes(cx, kind, claims);
     for (index, doubt) in doubts {
         if let Verdict::False(falsehood) = &mut claims[index].verdict {
@@ -53,6 +60,22 @@ pub(super) fn verify(cx: &FileContext, kind: Kind, claims: &mut [Claim]) {
             falsehood.withdraw_fix();
         }
     }
+}
+
+/// A pattern on its line, such as `make*()`, which the old name shows and the new one would not.
+fn broken_pattern(cx: &FileContext, claim: &Claim) -> Option<String> {
+    let (document, new) = (cx.document, claim.verdict.falsehood()?.fix.as_deref()?);
+    let old = document.slice(&claim.span);
+    let spans = document.code_spans_in(&document.line_at(claim.span.start).span);
+    let texts = spans.iter().take(MAX_SPANS).map(|it| document.slice(it));
+    let pattern = texts.filter(|it| it.contains('*')).find(|text| {
+        let fits = |name: &str| {
+            let glob = Glob::new(text.trim_end_matches("()"));
+            glob.is_ok_and(|glob| glob.matches(name) || glob.matches(path::file_name(name)))
+        };
+        !old.contains('*') && fits(old) && !fits(new)
+    })?;
+    Some(format!("{new} does not fit {pattern} on that line"))
 }
 
 fn verify_fixes(cx: &FileContext, kind: Kind, claims: &mut [Claim]) {

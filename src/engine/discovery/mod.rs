@@ -74,6 +74,12 @@ impl ContextFile {
         Some(&region.source)
     }
 
+    /// Whether it was written for this repository. Rules, skills and subagents are often copied, and an
+    /// imported document was written for another purpose.
+    pub(crate) fn is_guide(&self) -> bool {
+        matches!(self.kind, FileKind::Instructions | FileKind::Config(_))
+    }
+
     /// Skills, subagents and the files that a tool ships to its users often describe other projects,
     /// so less can be proved of them.
     pub(crate) fn may_describe_other_projects(&self) -> bool {

@@ -6,6 +6,7 @@
 mod among;
 mod binding;
 mod excuses;
+mod faint;
 mod lexicon;
 mod rules;
 mod signs;
@@ -16,6 +17,7 @@ mod words;
 pub(crate) use among::lower_among;
 pub(crate) use binding::{Binding, Falsehood};
 pub(crate) use excuses::{excuse, is_output};
+pub(crate) use faint::is_faint;
 pub use lexicon::{Cue, Position, phrases};
 pub use rules::RULES;
 pub(crate) use rules::{

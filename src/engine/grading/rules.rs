@@ -241,6 +241,13 @@ pub static RULES: &[Rule] = &[
         summary: "another line of the file calls it optional",
         applies: |_| false,
     },
+    // `foreign` gives this one, as it takes the file's other claims.
+    Rule {
+        id: "foreign-file",
+        confidence: Likely,
+        summary: "its file is a template, or mostly names what was not here when that was written",
+        applies: |_| false,
+    },
     // `share_output` gives this one, as it takes the claims of all files.
     Rule {
         id: "written-again",
@@ -327,6 +334,11 @@ impl Grade {
         if self.is_certain() {
             self.set_rule("unbound");
         }
+    }
+
+    /// Takes the claim for a chance match in a file about some other project.
+    pub(crate) fn disown(&mut self) {
+        self.set_rule("foreign-file");
     }
 
     pub(super) fn set_rule(&mut self, id: &str) {

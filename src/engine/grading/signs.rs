@@ -8,10 +8,13 @@ use super::lexicon::Cue;
 use super::wording::mentions;
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::path;
-use crate::engine::text::{Span, find_whole};
+use crate::engine::text::{Span, find_whole, is_one_of};
 
 /// Only so much of a heading or a lead-in is read, in bytes.
 const REACH: usize = 120;
+
+/// A file with such a name is a log as a whole. In small letters, it may be a command that writes one.
+const LOGS: &str = "CHANGELOG CHANGES HISTORY NEWS RELEASES RELEASE_NOTES";
 
 /// A month or a day, as in `2025-03`, `2025/03/09`, `09.03.2025`, `Mar 9, 2025` and `2025年3月`.
 const DATE: &str = r"20[0-9]{2}(-[01][0-9]|[/.][01]?[0-9][/.][0-3]?[0-9]|年 ?[01]?[0-9] ?月|년 ?[01]?[0-9] ?월)|[0-3]?[0-9][/.][0-3]?[0-9][/.]20[0-9]{2}|(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]* [0-3]?[0-9],? 20[0-9]{2}";
@@ -57,7 +60,11 @@ fn opens_entry(text: &str) -> bool {
             .len()];
     let parts = number.split('.').filter(|part| !part.is_empty()).count();
     // A bare `2.1` or `2.1.3` numbers a section as often as a release.
-    date_in(text) == Some(0) || (parts > 1 && text.starts_with('v'))
+    let is_dated_release = || {
+        let rest = text[number.len()..].trim_start_matches(|c: char| !c.is_alphanumeric());
+        date_in(rest) == Some(0)
+    };
+    date_in(text) == Some(0) || (parts > 1 && (text.starts_with('v') || is_dated_release()))
 }
 
 fn titles(document: &Document, offset: usize) -> impl Iterator<Item = &str> {
@@ -72,7 +79,10 @@ pub(super) fn is_logged(document: &Document, span: &Span) -> bool {
     let item = document.items_around(line).next();
     let first = item.and_then(|item| document.lines.get(item.lines.start));
     let own = document.slice(&(first.unwrap_or(line).span.start..span.start));
-    (line.is_text() && opens_entry(&own[..own.floor_char_boundary(REACH)]))
+    is_one_of(
+        path::without_extension(path::file_name(&document.path)),
+        LOGS,
+    ) || (line.is_text() && opens_entry(&own[..own.floor_char_boundary(REACH)]))
         || titles(document, span.start).any(opens_entry)
 }
 

@@ -15,6 +15,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use definitions::definition_name;
 pub(crate) use removals::Removal;
 pub(crate) use renames::Fate;
+pub(crate) use side::has_lost_most;
 
 use self::texts::PastText;
 use super::repo::{Change, Commit, ObjectId, Repo};

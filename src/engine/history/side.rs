@@ -49,19 +49,33 @@ impl Lines {
             Some(id) => repo.blob(id).ok()?,
             None => repo.stored(&file.path).ok()?,
         };
+        Some(Self::new(&content))
+    }
+
+    fn new(content: &[u8]) -> Self {
         let mut bytes = FxHashMap::default();
         for line in content.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii) {
             *bytes.entry(FxBuildHasher.hash_one(line)).or_default() += line.len();
         }
         let size = bytes.values().sum();
-        Some(Self { bytes, size })
+        Self { bytes, size }
+    }
+
+    fn common_bytes(&self, other: &Self) -> usize {
+        let common = |(hash, &own): (&u64, &usize)| other.bytes.get(hash).map(|&all| all.min(own));
+        self.bytes.iter().filter_map(common).sum()
     }
 
     /// The bytes in common lines, as a percentage of the larger file.
     pub(super) fn shared_with(&self, other: &Self) -> usize {
-        let shared = |(hash, &own): (&u64, &usize)| other.bytes.get(hash).map(|&all| all.min(own));
-        100 * self.bytes.iter().filter_map(shared).sum::<usize>() / self.size.max(other.size).max(1)
+        100 * self.common_bytes(other) / self.size.max(other.size).max(1)
     }
+}
+
+/// Whether most of the lines of `old` are missing from `new`.
+pub(crate) fn has_lost_most(old: &str, new: &str) -> bool {
+    let old = Lines::new(old.as_bytes());
+    2 * old.common_bytes(&Lines::new(new.as_bytes())) < old.size
 }
 
 impl<'a> History<'a> {

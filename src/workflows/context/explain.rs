@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::comparison::Base;
 use super::{Error, Options};
 use crate::engine::check_results::{CheckResults, CheckedFile};
-use crate::engine::claims::{self, Claim, Verdict};
+use crate::engine::claims::{Claim, Verdict};
 use crate::engine::crash::Crashes;
 use crate::engine::discovery::{self, ContextFile, Discovered};
 use crate::engine::document::Line;
@@ -105,7 +105,7 @@ pub(crate) fn explain(
     })?;
     // Another file may show that a rename is certain.
     let context = RepoContext::new(repo);
-    let checked = claims::check_all(&context, &files);
+    let checked = super::check_claims(&context, &files, options);
     ensure_whole(&context.crashes)?;
     let (own, comments) = (
         &checked[index],
@@ -170,7 +170,7 @@ pub(crate) fn explain_all(repo: &dyn Repo, options: &Options) -> Result<Vec<Expl
         ..RepoContext::new(repo)
     };
     let mut explanations = Vec::new();
-    for checked in claims::check_all(&context, &files) {
+    for checked in super::check_claims(&context, &files, options) {
         let document = &checked.file.document;
         let comments = IgnoreComments::read(document);
         let lines = document.lines.iter();

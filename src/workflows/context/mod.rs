@@ -43,6 +43,8 @@ pub struct Options<'a> {
     pub budget: bool,
     /// The least confidence that fails a check.
     pub fail_on: Confidence,
+    /// Report the warnings that are wrong about as often as right, too.
+    pub all_warnings: bool,
     /// Spend no time on lints and coverage.
     pub without_advice: bool,
     /// Spend no time on what only helps a reader to mend a claim.
@@ -109,7 +111,7 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         )
     };
     let (checked, (lagging, checked_config)) =
-        rayon::join(|| claims::check_all(&context, &files), beside);
+        rayon::join(|| check_claims(&context, &files, options), beside);
     let canonical = discovery::canonical(&files, options.canonical.as_deref(), &context.history);
     let so_far = CheckResults {
         context: &context,
@@ -226,6 +228,18 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         std::mem::forget((context, files));
     }
     Ok(plan)
+}
+
+fn check_claims<'a>(
+    context: &RepoContext,
+    files: &'a [ContextFile],
+    options: &Options,
+) -> Vec<CheckedFile<'a>> {
+    let mut checked = claims::check_all(context, files);
+    if !options.all_warnings {
+        checked.iter_mut().for_each(claims::faint::set_aside);
+    }
+    checked
 }
 
 fn discover(repo: &dyn Repo, options: &Options) -> Result<Discovered, Error> {

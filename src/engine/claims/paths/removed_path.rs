@@ -47,9 +47,8 @@ impl RemovedPath {
             (Fate::Renamed(new) | Fate::Resembles(new), None) if grading::is_put_away(old, new) => {
                 (None, None, format!("was put away as {new} in {step}"))
             }
-            (Fate::Renamed(new), module) if module.is_none() || !new.ends_with("/__init__.py") => {
-                renamed(new)
-            }
+            (Fate::Renamed(new), None) => renamed(new),
+            (Fate::Renamed(new), Some(module)) if !is_one_piece(old, new, &module) => renamed(new),
             (_, Some(new)) => (Some(new.clone()), None, format!("became {new} in {step}")),
             // Neither a weak rename nor a similar name is proof, but both in one step are.
             (Fate::Resembles(new), _)
@@ -122,6 +121,15 @@ fn same_module(cx: &RepoContext, removal: &Removal) -> Option<String> {
     });
     // Its `mod.rs` or `index.ts` is only one of the pieces.
     (was_split && tree.is_folder(stem)).then(|| stem.to_owned())
+}
+
+/// Whether `new` is only one piece of the package that `old` became, and not the way into it.
+fn is_one_piece(old: &str, new: &str, package: &str) -> bool {
+    let name = path::file_name(new);
+    name == "__init__.py"
+        || (path::below(package, new).is_some_and(|rest| !rest.is_empty())
+            && name != path::file_name(old)
+            && !matches!(path::without_extension(name), "mod" | "index"))
 }
 
 /// Whether its job may have passed to something with a similar name, or to a newcomer beside it.

@@ -9,13 +9,16 @@ use crate::engine::claims::{Claim, FileContext, Verdict};
 use crate::engine::document::Line;
 use crate::engine::document::diagram::{Diagram, diagrams};
 use crate::engine::finding::Pattern;
+use crate::engine::grading::Words;
+use crate::engine::history::has_lost_most;
 use crate::engine::known::files;
+use crate::engine::path;
 use crate::engine::plan::has_twin;
-use crate::engine::text::find_whole;
+use crate::engine::text::{Span, find_whole};
 
 /// A line with more paths is a list of them.
 const MAX_CLAIMS: usize = 24;
-/// A file of fewer bytes halves with any small change.
+/// A file of fewer bytes loses half its lines with any small change.
 const SMALL_FILE: usize = 2_000;
 
 /// The index of each claim whose fix should only be suggested, and why. `claims` are in order.
@@ -36,7 +39,9 @@ pub(in crate::engine::claims) fn doubts(
             && on_line.len() <= MAX_CLAIMS
             && let Some(doubt) = missing_path(cx, on_line)
                 .or_else(|| missing_name(cx, on_line))
+                .or_else(|| paired_pattern(cx, on_line))
                 .or_else(|| on_line.iter().find_map(|claim| changed_file(cx, claim)))
+                .or_else(|| stranded_name(cx, on_line))
                 .or_else(|| {
                     on_line
                         .iter()
@@ -69,12 +74,53 @@ fn missing_path(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
     ))
 }
 
+/// A pattern that is mapped to the moved one, as an alias is. Nothing shows that the pair still holds.
+fn paired_pattern(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
+    let document = cx.document;
+    let is_pattern = |span: &Span| document.slice(span).contains('*');
+    let moved = (on_line.iter()).find(|it| is_moved_path(it) && is_pattern(&it.span))?;
+    let is_judged = |span: &Span| {
+        let mut within = on_line.iter().filter(|it| span.contains(&it.span.start));
+        within.any(|it| it.verdict.holds() || it.verdict.is_false())
+    };
+    let others = document.code_spans_in(&document.line_at(moved.span.start).span);
+    let other = (others.iter())
+        .find(|it| is_pattern(it) && document.slice(it).contains('/') && !is_judged(it))?;
+    Some(format!(
+        "the line pairs it with {}, which may have changed too",
+        document.slice(other)
+    ))
+}
+
+/// A bare name that takes its folder from the path before it, as in "`a/x.go`, `y.go`".
+fn stranded_name(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
+    on_line.windows(2).find_map(|pair| {
+        let (moved, next) = (&pair[0], &pair[1]);
+        let falsehood = moved.verdict.falsehood().filter(|_| is_moved_path(moved))?;
+        let (old, name) = (
+            cx.document.slice(&moved.span),
+            cx.document.slice(&next.span),
+        );
+        let folder = path::parent(falsehood.subject.as_deref()?);
+        let between = cx.document.content().get(moved.span.end..next.span.start)?;
+        let is_stranded = old.trim_matches('/').contains('/')
+            && path::parent(falsehood.fix.as_deref()?) != path::parent(old)
+            && !name.contains('/')
+            && Words::of(&between.replace('`', " ")).len() <= 1
+            && cx.tree.get(&path::join(folder, name)?).is_some();
+        is_stranded.then(|| format!("{name} after it is still in {folder}/"))
+    })
+}
+
 /// What has happened to a renamed file that the line may not outlive.
 fn changed_file(cx: &FileContext, claim: &Claim) -> Option<String> {
     let falsehood = claim.verdict.falsehood().filter(|_| is_moved_path(claim))?;
     let old = falsehood.subject.as_deref()?;
     let new = RemovedPath::of(cx, cx.history.removal(old)?).successor?;
     let (then, today) = (as_written(cx, claim)?, cx.source.text(0, &new)?);
+    let last = cx.source.text(falsehood.step? + 1, old);
+    let has_shrunk =
+        files::is_code(&new) && then.len() > SMALL_FILE && 2 * today.len() < then.len();
     let (before, after) = cx.document.sentence(&claim.span);
     let is_cited = (after.strip_prefix(':')).is_some_and(|it| it.starts_with(char::is_numeric));
     let imports_siblings = |text: &str| text.lines().any(|line| line.starts_with("from ."));
@@ -89,7 +135,9 @@ fn changed_file(cx: &FileContext, claim: &Claim) -> Option<String> {
         Some(format!(
             "{new} has become a module, and may not run as a script"
         ))
-    } else if files::is_code(&new) && then.len() > SMALL_FILE && 2 * today.len() < then.len() {
+    } else if has_shrunk
+        || last.is_some_and(|it| it.len() > SMALL_FILE && has_lost_most(&it, &today))
+    {
         Some(format!(
             "{new} has lost most of its text, which may be elsewhere"
         ))

@@ -27,6 +27,8 @@ const MAX_LABEL: usize = 3;
 const MAX_STATEMENT: usize = 8;
 /// A longer line is a note on some release, and no entry of a stack.
 const MAX_ENTRY_BYTES: usize = 500;
+/// A longer line has a subject of its own, whose needs the number may give.
+const MAX_UNBOUND_BYTES: usize = 200;
 
 pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
     let mut claims = Vec::new();
@@ -169,6 +171,21 @@ impl<'c> Context<'c> {
         !self.is_plain(true) && words.map(|it| it.trim_matches('.')).any(is_release)
     }
 
+    /// Whether its clause or its section opens by naming a line of releases, such as `v1` or `1.x`.
+    fn is_about_a_release(&self) -> bool {
+        let document = self.cx.document;
+        let (before, _) = document.sentence(&self.named());
+        let clause = before.rsplit([',', '|', '+', '·', '/']).next();
+        let mut titles = document.headings_above(self.mention.line);
+        let title = titles.next().filter(|it| it.level > 1);
+        let is_release = |word: &str| {
+            let major = word.strip_prefix('v').or(word.strip_suffix(".x"));
+            major.is_some_and(|it| it.parse::<u8>().is_ok())
+        };
+        let mut texts = clause.into_iter().chain(title.map(|it| it.title.as_str()));
+        texts.any(|text| text.split_whitespace().any(is_release))
+    }
+
     fn is_in_note(&self) -> bool {
         self.mention.line.span.len() > MAX_ENTRY_BYTES
     }
@@ -248,13 +265,21 @@ impl<'c> Context<'c> {
             None if self.follows_another_name() => {
                 return Verdict::NotAClaim("it is the version of another product");
             }
+            None if self.is_about_a_release() => {
+                return Verdict::Unverifiable(format!(
+                    "{evidence}, but the text speaks of a line of releases"
+                ));
+            }
             None if self.is_in_note() => {
                 return Verdict::Unverifiable(format!(
                     "{evidence}, but the note may be about that release"
                 ));
             }
             None if self.is_plain(false) && !self.is_in_remark() && !self.is_in_title() => {
-                let binding = match self.was_written_ahead(file, fix.as_deref()) {
+                // What never was true needs a place that can only be about this project's versions.
+                let is_entry =
+                    self.cx.file.is_guide() && self.mention.line.span.len() <= MAX_UNBOUND_BYTES;
+                let binding = match !is_entry || self.was_written_ahead(file, fix.as_deref()) {
                     true => Binding::Unbound,
                     false => Binding::Statement,
                 };

@@ -106,8 +106,8 @@ impl PathCheck<'_> {
         }
     }
 
-    /// Whether it stands for any input: a framework's sample, the file of a made-up test, or what one
-    /// of the project's scripts is fed.
+    /// Whether it stands for any input: a framework's sample, the file of a made-up test, an argument
+    /// beside a blank to fill in, or what one of the project's scripts is fed.
     fn is_sample_input(&self) -> bool {
         let mut words = shape::name_words(path::file_name(self.suffix));
         let is_script = |word: &&str| word.starts_with("./") || files::is_code(word);
@@ -120,7 +120,15 @@ impl PathCheck<'_> {
             shape::is_placeholder(test)
                 || (shape::name_words(test).last()).is_some_and(|word| word.len() == 1)
         };
+        let is_form = |call: &Invocation| {
+            let is_blank = |word: &&str| {
+                (word.contains('<') && word.contains('>'))
+                    || (word.ends_with("_name") && shape::is_placeholder(word))
+            };
+            call.words.iter().any(is_blank)
+        };
         words.next().is_some_and(|first| first == "example")
+            || matches!(self.mention.source, Source::Argument(call) if is_form(call))
             || self.mention.member.is_some_and(is_made_up)
             || matches!(self.mention.source, Source::Argument(call) if is_fed(call))
     }

@@ -151,7 +151,10 @@ impl PathCheck<'_> {
         let is_word = !text.contains('/')
             && !shape::is_clearly_path(text)
             && !matches!(self.mention.source, Source::Operand(_));
-        let is_dot_file = text.starts_with('.') && matches!(self.mention.source, Source::Code);
+        // A command that copies `.env.example` needs it, whereas `.env` may never be committed.
+        let is_model = matches!(path::extension(text), Some("example" | "sample"));
+        let is_dot_file =
+            text.starts_with('.') && (is_model || matches!(self.mention.source, Source::Code));
         shape::lookalike(text).or(match self.mention.source {
             Source::Product => Some("the command makes, installs or removes it"),
             Source::Operand(invocation) | Source::Argument(invocation) if invocation.elsewhere => {

@@ -1,0 +1,27 @@
+//! Which warnings blind draws have shown to be wrong about as often as right.
+
+use super::rules::Grade;
+use super::signs;
+use super::standing::Standing;
+use crate::engine::document::Document;
+use crate::engine::finding::Pattern;
+
+/// Outside a guide, the file's purpose is in doubt already, so any second doubt is too much.
+pub(crate) fn is_faint(
+    grade: &Grade,
+    pattern: Pattern,
+    document: &Document,
+    is_guide: bool,
+) -> bool {
+    match grade.rule.id {
+        _ if grade.is_certain() => false,
+        // A sentence from before the change is unlikely to speak of it.
+        "names-successor" if grade.standing == Standing::Unchanged => false,
+        "names-successor" | "rewritten" | "from-its-package" | "written-again" | "foreign-file" => {
+            true
+        }
+        "dated" => !is_guide || signs::is_archived(document),
+        "doubtful-wording" | "sample" => !is_guide,
+        _ => !is_guide && matches!(pattern, Pattern::Name | Pattern::Symbol | Pattern::List),
+    }
+}
