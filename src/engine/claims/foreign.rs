@@ -5,15 +5,17 @@ use rustc_hash::FxHashSet;
 
 use super::{Claim, FileContext, Verdict};
 use crate::engine::discovery::FileKind;
+use crate::engine::document::Zone;
 use crate::engine::finding::Pattern;
 use crate::engine::grading::{Binding, Standing};
-use crate::engine::known::files::is_test_folder;
+use crate::engine::known::files::is_code;
 use crate::engine::path;
-use crate::engine::text::is_one_of;
+use crate::engine::text::{Span, is_one_of};
 
 /// Fewer paths and commands that never were true are mistakes, and no sign of another project.
 const MANY: usize = 6;
-const TEMPLATES: &str = "template templates example examples";
+/// Folders whose rules and skills are not meant for today's tree.
+const SHELVES: &str = "template templates example examples archive archived deprecated disabled";
 /// Tools install a guide to themselves, the same in every project, in these folders.
 const STOCK_GUIDES: &str = "openspec .taskmaster";
 
@@ -62,43 +64,51 @@ pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
     let all = Tally::of(cx, claims, &references);
     lower_unbound(cx, claims, &all);
     let folder = path::parent(cx.file.path());
+    let is_shelf = |name: &str| is_one_of(name.trim_start_matches(['.', '_']), SHELVES);
     let is_foreign = match cx.file.is_guide() {
         true => is_one_of(path::file_name(folder), STOCK_GUIDES),
-        false => folder.split('/').any(|it| is_one_of(it, TEMPLATES)) || all.is_plainly_foreign(),
+        false => folder.split('/').any(is_shelf) || all.is_plainly_foreign(),
     };
-    if !is_foreign {
-        return;
-    }
     for claim in claims {
         if let (Some(grade), Some(falsehood)) = (&mut claim.grade, claim.verdict.falsehood())
             && falsehood.binding != Binding::Address
         {
-            grade.disown();
+            if is_foreign {
+                grade.set_rule("foreign-file");
+            } else if grade.is_certain()
+                && claim.pattern == Pattern::Path
+                && is_shown(cx, &claim.span)
+            {
+                grade.set_rule("shown-in-a-block");
+            }
         }
     }
 }
 
+/// Outside a guide, a block shows sample input and output as often as real paths. A diagram's entry
+/// and a script are exempt.
+fn is_shown(cx: &FileContext, span: &Span) -> bool {
+    !cx.file.is_guide()
+        && matches!(cx.document.line_at(span.start).zone, Zone::Code(_))
+        && cx.node_at(span.start).is_none()
+        && !is_code(cx.document.slice(span))
+}
+
 fn lower_unbound(cx: &FileContext, claims: &mut [Claim], all: &Tally) {
+    // An import fails to load, and an anchor is within a file, whoever wrote them and for whom.
     let never_held = |claim: &Claim| {
-        let is_address = matches!(
-            claim.pattern,
-            Pattern::Link | Pattern::Import | Pattern::Anchor
-        );
-        !is_address && (claim.verdict.falsehood()).is_some_and(|it| it.step.is_none())
+        !matches!(claim.pattern, Pattern::Import | Pattern::Anchor)
+            && (claim.verdict.falsehood()).is_some_and(|it| it.step.is_none())
     };
     let is_rule = cx.file.kind == FileKind::Rule;
     let commands = Tally::of(cx, claims, &[Pattern::Command]);
-    // Every agent here obeys the root's guide, wherever that came from.
     let is_foreign = (is_rule || !cx.file.home.is_empty()) && all.is_plainly_foreign();
-    // What lies deep among the tests may be their input or output.
-    let is_among_tests = path::parent(&cx.file.home).split('/').any(is_test_folder);
-    let has_foreign_commands =
-        !cx.file.is_guide() || commands.is_mostly_foreign() || is_among_tests;
     for claim in claims.iter_mut().filter(|claim| never_held(claim)) {
         let is_for_any_project = is_rule
             && all.own.is_empty()
             && matches!(claim.pattern, Pattern::Stack | Pattern::Version);
         if let Some(falsehood) = claim.verdict.falsehood()
+            && claim.pattern != Pattern::Link
             && (is_foreign || is_for_any_project)
         {
             claim.verdict = unproven(&falsehood.evidence);
@@ -112,8 +122,8 @@ fn lower_unbound(cx: &FileContext, claims: &mut [Claim], all: &Tally) {
             let reason = format!("{evidence}, but a rule may say how things are to be");
             (claim.verdict, claim.grade) = (Verdict::Unverifiable(reason), None);
         } else if let Some(grade) = &mut claim.grade
-            && has_foreign_commands
-            && claim.pattern == Pattern::Command
+            && (!cx.file.is_root_guide()
+                || (claim.pattern == Pattern::Command && commands.is_mostly_foreign()))
         {
             grade.unbind();
         }

@@ -80,6 +80,11 @@ impl ContextFile {
         matches!(self.kind, FileKind::Instructions | FileKind::Config(_))
     }
 
+    /// Every agent in the repository obeys it, wherever it came from.
+    pub(crate) fn is_root_guide(&self) -> bool {
+        self.is_guide() && self.home.is_empty()
+    }
+
     /// Skills, subagents and the files that a tool ships to its users often describe other projects,
     /// so less can be proved of them.
     pub(crate) fn may_describe_other_projects(&self) -> bool {

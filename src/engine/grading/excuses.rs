@@ -66,7 +66,7 @@ const CUES: &[(Cue, &[Pattern], Effect, &str)] = &[
     (Cue::Instruction, &[Count], Excuses, "it is an instruction, a condition or an example"),
     (Cue::Ordinal, &[Count], Excuses, "the number is part of a name"),
     (Cue::OtherCount, &[Count], Excuses, "it tells of another time"),
-    (Cue::Casing, &[Path, Symbol], Warns, "it shows how names are spelt"),
+    (Cue::Casing, &[Path, Symbol, Name], Warns, "it shows how names are spelt"),
     (Cue::Illustration, REFERENCES, Illustrates, EXAMPLE),
     (Cue::Plan, NAMES_AND_COMMANDS, Doubts, PLAN),
     (Cue::Plan, VERSIONS, Illustrates, PLAN),
@@ -119,6 +119,8 @@ pub(crate) fn excuse(wording: &Wording, pattern: Pattern, was_true: bool) -> Opt
         Some(LOGGED)
     } else if pattern == Path && signs::is_in_diffstat(document, span) {
         Some(OUTPUT)
+    } else if !was_true && ADDRESSES.contains(&pattern) && signs::is_quoted(document, span) {
+        Some("it stands in a quoted sample of prose")
     } else if signs::is_crossed_out(document, span) {
         Some("it is struck out, or marked as wrong")
     } else if (VERSIONS.contains(&pattern) && signs::is_beside_arrow(document, span))

@@ -20,6 +20,9 @@ pub(crate) fn is_faint(
         "names-successor" | "rewritten" | "from-its-package" | "written-again" | "foreign-file" => {
             true
         }
+        "shown-in-a-block" => true,
+        // Words that nobody here can read may have been changed to say that it is gone.
+        "unknown-language" => matches!(grade.standing, Standing::Recast | Standing::Reworded),
         "dated" => !is_guide || signs::is_archived(document),
         "doubtful-wording" | "sample" => !is_guide,
         _ => !is_guide && matches!(pattern, Pattern::Name | Pattern::Symbol | Pattern::List),

@@ -241,7 +241,13 @@ pub static RULES: &[Rule] = &[
         summary: "another line of the file calls it optional",
         applies: |_| false,
     },
-    // `foreign` gives this one, as it takes the file's other claims.
+    // `foreign` gives these two, as they take the file and its other claims.
+    Rule {
+        id: "shown-in-a-block",
+        confidence: Likely,
+        summary: "a block of a rule, a skill or a subagent may show sample input or output",
+        applies: |_| false,
+    },
     Rule {
         id: "foreign-file",
         confidence: Likely,
@@ -336,12 +342,7 @@ impl Grade {
         }
     }
 
-    /// Takes the claim for a chance match in a file about some other project.
-    pub(crate) fn disown(&mut self) {
-        self.set_rule("foreign-file");
-    }
-
-    pub(super) fn set_rule(&mut self, id: &str) {
+    pub(crate) fn set_rule(&mut self, id: &str) {
         self.rule = RULES.iter().find(|rule| rule.id == id).unwrap_or(self.rule);
     }
 }

@@ -153,6 +153,18 @@ pub(super) fn is_crossed_out(document: &Document, span: &Span) -> bool {
         || marked.contains(['❌', '🚫', '⛔', '✗'])
 }
 
+/// Whether quotation marks of its paragraph stand around it.
+pub(super) fn is_quoted(document: &Document, span: &Span) -> bool {
+    let line = document.line_at(span.start);
+    let paragraph = document.whole_lines(line.block.clone());
+    let start = paragraph.start.max(span.start.saturating_sub(4 * REACH));
+    let before = document.slice(&(document.content().ceil_char_boundary(start)..span.start));
+    let marks = before.split('`').step_by(2);
+    let marks = marks.flat_map(|prose| prose.matches(['"', '“', '”']));
+    // In HTML, the marks belong to an attribute.
+    line.zone == Zone::Prose && marks.count() % 2 == 1 && !before.ends_with('"')
+}
+
 /// Whether an arrow stands beside it, as between an old value and a new one.
 pub(super) fn is_beside_arrow(document: &Document, span: &Span) -> bool {
     let (before, after) = document.sentence(span);

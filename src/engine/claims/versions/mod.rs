@@ -276,10 +276,9 @@ impl<'c> Context<'c> {
                 ));
             }
             None if self.is_plain(false) && !self.is_in_remark() && !self.is_in_title() => {
-                // What never was true needs a place that can only be about this project's versions.
-                let is_entry =
-                    self.cx.file.is_guide() && self.mention.line.span.len() <= MAX_UNBOUND_BYTES;
-                let binding = match !is_entry || self.was_written_ahead(file, fix.as_deref()) {
+                let binding = match self.mention.line.span.len() > MAX_UNBOUND_BYTES
+                    || self.was_written_ahead(file, fix.as_deref())
+                {
                     true => Binding::Unbound,
                     false => Binding::Statement,
                 };

@@ -227,7 +227,9 @@ fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option
     // Where releases are numbered by a tag or a tool, the manifest keeps the number that it began with.
     let is_unkept = written.starts_with("0.0.0")
         || (package.private && ["0.0.1", "0.1.0", "1.0.0"].contains(written));
-    let verdict = if is_certain && !is_unkept {
+    // Elsewhere, it is as often the version of the text, or of what that was written for.
+    let is_central = context.cx.file.is_root_guide();
+    let verdict = if is_certain && is_central && !is_unkept {
         let agreed = |facts: &Facts| {
             facts
                 .package_at(&package.manifest)
@@ -237,7 +239,7 @@ fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option
     } else {
         // A whole version at the top of the file, which was the package's, is no chance.
         let is_title = mention.number.0.len() == 3 && mention.line.number <= OPENING_LINES;
-        let binding = if is_title {
+        let binding = if is_title && is_central {
             Binding::Exact
         } else {
             Binding::Loose

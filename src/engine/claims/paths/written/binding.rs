@@ -9,6 +9,7 @@ use crate::engine::grading::Binding;
 use crate::engine::history::{Fate, Removal};
 use crate::engine::known::files;
 use crate::engine::path;
+use crate::engine::text::is_one_of;
 
 impl PathCheck<'_> {
     /// How many words its name has.
@@ -63,6 +64,9 @@ impl PathCheck<'_> {
                     && !call.words[0]
                         .starts_with(|c: char| c.is_ascii_lowercase() || "./$".contains(c)) =>
             {
+                Binding::Sample
+            }
+            Source::Argument(call) if is_one_of(call.words[0], "import from require") => {
                 Binding::Sample
             }
             Source::Operand(_) | Source::Argument(_) if is_deleted() && self.is_sample_input() => {

@@ -265,8 +265,10 @@ impl PathCheck<'_> {
             Source::Operand(_) | Source::Argument(_)
         );
         let has_left = |new: &String| path::below(&meant.base, new).is_none();
-        let is_out_of_reach =
-            is_run && !text.starts_with("../") && removed.successor.as_ref().is_some_and(has_left);
+        // Nor is it any longer one of the files that a folder's guide lists by name.
+        let is_listed = self.is_one_word() && !meant.base.is_empty() && meant.base == cx.file.home;
+        let is_out_of_reach = ((is_run && !text.starts_with("../")) || is_listed)
+            && removed.successor.as_ref().is_some_and(has_left);
         if self.may_be_output() || is_out_of_reach {
             falsehood.withdraw_fix();
         }
