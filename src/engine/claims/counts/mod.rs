@@ -24,6 +24,7 @@ use super::{Claim, Fact, FileContext, Verdict};
 use crate::engine::document::Document;
 use crate::engine::finding::Pattern;
 use crate::engine::grading::{Binding, Falsehood};
+use crate::engine::known::files::is_test_folder;
 use crate::engine::repo::Entry;
 use crate::engine::text::Span;
 
@@ -259,6 +260,10 @@ impl Counter<'_> {
                     listing.measure.is_declared() || self.only_members_changed(age, listing);
                 let is_sure = listing.measure.is_declared()
                     || (is_clear && has_no_helpers && mention.number >= TELLING);
+                // Tests often come one to a file, so a count of them also matches a listing without them.
+                let counts_tests = (mention.noun.modifiers.iter())
+                    .any(|word| is_among("test spec", &word.to_lowercase()))
+                    && !listing.place.split('/').any(is_test_folder);
                 let falsehood = Falsehood::since(step, &listing.place, evidence)
                     .bound(if is_sure {
                         Binding::Exact
@@ -266,7 +271,7 @@ impl Counter<'_> {
                         Binding::Loose
                     })
                     .fixed(
-                        (is_clear && has_no_helpers)
+                        (is_clear && has_no_helpers && !counts_tests)
                             .then(|| corrected(self.cx.document, mention, listing.today))
                             .flatten(),
                     );
