@@ -247,16 +247,15 @@ pub(crate) fn claims(
 fn grade_together(cx: &FileContext, claims: &mut [Claim]) {
     let (mut certain, mut excused) = (Vec::new(), Vec::new());
     for claim in claims {
-        let text = cx.document.slice(&claim.span);
         match (&claim.verdict, &mut claim.grade) {
             (Verdict::False(falsehood), Some(grade)) if grade.is_certain() => {
-                certain.push((text, &**falsehood, grade));
+                certain.push((&claim.span, &**falsehood, grade));
             }
-            (Verdict::NotAClaim(reason), _) => excused.push((text, *reason)),
+            (Verdict::NotAClaim(reason), _) => excused.push((&claim.span, *reason)),
             _ => {}
         }
     }
-    grading::lower_among(&cx.history, cx.file.path(), certain, excused.into_iter());
+    grading::lower_among(&cx.history, cx.document, certain, excused.into_iter());
 }
 
 /// Any text may be a name, so one that another kind has settled is not reported as a name too.
@@ -319,6 +318,7 @@ fn grade(cx: &FileContext, claim: &mut Claim) {
         &claim.span,
         claim.pattern,
         falsehood,
+        cx.file.is_guide(),
     ) {
         Ok(grade) => {
             // Only the lack of a word of guidance shows that a line is a bare entry.

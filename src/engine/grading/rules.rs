@@ -238,7 +238,7 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "optional-elsewhere",
         confidence: Likely,
-        summary: "another line of the file calls it optional",
+        summary: "another line calls it optional, or several entries of its diagram",
         applies: |_| false,
     },
     // `foreign` gives these two, as they take the file and its other claims.
@@ -354,6 +354,7 @@ pub(crate) fn grade(
     span: &Span,
     pattern: Pattern,
     falsehood: &Falsehood,
+    is_guide: bool,
 ) -> Result<Grade, &'static str> {
     let phrase = falsehood.phrase.as_ref().unwrap_or(span);
     let standing = falsehood.step.map_or(Standing::Afterwards, |step| {
@@ -389,7 +390,8 @@ pub(crate) fn grade(
         coverage: wording.coverage(document.slice(phrase)),
         doubt: None,
     };
-    case.doubt = doubt(&wording, pattern, standing, case.was_replaced());
+    // A skill that says "create `x`" will do so again, wherever the last one went.
+    case.doubt = doubt(&wording, pattern, standing, is_guide && case.was_replaced());
     let rule = RULES.iter().find(|rule| (rule.applies)(&case));
     let rule = rule.ok_or("no rule grades it")?;
     if let Some(reason) = case.why_no_claim(rule) {

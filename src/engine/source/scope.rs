@@ -27,7 +27,8 @@ impl Scope {
             Some(FileType::Data) => name != "CMakeLists.txt",
             _ => extension.is_none() && name.ends_with("rules"),
         };
-        if is_prose_or_data || name.contains("-lock.") {
+        // Our own config names what it dismisses.
+        if is_prose_or_data || name.contains("-lock.") || file == ".github/acs.yml" {
             return None;
         }
         let folders = || path::parent(file).split('/');

@@ -276,7 +276,10 @@ impl<'c> Context<'c> {
                 ));
             }
             None if self.is_plain(false) && !self.is_in_remark() && !self.is_in_title() => {
-                let binding = match self.mention.line.span.len() > MAX_UNBOUND_BYTES
+                // One module may differ from the project, or be a sample.
+                let is_near = self.folders().iter().any(|it| it == path::parent(file));
+                let binding = match !is_near
+                    || self.mention.line.span.len() > MAX_UNBOUND_BYTES
                     || self.was_written_ahead(file, fix.as_deref())
                 {
                     true => Binding::Unbound,
