@@ -23,6 +23,8 @@ pub(crate) fn is_faint(
         "shown-in-a-block" => true,
         // Words that nobody here can read may have been changed to say that it is gone.
         "unknown-language" => matches!(grade.standing, Standing::Recast | Standing::Reworded),
+        // An older version that was written on purpose mostly says which release brought something.
+        "written-afterwards" if pattern == Pattern::Version => true,
         "dated" => !is_guide || signs::is_archived(document),
         "doubtful-wording" | "sample" => !is_guide,
         _ => !is_guide && matches!(pattern, Pattern::Name | Pattern::Symbol | Pattern::List),

@@ -137,6 +137,13 @@ impl Counter<'_> {
             Verdict::False(_) if lookalike::counts_list_below(self.cx.document, mention) => {
                 return claim(Verdict::NotAClaim(LIST_BELOW));
             }
+            // "All 33 trials" in a sentence about something else may tell of the time when there were 33.
+            Verdict::False(falsehood)
+                if falsehood.binding == Binding::Exact
+                    && (tie == Tie::Loose || (tie != Tie::Named && noun.kind == Kind::Other)) =>
+            {
+                falsehood.bound(Binding::Loose).into()
+            }
             verdict => verdict,
         };
         let is_comparable = mention.precision == Precision::Exact

@@ -3,15 +3,18 @@
 use super::{lookup, shape};
 use crate::engine::grading::{self, Binding, Falsehood};
 use crate::engine::history::{Fate, Removal};
+use crate::engine::known::files::is_markdown;
 use crate::engine::path;
 use crate::engine::repo::{Change, ChangeKind, sorted_under};
 use crate::engine::repo_context::RepoContext;
+use crate::engine::text::find_whole;
 
 pub(crate) const SCRATCH: &str = "it is a scratch file or folder that comes and goes";
 /// What was removed this often is a scratch file or area.
 const REMOVALS_OF_SCRATCH: usize = 3;
 /// Among more files in one folder, nothing shows that none took over the job of a deleted one.
 const MAX_HEIRS: usize = 500;
+const MAX_WORKFLOWS: usize = 100;
 /// Names that people give to working notes, which are deleted when the work is done.
 const NOTES: [&str; 10] = [
     "wip", "todo", "scratch", "tmp", "temp", "plan", "plans", "notes", "progress", "handoff",
@@ -82,6 +85,7 @@ impl RemovedPath {
                 && (is_note
                     || is_state
                     || is_emptied_tray(cx, &removal)
+                    || is_awaited(cx, old)
                     || cx.history.times_removed(&removal, 2) > 1),
             successor,
             like,
@@ -121,6 +125,17 @@ fn same_module(cx: &RepoContext, removal: &Removal) -> Option<String> {
     });
     // Its `mod.rs` or `index.ts` is only one of the pieces.
     (was_split && tree.is_folder(stem)).then(|| stem.to_owned())
+}
+
+/// Whether it is a document that CI still looks for, as it does for the note that each release uses up.
+/// A pull request has no history in which to see it come and go.
+fn is_awaited(cx: &RepoContext, old: &str) -> bool {
+    let names_it = |file: &str| {
+        let text = cx.facts.text(file);
+        text.is_some_and(|text| find_whole(&text, old).next().is_some())
+    };
+    let workflows = cx.tree.under(".github/workflows").iter();
+    is_markdown(old) && workflows.take(MAX_WORKFLOWS).any(|it| names_it(&it.path))
 }
 
 /// Whether `new` is only one piece of the package that `old` became, and not the way into it.
