@@ -273,7 +273,7 @@ fn headline(gap: &Gap, name: fn(&str) -> String, words: fn(&str) -> String) -> S
             None => format!("{path} is still there; {source} was deleted{after}"),
         },
         None if gap.state == State::Generated => format!("{path} and {source} differ; {agreement}"),
-        None if matches!(gap.state, State::Unsure | State::Rewritten) => {
+        None if matches!(gap.state, State::Unsure | State::Rewritten | State::Waiting) => {
             format!("{source} was edited{after}, and {path} was not edited alike")
         }
         None => format!("{path} is behind {source}; {agreement}"),

@@ -242,7 +242,10 @@ pub(super) fn hold_for_every_source(lags: &mut [Lag]) {
     for lag in &*lags {
         for difference in &lag.differences {
             if let (Some(Hold::Unsure(sign)), Some(side)) = (&difference.hold, difference.leader)
-                && matches!(sign, Sign::LeftOut | Sign::NeverKept | Sign::Selective)
+                && matches!(
+                    sign,
+                    Sign::LeftOut | Sign::NeverKept | Sign::Reverted | Sign::Selective
+                )
             {
                 let entry = |line| {
                     let (path, source) = (lag.paths[1 - side].clone(), lag.paths[side].clone());

@@ -11,7 +11,7 @@ use super::replay::{Hunk, Replay, filled};
 use super::wording::Source;
 use super::{
     Agreement, Difference, Excerpt, Hold, Kind, Lag, Mend, Sign, Survey, adapted, blocks, intent,
-    skills, wording,
+    reverts, skills, wording,
 };
 use crate::engine::known::tools::{FileKind, classify};
 use crate::engine::merge::{has_words, is_most_lost};
@@ -32,7 +32,7 @@ const MOST_POINTER_WORDS: usize = 25;
 const MOST_POINTER_LINES: usize = 30;
 
 pub(super) struct State {
-    age: usize,
+    pub age: usize,
     texts: [Arc<Text>; 2],
     pub is_committed: bool,
 }
@@ -429,6 +429,7 @@ fn by_lines(
         intent::refers_to(paths[side], texts[1 - side])
             && earlier.all(|text| is_same(&text, &first.texts[1 - side]))
     });
+    reverts::mark(past, paths, states, &mut places);
     evidence::weigh(&mut places, states, is_referred, kind);
     let is_entangled = [0, 1].map(|side| {
         (places.iter()).any(|it| it.leader == side && it.sign == Some(Sign::Entangled))

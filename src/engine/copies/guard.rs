@@ -1,6 +1,7 @@
-//! The last guard of a sync: no copy loses words that both had and that the other still has.
+//! The last guard of a sync: no copy loses words that both had and that the other still has,
+//! and none gets a line that it has already.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::intent::Sign;
 use super::own_lines::BORROWED_WORDS;
@@ -12,7 +13,8 @@ use crate::engine::text::{Span, Text};
 /// So many words in a row are the same passage wherever they stand. Fewer count only in a line that is new.
 const PASSAGE: usize = 4;
 
-/// Holds all that a copy has for the other, if carrying what can be carried would take such words away.
+/// Holds all that a copy has for the other, if carrying what can be carried would take such words away,
+/// or double a line.
 pub(super) fn protect(past: &Past, lag: &mut Lag) {
     for leader in 0..2 {
         let is_plain = |it: &Difference| it.leader == Some(leader) && it.hold.is_none();
@@ -23,7 +25,9 @@ pub(super) fn protect(past: &Past, lag: &mut Lag) {
         let optional = |it: &Difference| sign(it).filter(|sign| *sign != Sign::Entangled);
         let can_be_taken = |it: &Difference| is_plain(it) || optional(it).is_some();
         let is_any_optional = lag.differences.iter().any(|it| optional(it).is_some());
-        if loses_words(past, lag, leader, 1, &can_be_taken) == Some(true) {
+        if loses_words(past, lag, leader, 1, &can_be_taken) == Some(true)
+            || doubles_a_line(past, lag, leader, &can_be_taken) == Some(true)
+        {
             for difference in lag.differences.iter_mut().filter(|it| can_be_taken(it)) {
                 difference.hold_for(Hold::Unsure(Sign::Entangled));
             }
@@ -79,6 +83,41 @@ fn loses_words(
             |run: &[String]| length == PASSAGE || removed.iter().any(|line| line == run);
         (new.iter().flat_map(|line| line.windows(length))).any(|run| gone.contains(run))
             || (whole.windows(length)).any(|run| gone.contains(run) && is_passage(run))
+    }))
+}
+
+/// Whether the copy would have a line more often than either has it now, its spacing aside.
+fn doubles_a_line(
+    past: &Past,
+    lag: &Lag,
+    leader: usize,
+    is_carried: &dyn Fn(&Difference) -> bool,
+) -> Option<bool> {
+    let mut splices: Vec<(Span, &str)> = Vec::new();
+    for difference in lag.differences.iter().filter(|it| is_carried(it)) {
+        if let Mend::Splice(own) = &difference.mends[1 - leader] {
+            splices.extend(own.iter().map(|(at, new)| (at.clone(), new.as_str())));
+        }
+    }
+    splices.first()?;
+    let source = past.text(0, &lag.paths[leader])?;
+    let copy = past.text(0, &lag.paths[1 - leader])?;
+    let after = Text::decode(copy.splice(&splices));
+    let [source, copy, after] = [&*source, &*copy, &after].map(|text| {
+        let mut counts: FxHashMap<Vec<&str>, usize> = FxHashMap::default();
+        for line in text
+            .as_str()
+            .lines()
+            .filter(|it| words(it).count() >= PASSAGE)
+        {
+            *counts.entry(line.split_whitespace().collect()).or_default() += 1;
+        }
+        counts
+    });
+    Some(after.iter().any(|(line, times)| {
+        [&source, &copy]
+            .iter()
+            .all(|it| it.get(line).is_some_and(|had| had < times))
     }))
 }
 

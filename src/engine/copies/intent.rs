@@ -79,6 +79,8 @@ pub(crate) enum Sign {
     Contested,
     /// It has a relative path that leads nowhere from the other copy.
     Linked,
+    /// The copies differed in just this way before.
+    Reverted,
     Cut,
     Doubled,
     /// It shares lines or a commit with an edit that has a sign.
@@ -107,6 +109,7 @@ impl fmt::Display for Sign {
             Self::Selective => "history does not show that every skill goes to both folders",
             Self::Contested => "the other copy has its own version of a line",
             Self::Linked => "a path in it leads nowhere from the other copy",
+            Self::Reverted => "it brings back a difference that the two had before",
             Self::Cut => "it cuts much text, which one tool may get elsewhere",
             Self::Doubled => "it adds more text than the file had",
             Self::Attached => "it cannot be parted from another edit that may be meant",

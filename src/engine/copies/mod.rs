@@ -12,6 +12,7 @@ mod likeness;
 mod own_lines;
 mod past;
 mod replay;
+mod reverts;
 mod skills;
 mod wording;
 

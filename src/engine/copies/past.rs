@@ -43,6 +43,25 @@ impl<'a> Past<'a> {
             }
             has_parent
         };
+        self.changed_at((from..).take_while(has_parent), paths)
+    }
+
+    /// The same within so many commits. It never asks a shallow clone for more.
+    pub(super) fn shortly_before(
+        &self,
+        from: usize,
+        paths: [&str; 2],
+        commits: usize,
+    ) -> impl Iterator<Item = usize> {
+        let has_parent = move |&age: &usize| self.repo.commit(age + 1).is_some();
+        self.changed_at((from..from + commits).take_while(has_parent), paths)
+    }
+
+    fn changed_at(
+        &self,
+        steps: impl Iterator<Item = usize>,
+        paths: [&str; 2],
+    ) -> impl Iterator<Item = usize> {
         let touches = |changes: &[Change], path: &str| {
             let own = changes.binary_search_by(|change| change.path.as_str().cmp(path));
             own.is_ok() || !sorted_under(changes, path, |change| &change.path).is_empty()
@@ -53,8 +72,7 @@ impl<'a> Past<'a> {
                 || (self.repo.changes(age))
                     .is_none_or(|changes| paths.iter().any(|path| touches(changes, path)))
         };
-        let steps = (from..).take_while(has_parent).filter(matters);
-        steps.map(|age| age + 1)
+        steps.filter(matters).map(|age| age + 1)
     }
 
     /// Whether the oldest commit at hand is known to be the first.

@@ -53,10 +53,14 @@ pub(crate) fn untangle(whole: &Region, base: &[&str], sides: [&[&str]; 2]) -> Op
             None => parts.push(cell),
         }
     }
-    let written = |side: usize| -> FxHashSet<&str> {
+    // A line that both wrote, however each spaced it, would come out twice.
+    let written = |side: usize| -> FxHashSet<Vec<&str>> {
         let own = parts.iter().filter(|it| it.changed == Changed::Only(side));
         let lines = own.flat_map(|it| &sides[side][it.sides[side].clone()]);
-        lines.copied().filter(|line| has_words(line)).collect()
+        let worded = lines.filter(|line| has_words(line));
+        worded
+            .map(|line| line.split_whitespace().collect())
+            .collect()
     };
     // What is added beside lines that the other side removed may have belonged to them.
     let growth = |part: &Region| match part.changed {

@@ -22,6 +22,9 @@ pub(super) struct Carrier<'a> {
     files: BTreeMap<String, Option<Vec<u8>>>,
     /// For each of them, the copy that its change came from, and whether it was taken whole.
     sources: BTreeMap<String, (String, bool)>,
+    /// The pairs between which something was carried. What is held between them after that is our
+    /// own doing and was never shown, so `--take` does not settle it.
+    mended: BTreeSet<[String; 2]>,
     /// What could not be copied, with the cause.
     pub notes: BTreeSet<String>,
 }
@@ -34,6 +37,7 @@ impl<'a> Carrier<'a> {
             barred,
             files: BTreeMap::new(),
             sources: BTreeMap::new(),
+            mended: BTreeSet::new(),
             notes: BTreeSet::new(),
         }
     }
@@ -51,8 +55,10 @@ impl<'a> Carrier<'a> {
             for lag in &lags {
                 let is_outdated = |path: &String| written.iter().any(|it| meets(it, path));
                 if !lag.paths.iter().any(is_outdated) {
+                    let is_first = !self.mended.contains(&lag.paths);
                     for side in 0..2 {
-                        if self.mend(&state, lag, side)? {
+                        if self.mend(&state, lag, side, is_first)? {
+                            self.mended.insert(lag.paths.clone());
                             written.push(&lag.paths[side]);
                         }
                     }
@@ -68,14 +74,20 @@ impl<'a> Carrier<'a> {
     }
 
     /// Gives this side what the other has for it. Returns whether there was anything.
-    fn mend(&mut self, state: &dyn Repo, lag: &Lag, side: usize) -> Result<bool, Error> {
+    fn mend(
+        &mut self,
+        state: &dyn Repo,
+        lag: &Lag,
+        side: usize,
+        is_first: bool,
+    ) -> Result<bool, Error> {
         let (path, source) = (&lag.paths[side], &lag.paths[1 - side]);
         let taken = self.options.taken(lag);
         let due = lag.differences.iter().filter(|it| {
             let is_ready = (it.successor.as_ref()).is_none_or(|new| state.tree().contains(new));
             match it.hold {
                 None => it.leader == Some(1 - side) && is_ready,
-                Some(_) => self.options.chosen(lag, it) == Some(1 - side),
+                Some(_) => is_first && self.options.chosen(lag, it) == Some(1 - side),
             }
         });
         let mends = due.map(|it| match is_entangled(it) {

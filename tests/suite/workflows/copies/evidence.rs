@@ -409,3 +409,74 @@ fn text_that_is_saved_oddly_is_not_called_gone_or_in_step() {
     let run = copies(&repo, "status", 0);
     assert_has(&(run.stdout + &run.stderr), &["not compared", "NUL"]);
 }
+
+#[test]
+fn an_edit_that_brings_back_an_earlier_difference_is_for_a_person() {
+    let with_door = rules() + DOOR;
+    let warm = rules().replace("zone 2 cool", "zone 2 warm");
+    for (own, theirs, again) in [
+        (rules(), with_door.clone(), rules()),
+        (rules(), with_door.clone(), rules() + "- Wear gloves.\n"),
+        (with_door.clone(), rules(), with_door.clone()),
+        (rules(), warm, rules()),
+    ] {
+        let repo = TestRepo::with(&[(AGENTS, &own), (CLAUDE, &theirs)]);
+        repo.commit_files(&[(AGENTS, &theirs)]);
+        repo.commit_files(&[(AGENTS, &again)]);
+        assert_held(&repo, "brings back a difference");
+        copies(&repo, "sync --take AGENTS.md", 0);
+        assert_eq!(repo.read(CLAUDE), again);
+    }
+    let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &with_door)]);
+    repo.commit_files(&[(AGENTS, &with_door)]);
+    replace(&repo, AGENTS, "Shut the door", "Shut the door now");
+    assert_eq!(differences(&repo), ["behind CLAUDE.md"]);
+}
+
+#[test]
+fn a_line_that_both_added_with_other_spacing_is_never_doubled() {
+    let [narrow, wide] = [
+        "Gate: run all the checks\n",
+        "Gate:    run all the checks\n",
+    ];
+    let last = "- Rule 12 keeps zone 12 cool.\n";
+    let ours = rules().replace(last, &format!("{narrow}{last}"));
+    let beside = rules().replace(last, &format!("{wide}{}", laws(2)));
+    let apart = rules().replacen("- Rule 3", &format!("{wide}- Rule 3"), 1);
+    for (theirs, state) in [(beside, "conflict"), (apart, "unsure")] {
+        for taken in [AGENTS, CLAUDE] {
+            let repo = twins();
+            repo.commit_files(&[(AGENTS, &ours), (CLAUDE, &theirs)]);
+            let found = differences(&repo);
+            assert!(found[0].starts_with(state), "{found:?}");
+            let shown = copies(&repo, "status --verbose", 1).stdout;
+            repo.acs(&["copies", "sync", "--take", taken]);
+            for (file, before) in [(AGENTS, &ours), (CLAUDE, &theirs)] {
+                let after = repo.read(file);
+                assert_eq!(after.matches("Gate:").count(), 1, "{after}");
+                let gone = before.lines().filter(|it| !after.contains(it));
+                assert_has(&shown, &Vec::from_iter(gone));
+            }
+        }
+    }
+}
+
+#[test]
+fn take_does_not_settle_a_conflict_that_its_own_write_makes() {
+    let repo = twins();
+    let last = "- Rule 12 keeps zone 12 cool.\n";
+    replace(&repo, AGENTS, last, &format!("- Ask Codex first.\n{last}"));
+    replace(
+        &repo,
+        CLAUDE,
+        last,
+        "- Ask Haiku about it.\n- Wear gloves.\n",
+    );
+    repo.commit("Edit both");
+    assert_eq!(differences(&repo), ["unsure AGENTS.md", "unsure CLAUDE.md"]);
+    copies(&repo, "sync --take AGENTS.md", 1);
+    assert_has(
+        &repo.read(CLAUDE),
+        &["Ask Codex", "Ask Haiku", "Wear gloves"],
+    );
+}
