@@ -325,11 +325,7 @@ fn steps<'a>(checked: &CheckedFile<'a>) -> Steps<'a> {
     let truths = truths.map(|it| (it.span.clone(), it.pattern));
     let falsehoods = all.filter(|it| it.verdict.is_false());
     let falsehoods = falsehoods.map(|it| it.span.clone());
-    Steps::new(
-        &checked.file.document,
-        truths.collect(),
-        falsehoods.collect(),
-    )
+    Steps::new(checked.file, truths.collect(), falsehoods.collect())
 }
 
 fn finding(

@@ -106,3 +106,13 @@ fn a_printed_command_finds_its_line_when_a_twin_has_taken_its_number() {
         assert_eq!(repo.read("CLAUDE.md"), second);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_dangling_symlink_is_offered_no_edit_of_its_line() {
+    let repo = TestRepo::with(&[("AGENTS.md", "Be brief.\n")]);
+    std::os::unix::fs::symlink("docs/guide.md", repo.path().join("CLAUDE.md")).unwrap();
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "this symlink leads nowhere");
+    assert!(!report.contains("accept CLAUDE.md:1"), "{report}");
+}

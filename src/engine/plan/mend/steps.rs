@@ -3,8 +3,9 @@
 use super::reach::Reach;
 use super::twins::{drawn_twin, has_twin};
 use super::{Mend, PLACEHOLDER, Part, drawing};
-use crate::engine::document::Document;
+use crate::engine::discovery::ContextFile;
 use crate::engine::finding::{Finding, LeadKind, Need, Pattern, Proof, Sequel};
+use crate::engine::known::tools::Format;
 use crate::engine::text::Span;
 
 /// One way to finish a finding.
@@ -28,17 +29,20 @@ fn own_words(how: fn(String) -> Mend) -> Step {
 /// Chooses the steps for the findings of one file.
 pub(crate) struct Steps<'d> {
     reach: Reach<'d>,
+    /// A symlink has no lines to edit.
+    is_symlink: bool,
 }
 
 impl<'d> Steps<'d> {
     /// `truths` are in order.
     pub(crate) fn new(
-        document: &'d Document,
+        file: &'d ContextFile,
         truths: Vec<(Span, Pattern)>,
         falsehoods: Vec<Span>,
     ) -> Self {
         Self {
-            reach: Reach::new(document, truths, falsehoods),
+            reach: Reach::new(&file.document, truths, falsehoods),
+            is_symlink: file.config_format() == Some(Format::Link),
         }
     }
 
@@ -52,7 +56,7 @@ impl<'d> Steps<'d> {
         );
         match &finding.need {
             Some(Need::Executable(_) | Need::Entries) => return Vec::new(),
-            _ if finding.managed_by.is_some() => return Vec::new(),
+            _ if self.is_symlink || finding.managed_by.is_some() => return Vec::new(),
             Some(Need::Members(_)) if is_suggested => {}
             Some(Need::Members(lines)) if lines.is_empty() => steps.push(own_words(Mend::Line)),
             Some(Need::Members(lines)) => steps.push(Mend::AddLines(lines.clone()).into()),
