@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::{Dependency, Ecosystem, Facts, Package, scan};
+use crate::engine::glob::Glob;
 use crate::engine::path;
 use crate::engine::text::span_of;
 
@@ -65,7 +66,56 @@ impl Facts<'_> {
 
     /// `None` without a lock file, or where it holds several versions and does not say whose they are.
     pub(crate) fn locked(&self, package: &Package, dependency: &Dependency) -> Option<Locked> {
-        path::ancestors(&package.folder).find_map(|folder| {
+        self.locked_from(&package.folder, package, dependency)
+    }
+
+    /// As [`Self::locked`], but a member's own lock file is passed over where its workspace has one.
+    pub(crate) fn locked_by_workspace(
+        &self,
+        package: &Package,
+        dependency: &Dependency,
+    ) -> Option<Locked> {
+        let has_lock = |folder: &&str| {
+            let names = lock_files(package.ecosystem).iter();
+            names
+                .filter_map(|(name, _)| path::join(folder, name))
+                .any(|file| self.has_file(&file))
+        };
+        let mut above = path::ancestors(&package.folder).filter(has_lock);
+        let root = above.find(|folder| self.is_member(package, folder));
+        self.locked_from(root.unwrap_or(&package.folder), package, dependency)
+    }
+
+    fn is_member(&self, package: &Package, root: &str) -> bool {
+        let member = path::below(root, &package.folder).unwrap_or_default();
+        let names = |written: &str| {
+            let written = written.trim_start_matches("./").trim_end_matches('/');
+            Glob::new(written).is_ok_and(|glob| glob.matches(member))
+        };
+        self.packages_in(root).into_iter().any(|workspace| {
+            let members = || workspace.members.iter();
+            let data = self.data(&workspace.manifest).unwrap_or_default();
+            let lists = [
+                &data["workspace"]["exclude"],
+                &data["tool"]["uv"]["workspace"]["exclude"],
+            ];
+            let excluded = lists.into_iter().filter_map(|it| it.as_array()).flatten();
+            let mut excluded = excluded
+                .filter_map(|it| it.as_str())
+                .chain(members().filter_map(|it| it.strip_prefix('!')));
+            workspace.ecosystem == package.ecosystem
+                && members().any(|it| !it.starts_with('!') && names(it))
+                && !excluded.any(names)
+        })
+    }
+
+    fn locked_from(
+        &self,
+        start: &str,
+        package: &Package,
+        dependency: &Dependency,
+    ) -> Option<Locked> {
+        path::ancestors(start).find_map(|folder| {
             let member = path::below(folder, &package.folder).unwrap_or_default();
             let mut formats = lock_files(package.ecosystem).iter();
             formats.find_map(|(name, search)| {

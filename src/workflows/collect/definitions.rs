@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Captures, Regex};
 
 use super::found::Definition;
 use super::{is_one_of, pattern, strings};
@@ -12,6 +12,8 @@ use crate::engine::source::code_lines;
 const MAX_LINE_BYTES: usize = 300;
 const NOT_NAMES: &str = "if for foreach while switch catch return else match new await throw \
     function func fn super this using lock when yield case defer go assert in of is not and or unquote";
+/// Languages in which every definition has a keyword, so that the shape of one is a call.
+const WITH_KEYWORDS: &str = "rs go py rb ex exs kt kts";
 
 static BY_KEYWORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -32,14 +34,23 @@ pub(crate) fn find(file: &str, content: &str) -> Vec<Definition> {
     if matches!(path::extension(file), Some("css" | "scss" | "less")) {
         return Vec::new();
     }
+    let has_keywords = path::extension(file).is_some_and(|it| is_one_of(it, WITH_KEYWORDS));
     let define = |(index, line): (usize, &str)| {
         let line = Some(line.trim_end()).filter(|line| line.len() <= MAX_LINE_BYTES)?;
         let first_word = line.trim_start().split([' ', '(']).next()?;
         let is_statement = is_one_of(first_word, NOT_NAMES);
+        // A block that opens within the brackets is an argument.
+        let is_call = |found: &Captures| {
+            found.get(1).is_some() && line.matches('(').count() > line.matches(')').count()
+        };
         let captures = BY_KEYWORD
             .captures(line)
             .or_else(|| BY_BINDING.captures(line))
-            .or_else(|| BY_SHAPE.captures(line).filter(|_| !is_statement))?;
+            .or_else(|| {
+                BY_SHAPE
+                    .captures(line)
+                    .filter(|it| !is_statement && !has_keywords && !is_call(it))
+            })?;
         let name = captures.iter().skip(1).flatten().next()?.as_str();
         (name == "new" || !is_one_of(name, NOT_NAMES)).then(|| Definition {
             name: name.to_owned(),

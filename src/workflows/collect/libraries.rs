@@ -190,7 +190,7 @@ fn declared<'a>(search: &Search, package: &'a Package, dependency: &Dependency) 
     let locked = search
         .context
         .facts
-        .locked(package, dependency)
+        .locked_by_workspace(package, dependency)
         .map(|locked| locked.whole);
     let exact = dependency.requirement.trim_start_matches(['=', 'v', ' ']);
     // To Cargo, a bare version means that or any later one that is compatible.

@@ -14,7 +14,7 @@ use super::{Search, files, pattern};
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::external::injection;
 use crate::engine::path;
-use crate::engine::text::{Span, is_one_of};
+use crate::engine::text::{Span, is_one_of, squeeze};
 
 const MAX_CHARACTERS: usize = 500;
 const MAX_HEADING: usize = 160;
@@ -278,6 +278,8 @@ fn passage(document: &Document, lines: Range<usize>, text: String, code: Option<
         .iter()
         .rev()
         .filter(|title| !title.is_empty() && !repeats(title));
+    // The words that were cut may be those that say what the code shows.
+    let code = code.filter(|_| squeeze(&text).chars().count() <= MAX_CHARACTERS);
     Passage {
         is_item: line.item.is_some(),
         lines: lines.clone(),

@@ -245,13 +245,18 @@ impl<'d> Outline<'d> {
         let introductions = self.introductions(lines);
         for at in &introductions {
             let text = self.text(at);
-            // "Example:" leads into its code. It only stands above a paragraph that follows that.
+            // "Example:" leads into its code or list. It only stands above a paragraph that follows that.
             let mut after = document.lines[at.end..].iter();
             let next = after.find(|it| !document.line_text(it).trim().is_empty());
-            let is_spent = text.trim_end_matches(['*', '_']).ends_with([':', '：'])
-                && next.is_some_and(|it| it.zone == Zone::FenceMarker && it.number <= lines.start)
-                && document.lines[lines.start].zone == Zone::Prose
-                && document.lines[lines.start].item.is_none();
+            let first = &document.lines[lines.start];
+            let next = next.filter(|it| it.number <= lines.start);
+            let has_led = text.trim_end_matches(['*', '_']).ends_with([':', '：'])
+                && next.is_some_and(|it| it.zone == Zone::FenceMarker || it.item.is_some());
+            let is_sibling = next.is_some()
+                && !is_tag(&text)
+                && kind(document.line_text(first).trim()) == Kind::Label;
+            let is_spent =
+                (has_led || is_sibling) && first.zone == Zone::Prose && first.item.is_none();
             if is_spent {
                 note(at, true);
             } else if text.chars().count() > MAX_LEAD_IN {

@@ -62,7 +62,16 @@ impl Runner<'_> {
     pub(crate) fn commands(&self, ecosystem: Ecosystem) -> Commands {
         let folder = self.folder();
         match ecosystem {
-            JavaScript => self.javascript(),
+            JavaScript => {
+                let manager = self.javascript_manager();
+                let launcher = match manager {
+                    "pnpm" => "pnpm exec ",
+                    "yarn" => "yarn ",
+                    "bun" => "bunx ",
+                    _ => "npx ",
+                };
+                self.javascript(manager, &self.own.replacen("npx ", launcher, 1))
+            }
             Python => self.python(),
             Jvm => self.jvm(),
             Rust => self.rust(),
@@ -137,8 +146,30 @@ impl Runner<'_> {
         })
     }
 
-    fn javascript(&self) -> Commands {
-        let manager = self.first_of(&JAVASCRIPT_MANAGERS).unwrap_or("npm");
+    /// A declared manager outranks a lock file that was left behind.
+    fn javascript_manager(&self) -> &'static str {
+        let facts = &self.search.context.facts;
+        let declared = facts
+            .upwards(self.folder(), "package.json")
+            .find_map(|file| {
+                let json = facts.data(&file)?;
+                let engine = &json["devEngines"]["packageManager"];
+                let pins = [&json["packageManager"], &engine["name"], &engine[0]["name"]];
+                let name = pins
+                    .into_iter()
+                    .find_map(Value::as_str)?
+                    .split('@')
+                    .next()?;
+                ["npm", "pnpm", "yarn", "bun"]
+                    .into_iter()
+                    .find(|it| *it == name)
+            });
+        declared
+            .or_else(|| self.first_of(&JAVASCRIPT_MANAGERS))
+            .unwrap_or("npm")
+    }
+
+    fn javascript(&self, manager: &str, own: &str) -> Commands {
         let program = self.framework.split([':', ' ']).next().unwrap_or_default();
         let typed = |script: &Script| match (manager, script.name.as_str()) {
             ("npm" | "pnpm" | "yarn", "test") => format!("{manager} test"),
@@ -151,10 +182,8 @@ impl Runner<'_> {
                 Some((package, package.scripts.iter().find(is_usual)?))
             });
             return match usual {
-                Some((package, script)) => {
-                    self.by_path(&package.folder, Some(&typed(script)), self.own)
-                }
-                None => self.by_path(self.folder(), None, self.own),
+                Some((package, script)) => self.by_path(&package.folder, Some(&typed(script)), own),
+                None => self.by_path(self.folder(), None, own),
             };
         };
         for package in self.packages {
@@ -174,7 +203,7 @@ impl Runner<'_> {
             if let Some((fit, script)) = best {
                 let one = match fit.takes_a_file {
                     true => typed(script) + if manager == "npm" { " --" } else { "" },
-                    false => [self.own.to_owned()]
+                    false => [own.to_owned()]
                         .into_iter()
                         .chain(fit.flags)
                         .collect::<Vec<_>>()
@@ -193,11 +222,11 @@ impl Runner<'_> {
             configs.filter(|it| choosing_words(it.name).all(|word| words.contains(&word)));
         match configs.min_by_key(|it| choosing_words(it.name).next().is_none()) {
             Some(config) if choosing_words(config.name).next().is_some() => {
-                let own = format!("{} --config {}", self.own, quoted(config.name));
+                let own = format!("{own} --config {}", quoted(config.name));
                 self.by_path(path::parent(config.path), None, &own)
             }
-            Some(config) => self.by_path(path::parent(config.path), None, self.own),
-            None => self.by_path(self.folder(), None, self.own),
+            Some(config) => self.by_path(path::parent(config.path), None, own),
+            None => self.by_path(self.folder(), None, own),
         }
     }
 

@@ -91,6 +91,11 @@ impl<'a> Tests<'a> {
         let times = |test: &str| together.get(test).copied().unwrap_or(0);
         let is_habit = |test: &str| times(test) >= 2 && 3 * times(test) >= commits;
         let is_go = files::ecosystem(file) == Some(Ecosystem::Go);
+        // Where code is reached by its path, a like name in another tree proves nothing.
+        let needs_import = matches!(
+            files::ecosystem(file),
+            Some(Ecosystem::Python | Ecosystem::JavaScript)
+        );
         let (mut named, mut alike, mut topical) = (Vec::new(), Vec::new(), Vec::new());
         for test in &self.all {
             let path = test.file.path;
@@ -111,7 +116,8 @@ impl<'a> Tests<'a> {
                 .map(|other| files::nearness(other, path))
                 .max();
             let is_sure = nearest_rival < Some(nearness)
-                && (rivals.is_empty() || path::below(home(path), file).is_some())
+                && ((rivals.is_empty() && !needs_import)
+                    || path::below(home(path), file).is_some())
                 && !is_of_other_package(search, file, path);
             match kinship {
                 Kinship::Same if is_sure => named.push((Reverse((times(path), nearness)), path)),
@@ -126,7 +132,11 @@ impl<'a> Tests<'a> {
         tests.extend(named.into_iter().map(|(_, test)| test));
         // A name of several words is seldom another's too.
         let lines: Vec<&str> = it.reading.content.lines().collect();
-        let is_outermost = |it: &&Definition| !lines[it.line - 1].starts_with([' ', '\t']);
+        // Go's methods stand at the margin too, and many types share their names.
+        let is_outermost = |it: &&Definition| {
+            let line = lines[it.line - 1];
+            !line.starts_with([' ', '\t']) && !line.starts_with("func (")
+        };
         let names = it
             .reading
             .definitions
@@ -147,6 +157,10 @@ impl<'a> Tests<'a> {
                 let imports = is_go || imported.contains(module);
                 let uses_name = names.iter().any(|name| identifiers.contains(*name));
                 let is_own = match is_alike {
+                    true if is_only && is_go => {
+                        let mut all = it.reading.definitions.iter();
+                        all.any(|it| identifiers.contains(&it.name))
+                    }
                     true if is_only => imports || uses_name,
                     _ => imports && (uses_name || (is_only && !is_go && names.is_empty())),
                 };

@@ -257,3 +257,63 @@ fn the_runner_is_the_one_that_the_example_imports() {
     ];
     assert_commands(&files, "bun test card.test.ts", "bun test card.test.ts");
 }
+
+#[test]
+fn the_runner_is_started_by_the_projects_own_manager() {
+    for (manifest, other, launcher) in [
+        (
+            r#"{"packageManager": "pnpm@9.0.0"}"#,
+            "yarn.lock",
+            "pnpm exec",
+        ),
+        (
+            r#"{"devEngines": {"packageManager": {"name": "bun"}}}"#,
+            "LICENSE",
+            "bunx",
+        ),
+        ("{}", "yarn.lock", "yarn"),
+    ] {
+        let files = [
+            ("package.json", manifest),
+            (other, ""),
+            ("card.ts", "// charge\n"),
+            ("card.test.ts", VITEST),
+        ];
+        let command = format!("{launcher} vitest run card.test.ts");
+        assert_commands(&files, &command, &command);
+    }
+}
+
+#[test]
+fn a_like_name_or_a_shared_method_makes_no_test_of_a_file() {
+    let go = "package ui\n\nfunc NewCard() {}\n\nfunc (c *Card) HandleMsg() {} // charge\n";
+    for (file, text, test, unrelated, related) in [
+        (
+            "bench/card.py",
+            "# charge\n",
+            "shop/tests/test_card.py",
+            "import shop\n",
+            "from bench import card\n",
+        ),
+        (
+            "ui/card.go",
+            go,
+            "ui/menu_test.go",
+            "menu.HandleMsg()\n",
+            "NewCard()\n",
+        ),
+    ] {
+        for (content, expected) in [(unrelated, json!([])), (related, json!([test]))] {
+            let found = found(
+                &TestRepo::with(&[(file, text), (test, content)]),
+                &["charge a card"],
+            );
+            let mut code = found["code"].as_array().unwrap().iter();
+            assert_eq!(
+                code.find(|it| it["path"] == file).unwrap()["tests"],
+                expected,
+                "{content}"
+            );
+        }
+    }
+}

@@ -159,3 +159,58 @@ fn a_file_is_said_to_match_only_words_that_it_has() {
         &["its text matches \"array\", \"containers\""],
     );
 }
+
+#[test]
+fn a_call_is_no_definition() {
+    for (file, text) in [
+        (
+            "card.rs",
+            "fn charge() {\n    Ok(match card.next() {\n    })\n}\n",
+        ),
+        (
+            "card.js",
+            "function charge() {\n  chargeLater(function () {\n  });\n}\n",
+        ),
+        (
+            "card.py",
+            "def charge():\n    pass\nwith card(1) as it:\n    pass\n",
+        ),
+    ] {
+        let found = found(&TestRepo::with(&[(file, text)]), &["charge a card"]);
+        assert_eq!(each(&found["code"][0]["definitions"], "name"), ["charge"]);
+    }
+}
+
+#[test]
+fn a_member_has_the_versions_of_its_workspace() {
+    let lock = |version: &str| {
+        format!("version = 3\n\n[[package]]\nname = \"postbox\"\nversion = \"{version}\"\n")
+    };
+    for (workspace, version) in [
+        ("members = [\"crates/*\"]", "1.9.0"),
+        (
+            "members = [\"crates/*\"]\nexclude = [\"crates/pay\"]",
+            "1.2.0",
+        ),
+        ("members = [\"other\"]", "1.2.0"),
+    ] {
+        let repo = TestRepo::with(&[
+            ("Cargo.toml", &*format!("[workspace]\n{workspace}\n")),
+            ("Cargo.lock", &*lock("1.9.0")),
+            (
+                "crates/pay/Cargo.toml",
+                "[package]\nname = \"pay\"\n[dependencies]\npostbox = \"1\"\n",
+            ),
+            ("crates/pay/Cargo.lock", &*lock("1.2.0")),
+            (
+                "crates/pay/src/card.rs",
+                "use postbox::Courier;\nfn charge() {}\n",
+            ),
+        ]);
+        assert_eq!(
+            found(&repo, &["charge a card"])["libraries"][0]["version"],
+            version,
+            "{workspace}"
+        );
+    }
+}

@@ -239,3 +239,34 @@ fn no_passage_is_given_twice() {
         assert_lacks(&text, &["\\*\\*"]);
     }
 }
+
+#[test]
+fn code_is_not_shown_without_the_words_that_lead_into_it() {
+    let page = |filler: usize| {
+        let filler = "So it goes on. ".repeat(filler);
+        format!(
+            "Today we retry a failed invoice mail at once. {filler}One day it will be:\n\n```\nlater()\n```\n"
+        )
+    };
+    assert_has(
+        &entry_in("docs/mail.md", &page(1), "at once"),
+        &["One day", "later()"],
+    );
+    assert_lacks(
+        &entry_in("docs/mail.md", &page(40), "at once"),
+        &["later()"],
+    );
+}
+
+#[test]
+fn a_paragraph_is_not_put_under_the_label_of_its_sibling() {
+    for before in [
+        "**Cases:**\n- One\n- Two\n\n",
+        "**Cases**\n\nIt broke.\n\n**Fix:**\n",
+    ] {
+        let page = format!("## Mail\n\n{before}Retry a failed invoice mail at once.\n");
+        let entry = entry_in("docs/mail.md", &page, "at once");
+        assert_lacks(entry.lines().next().unwrap(), &["Cases"]);
+        assert_has(&entry, &["Line 3: Cases"]);
+    }
+}
