@@ -199,7 +199,7 @@ fn a_line_that_was_never_true_names_the_commit_that_wrote_it() {
     let repo = healthy(&scene, "acme/shop");
     let fork = repo.fork("contributor");
     fork.push("docs", &[("notes.txt", "before")]);
-    let guide = "# Notes\n\nSee [the guide](guide.md).\n";
+    let guide = "# Notes\n\nSee [the guide](#guide).\n";
     let culprit = fork.push("docs", &[("my docs/AGENTS.md", guide)]);
     fork.push(
         "docs",

@@ -66,7 +66,7 @@ fn a_command_still_finds_its_claim_after_fix_has_removed_a_line_above() {
 fn commands_carry_the_folder_the_options_and_quotes() {
     let repo = project("Be brief.\n", &["web/app.py"]);
     let file = "it's $HOME/notes.md";
-    repo.commit_files(&[(file, "Read [the plan](plan.md).\n")]);
+    repo.commit_files(&[(file, "Read [the plan](#plan).\n")]);
     let elsewhere = repo.path().parent().unwrap();
     for (folder, words) in [
         (&*repo.path().join("web"), "check"),
