@@ -133,7 +133,13 @@ pub(crate) fn check_all<'a>(
         Some(CheckedFile { file, claims })
     };
     let mut checked: Vec<CheckedFile> = files.par_iter().filter_map(check).collect();
-    lower_outputs(&mut checked);
+    reconcile(&mut checked);
+    checked
+}
+
+/// Lets the claims of files that were checked one by one bear on each other.
+pub(crate) fn reconcile(checked: &mut [CheckedFile]) {
+    lower_outputs(checked);
     let rename = |claim: &Claim| {
         let is_number = matches!(claim.pattern, Pattern::Version | Pattern::Count);
         let falsehood = claim.verdict.falsehood().filter(|_| !is_number)?;
@@ -175,7 +181,6 @@ pub(crate) fn check_all<'a>(
             }
         }
     }
-    checked
 }
 
 /// What one line calls an output is one wherever it is named.

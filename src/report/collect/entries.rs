@@ -18,7 +18,7 @@ pub(crate) fn no_docs_note(found: &Found) -> Option<String> {
     found.docs.is_empty().then(|| match &found.nearest_pages[..] {
         [] => "No local documentation found for this topic".to_owned(),
         pages => format!(
-            "No documentation passage has enough of the task's words to be quoted. Pages with some of them: {}",
+            "No passage of the documentation is quoted. Pages with some of the task's words: {}",
             codes(pages)
         ),
     })
@@ -98,7 +98,7 @@ impl Entries {
             found
                 .code
                 .is_empty()
-                .then(|| "- No source file has the task's words.".to_owned()),
+                .then(|| "- No source file was found for the task's words.".to_owned()),
         );
         let has_no_rules = found.rules.is_empty() && found.rule_files.is_empty();
         add(
@@ -135,7 +135,7 @@ impl Entries {
         }
         if !found.rule_files.is_empty() {
             let text = format!(
-                "Read these whole. They apply to the likeliest files, and hold more than is quoted: {}.",
+                "Read these whole, since not all of them is quoted here: {}.",
                 codes(&found.rule_files)
             );
             self.add(Section::Rules, "", "files", text);
@@ -173,11 +173,15 @@ impl Entries {
                 text += &format!("\n  - Defines {}", named.collect::<Vec<_>>().join(", "));
             }
             if !file.tests.is_empty() {
-                let places = file.tests.iter().map(|test| match *test == file.path {
+                let tied = file.tests.iter().zip(&file.test_ties);
+                let places = tied.map(|(test, tie)| match *test == file.path {
                     true => "in the same file".to_owned(),
-                    false => escape::code(test),
+                    false => format!("{} ({})", escape::code(test), inline(tie)),
                 });
-                text += &format!("\n  - Tests: {}", places.collect::<Vec<_>>().join(", "));
+                text += &format!(
+                    "\n  - Related tests: {}",
+                    places.collect::<Vec<_>>().join(", ")
+                );
             }
             self.add(Section::Code, FILES_TOPIC, &file.path, text);
         }
@@ -190,13 +194,7 @@ impl Entries {
                 Section::Code,
                 topic,
                 &it.habit,
-                format!(
-                    "- {} ({} of {} looked at, such as {})",
-                    it.habit,
-                    it.files[0],
-                    count(it.files[1], "file"),
-                    escape::code(&place)
-                ),
+                format!("- In {}: {}", escape::code(&place), it.habit),
             );
         }
         if let Some(nearest) = &found.excerpt {
@@ -204,7 +202,7 @@ impl Entries {
                 Section::Code,
                 topic,
                 "excerpt",
-                excerpt("The code nearest to the task", nearest),
+                excerpt("An excerpt", nearest),
             );
         }
     }
@@ -235,6 +233,13 @@ impl Entries {
             ("Fixtures", setup.fixtures.map(escape::markdown)),
         ];
         let key = |label: &str| format!("{} {label}", setup.ecosystem);
+        let basis = match setup.example_test_file {
+            Some(_) => {
+                "- The layout and habits below are those of the example's file. No command was run."
+            }
+            None => "- No command was run.",
+        };
+        self.add(Section::Tests, topic, &key("Basis"), basis.to_owned());
         for (label, value) in facts {
             if let Some(value) = value {
                 self.add(
@@ -258,7 +263,7 @@ impl Entries {
         let names: Vec<String> = libraries.iter().map(|it| inline(&versioned(it))).collect();
         let text = (!names.is_empty()).then(|| {
             format!(
-                "Among the imports of the likeliest files: {}.",
+                "Dependencies that the likeliest files seem to use, by their names: {}.",
                 names.join(", ")
             )
         });
@@ -276,12 +281,12 @@ impl Entries {
         let topic = escape::markdown(&versioned(library));
         let usage = match (&library.imported_at, library.apis.is_empty()) {
             (Some(place), false) => format!(
-                "- **Relevant APIs:** {} ({})",
+                "- **Relevant APIs:** {} (one use of the library: {})",
                 codes(&library.apis),
                 cite(place)
             ),
-            (Some(place), true) => format!("- Imported at {}", cite(place)),
-            (None, _) => "- No import of it was found in the likeliest files.".to_owned(),
+            (Some(place), true) => format!("- Used at {}", cite(place)),
+            (None, _) => "- The task or an option names it.".to_owned(),
         };
         self.add(Section::Libraries, &topic, name, usage);
         for (label, quotes) in [

@@ -190,6 +190,7 @@ impl Quoter {
                 (false, false) => continue,
             };
             let place = match quote.place {
+                Some(_) if text.starts_with('…') => format!("From line {}", note.line),
                 Some(_) => format!("Line {}", note.line),
                 None => "Near it".to_owned(),
             };

@@ -66,7 +66,7 @@ impl<'a> Reply<'a> {
         let no_code = found
             .code
             .is_empty()
-            .then(|| "no source file has the task's words".to_owned());
+            .then(|| "no source file was found for the task's words".to_owned());
         let given = found.problems.iter().chain(&filed.concerns).cloned();
         unavailable.chain(no_code).chain(given).collect()
     }

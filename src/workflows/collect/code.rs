@@ -65,7 +65,8 @@ pub(crate) fn leading(likely: &[Ranked]) -> usize {
         .count()
 }
 
-fn describe(search: &Search, it: &Ranked, tests: Vec<String>) -> CodeFile {
+fn describe(search: &Search, it: &Ranked, tests: Vec<(String, String)>) -> CodeFile {
+    let (tests, test_ties) = tests.into_iter().unzip();
     let mut definitions = main_definitions(search, it);
     definitions.sort_by_key(|definition| definition.line);
     CodeFile {
@@ -73,6 +74,7 @@ fn describe(search: &Search, it: &Ranked, tests: Vec<String>) -> CodeFile {
         why: why(search, it),
         definitions,
         tests,
+        test_ties,
     }
 }
 
@@ -131,21 +133,22 @@ fn why(search: &Search, it: &Ranked) -> String {
     reasons.extend(match alike.count() {
         0 => None,
         commits => Some(format!(
-            "{} with a similar subject changed it",
-            count(commits, "recent commit")
+            "at least {} with words of the task in the message changed it",
+            count(commits, "commit")
         )),
     });
-    reasons
-        .extend(it.companion.map(|(leader, times)| {
-            format!("it changed with `{leader}` in {times} recent commits")
-        }));
+    reasons.extend(
+        it.companion.map(|(leader, times)| {
+            format!("it changed with `{leader}` in at least {times} commits")
+        }),
+    );
     if reasons.is_empty() {
-        reasons.push("it has the task's words".to_owned());
+        reasons.push("it has a word of the task".to_owned());
     }
     reasons.extend(
         it.file
             .is_generated
-            .then(|| "it is generated, so change its source".to_owned()),
+            .then(|| "its first lines have the mark of a generated file".to_owned()),
     );
     reasons.join("; ")
 }

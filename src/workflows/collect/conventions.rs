@@ -2,8 +2,8 @@
 
 use super::files::{self, Role};
 use super::found::{Convention, Place};
-use super::pattern;
 use super::rank::Ranked;
+use super::{pattern, strings};
 use crate::engine::facts::Ecosystem::{
     self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift,
 };
@@ -11,61 +11,65 @@ use crate::engine::path;
 use crate::engine::repo::Tree;
 use crate::engine::text::line_number;
 
+const MIXED: &str = "mixed";
 const FILES_READ: usize = 4;
 const MAX_HABITS: usize = 7;
+/// So many matches are looked at for one that is no comment.
+const TRIES: usize = 5;
 
 /// What a habit looks like, what its rival looks like, and how it is told.
+/// The words may say no more than the patterns show of the one file that is cited.
 #[rustfmt::skip]
 const HABITS: &[(Ecosystem, &str, &str, &str)] = &[
-    (JavaScript, r#"from ['"][@~#$]/"#, "", "Some imports go through a path alias"),
-    (JavaScript, r#"from ['"]\.[^'"]*\.js['"]"#, r#"from ['"]\.[^'"]*/[\w-]+['"]"#, "Relative imports end in `.js`"),
+    (JavaScript, r#"from ['"][@~#$]/"#, "", "An import starts with an alias"),
+    (JavaScript, r#"from ['"]\.[^'"]*\.js['"]"#, r#"from ['"]\.[^'"]*/[\w-]+['"]"#, "A relative import ends in `.js`"),
     (JavaScript, r"^import type ", "", "`import type` is used"),
-    (JavaScript, r"= require\(", r"^import ", "Modules are CommonJS, loaded with `require`"),
-    (JavaScript, r"^export (?:const|function|class|async)", r"^export default", "Exports are named, not default"),
-    (JavaScript, r"^export default", r"^export (?:const|function|class|async)", "A file has a default export"),
-    (JavaScript, r"\bobserver\(", "", "Components are wrapped in `observer`"),
-    (JavaScript, r"\bmake(?:Auto)?Observable\(this", "", "Stores make themselves observable in the constructor"),
-    (JavaScript, r"\brunInAction\(", "", "State changes after an `await` go through `runInAction`"),
+    (JavaScript, r"= require\(", r"^import ", "A module is loaded with `require`"),
+    (JavaScript, r"^export (?:const|function|class|async)", r"^export default", "There is a named export, and no `export default`"),
+    (JavaScript, r"^export default", r"^export (?:const|function|class|async)", "There is a default export"),
+    (JavaScript, r"\bobserver\(", "", "`observer(…)` is used"),
+    (JavaScript, r"\bmake(?:Auto)?Observable\(this", "", "An object makes itself observable"),
+    (JavaScript, r"\brunInAction\(", "", "`runInAction(…)` is used"),
     (JavaScript, r"(?:interface|type) \w+Props\b", "", "There is a type named `…Props`"),
-    (JavaScript, r"<script setup", "", "Components use `<script setup>`"),
-    (JavaScript, r"^@(?:Injectable|Component|Controller)\(", "", "Classes are wired by decorators"),
-    (JavaScript, r"\b(?:log|logger)\.(?:debug|info|warn|error)\(", r"\bconsole\.", "Messages go to a logger, not `console`"),
-    (JavaScript, r#"^import .*['"]$"#, r#"^import .*['"];"#, "Imports end without a semicolon"),
-    (JavaScript, r"^import .*';?$", r#"^import .*";?$"#, "Imports use single quotes"),
+    (JavaScript, r"<script setup", "", "`<script setup>` is used"),
+    (JavaScript, r"^@(?:Injectable|Component|Controller)\(", "", "A class has a framework's decorator"),
+    (JavaScript, r"\b(?:log|logger)\.(?:debug|info|warn|error)\(", r"\bconsole\.", "A message goes to a logger"),
+    (JavaScript, r#"^import .*['"]$"#, r#"^import .*['"];"#, "An import ends without a semicolon"),
+    (JavaScript, r"^import .*';?$", r#"^import .*";?$"#, "An import has single quotes"),
     (Python, r"^from __future__ import annotations", "", "`from __future__ import annotations` is used"),
-    (Python, r"^from \.", "", "Relative imports are used"),
-    (Python, r"\) -> .*:$", r"^\s*def .*\):$", "Functions mostly have type annotations"),
-    (Python, r"^\s*async def ", r"^\s*def ", "Functions are mostly `async`"),
+    (Python, r"^from \.", "", "An import is relative"),
+    (Python, r"^\s*(?:(?:async )?def .*)?\) -> .*:$", r"^\s*def .*\):$", "A function has a return type"),
+    (Python, r"^\s*async def ", r"^\s*def ", "A function is `async`"),
     (Python, r"^@dataclass", "", "`@dataclass` is used"),
-    (Python, r"^class \w+\(BaseModel\)", "", "Some classes extend `BaseModel`"),
-    (Python, r"^\s+(?:Args|Returns):$", "", "Some docstrings have `Args:` or `Returns:` parts"),
-    (Python, r"\blogger\.\w+\(", r"\b(?:p?print|s?echo)\(", "Messages go to `logger`, not `print`"),
-    (Python, r"^\t+\w", r"^    +\w", "Blocks are indented with tabs"),
-    (Rust, r"#\[error\(", "", "Errors are types with `#[error]` messages"),
-    (Rust, r"\.(?:with_context|context|wrap_err)\(", "", "Some errors get context as they pass up"),
-    (Rust, r"\bpub\((?:crate|super)\)", "", "Some items are `pub(crate)` or `pub(super)`"),
-    (Rust, r"^\s*(?:pub )?async fn ", r"^\s*(?:pub )?fn ", "Functions are mostly `async`"),
-    (Rust, r"^#\[cfg\(test\)\]\s+mod \w+ \{", "", "Unit tests sit in the file that they test"),
-    (Go, r"fmt\.Errorf\(.*%w", "", "Some errors are wrapped with `%w`"),
-    (Go, r"^func .*\(ctx context\.Context", "", "Some functions take a `context.Context` first"),
-    (Go, r"^func New\w*\(", "", "There are `New…` constructors"),
-    (Go, r"\bslog\.\w+\(", "", "Messages go to `slog`"),
-    (Jvm, r"^\s*private final \w+(?:<.*>)? \w+;", r"@Autowired", "Collaborators are final fields, set by the constructor"),
-    (Jvm, r"^\s*@(?:Service|Component|Repository|RestController|Inject)\b", "", "Classes are wired by annotations"),
-    (Jvm, r"\b(?:data class|record) [A-Z]", "", "Data classes or records are used"),
-    (Jvm, r"\bsuspend fun ", "", "Some functions are `suspend`"),
-    (Jvm, r"^\s*@Composable", "", "Views are `@Composable` functions"),
-    (Ruby, r"^# frozen_string_literal: true", "", "Files freeze their string literals"),
-    (Ruby, r"^\s*extend ActiveSupport::Concern", "", "Shared behaviour is in concerns"),
-    (Ruby, r"^\s*private$", "", "Some methods follow a `private` line"),
-    (Php, r"^declare\(strict_types=1\)", "", "Files declare strict types"),
-    (Php, r"^final (?:readonly )?class ", r"^class ", "Classes are final"),
-    (DotNet, r"^namespace [\w.]+;", "", "Namespaces are file-scoped"),
-    (DotNet, r"\bCancellationToken \w+", "", "Some methods take a `CancellationToken`"),
-    (Swift, r"\basync throws\b", "", "Some functions are `async throws`"),
+    (Python, r"^class \w+\(BaseModel\)", "", "A class extends `BaseModel`"),
+    (Python, r"^\s+(?:Args|Returns):$", "", "A docstring has an `Args:` or `Returns:` part"),
+    (Python, r"\blogger\.\w+\(", r"\b(?:p?print|s?echo)\(", "A message goes to `logger`"),
+    (Python, r"^\t+\w", r"^    +\w", "A block is indented with tabs"),
+    (Rust, r"#\[error\(", "", "An error has an `#[error]` message"),
+    (Rust, r"\.(?:with_context|context|wrap_err)\(", "", "`context`, `with_context` or `wrap_err` is called"),
+    (Rust, r"\bpub\((?:crate|super)\)", "", "An item is `pub(crate)` or `pub(super)`"),
+    (Rust, r"^\s*(?:pub )?async fn ", r"^\s*(?:pub )?fn ", "A function is `async`"),
+    (Rust, r"^#\[cfg\(test\)\]\s+mod \w+ \{", "", "There is a `#[cfg(test)]` module"),
+    (Go, r"fmt\.Errorf\(.*%w", "", "An error is wrapped with `%w`"),
+    (Go, r"^func .*\(ctx context\.Context", "", "A function takes a `context.Context` first"),
+    (Go, r"^func New\w*\(", "", "There is a function named `New…`"),
+    (Go, r"\bslog\.\w+\(", "", "`slog` is used"),
+    (Jvm, r"^\s*private final \w+(?:<.*>)? \w+;", r"@Autowired", "A field is `private final`"),
+    (Jvm, r"^\s*@(?:Service|Component|Repository|RestController|Inject)\b", "", "A framework's annotation is used"),
+    (Jvm, r"\b(?:data class|record) [A-Z]", "", "There is a data class or a record"),
+    (Jvm, r"\bsuspend fun ", "", "A function is `suspend`"),
+    (Jvm, r"^\s*@Composable", "", "`@Composable` is used"),
+    (Ruby, r"^# frozen_string_literal: true", "", "String literals are frozen"),
+    (Ruby, r"^\s*extend ActiveSupport::Concern", "", "A module is a concern"),
+    (Ruby, r"^\s*private$", "", "There is a `private` line"),
+    (Php, r"^declare\(strict_types=1\)", "", "Strict types are declared"),
+    (Php, r"^final (?:readonly )?class ", r"^class ", "A class is final"),
+    (DotNet, r"^namespace [\w.]+;", "", "The namespace is file-scoped"),
+    (DotNet, r"\bCancellationToken \w+", "", "A `CancellationToken` is used"),
+    (Swift, r"\basync throws\b", "", "`async throws` is used"),
     (Swift, r"@MainActor", "", "`@MainActor` is used"),
-    (Elixir, r"^\s*@spec ", "", "Some functions have a `@spec`"),
-    (Elixir, r"^\s*with \{:ok", "", "Steps that can fail are chained by `with`"),
+    (Elixir, r"^\s*@spec ", "", "A function has a `@spec`"),
+    (Elixir, r"^\s*with \{:ok", "", "`with {:ok, …}` is used"),
 ];
 
 /// Only files in the language of the first are read, and at least half of them must agree.
@@ -93,14 +97,18 @@ pub(crate) fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
             let against = rival
                 .as_ref()
                 .map_or(0, |rival| rival.find_iter(&it.reading.content).count());
-            let found = shown_by.find(&it.reading.content)?;
-            let is_habit = match habit.contains("mostly") {
-                true => shown_by.find_iter(&it.reading.content).count() > 2 * against,
-                false => against == 0,
-            };
-            is_habit.then(|| Place {
+            let content = &it.reading.content;
+            if shown_by.find_iter(content).take(2 * against + 1).count() <= 2 * against {
+                return None;
+            }
+            // These two stand in a comment or a string.
+            let is_prose = habit.contains("docstring") || habit.contains("frozen");
+            let is_code = strings::code(it.file.path, content);
+            let ends = shown_by.find_iter(content).map(|found| found.end());
+            let mut lines = ends.take(TRIES).map(|end| line_number(content, end));
+            Some(Place {
                 file: it.file.path.to_owned(),
-                line: line_number(&it.reading.content, found.end()),
+                line: lines.find(|line| is_prose || is_code[line - 1])?,
             })
         };
         let examples: Vec<Place> = sources.iter().filter_map(example).collect();
@@ -128,9 +136,12 @@ pub(crate) fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
 
 fn file_naming(tree: &Tree, file: &str) -> Option<Convention> {
     let siblings = tree.children(path::parent(file));
-    let styled: Vec<(&str, &str)> = siblings
+    let extension = path::extension(file)?;
+    let alike = siblings
         .iter()
-        .filter(|sibling| path::extension(sibling.path) == path::extension(file))
+        .filter(|sibling| path::extension(sibling.path) == Some(extension));
+    let styled: Vec<(&str, &str)> = alike
+        .clone()
         .filter_map(|sibling| {
             Some((
                 naming_style(files::tested_name(sibling.path))?,
@@ -143,18 +154,31 @@ fn file_naming(tree: &Tree, file: &str) -> Option<Convention> {
         .find(|(_, path)| *path == file)
         .or(styled.first())?;
     let agreeing = styled.iter().filter(|(other, _)| *other == style).count();
-    (agreeing >= 2 && 5 * agreeing >= 4 * styled.len()).then(|| Convention {
-        habit: format!("Beside this example, file names of several words are in {style}"),
+    // A word in lower case fits the other styles.
+    let compared = match style {
+        "PascalCase" => alike.count(),
+        _ => styled.len(),
+    };
+    (agreeing >= 2 && 5 * agreeing >= 4 * compared && style != MIXED).then(|| Convention {
+        habit: format!(
+            "The name is in {style}, as are most names of several words of its kind beside it"
+        ),
         file: example.to_owned(),
         line: None,
-        files: [agreeing, styled.len()],
+        files: [agreeing, compared],
     })
 }
 
 /// `None` for a name of one lower-case word, which fits every style.
 fn naming_style(name: &str) -> Option<&'static str> {
     let name = name.trim_matches('_');
+    let signs = [
+        name.contains('-'),
+        name.contains('_'),
+        name.contains(char::is_uppercase),
+    ];
     match () {
+        () if signs.iter().filter(|it| **it).count() > 1 => Some(MIXED),
         () if name.contains('-') => Some("kebab-case"),
         () if name.contains('_') => Some("snake_case"),
         () if name.starts_with(char::is_uppercase) => Some("PascalCase"),

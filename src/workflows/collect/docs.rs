@@ -1,5 +1,9 @@
 //! The passages of the repository's documentation and of earlier jobs that bear on a task.
 
+use std::sync::LazyLock;
+
+use regex::Regex;
+
 use super::files::{self, Role};
 use super::found::{CodeFile, Quote, RelatedJob};
 use super::index::{self, Counted, bm25, mean_words};
@@ -7,7 +11,7 @@ use super::passages::{self, Rater};
 use super::search::{HIGH, MEDIUM};
 use super::setting::Outline;
 use super::topics::has_any;
-use super::{Request, Search, best, dialects, is_one_of};
+use super::{Request, Search, best, dialects, is_one_of, pattern};
 use crate::engine::discovery::{self, ContextFile};
 use crate::engine::document::Document;
 use crate::engine::path;
@@ -25,11 +29,9 @@ const SHARE_OF_BEST: f64 = 0.6;
 const WHOLE: f64 = 1.0 + MEDIUM;
 /// A shorter text, such as "For example:", says too little to be a repeat without its code.
 const LONG_ENOUGH_TO_TELL: usize = 40;
-const RECORDS: &str =
-    "changelog changes history news releases release-notes license code_of_conduct";
+const RECORDS: &str = "changelog changes history news releases release-notes whats-new whatsnew license code_of_conduct";
 const PLANS: &str = "todo backlog roadmap";
-const RECORD_FOLDERS: &str =
-    ".changeset changelog changelogs releases release-notes release_notes announce";
+const RECORD_FOLDERS: &str = ".changeset changelog changelogs releases release-notes release_notes announce whatsnew archive archived";
 const MAX_NEAREST: usize = 3;
 const DOCS_PACKAGES: &str = "doc docs documentation site website www";
 const JOB_FILES: [&str; 5] = [
@@ -54,6 +56,7 @@ pub(crate) fn passages(
         file.role == Role::Doc
             && !is_one_of(&files::stem(file.path).to_lowercase(), RECORDS)
             && !has_any(files::stem(file.path), PLANS)
+            && !is_dated(file.path)
             && discovery::classify(file.path).is_none()
             && !is_part_of_skill(search, file.path, leading)
             && !path::parent(file.path)
@@ -102,6 +105,13 @@ pub(crate) fn passages(
     let room = if quotes.is_empty() { MAX_NEAREST } else { 0 };
     let nearest = promising.into_iter().take(room).map(str::to_owned);
     (without_repeats(quotes), nearest.collect())
+}
+
+/// A page that is named for a day tells how things were then.
+fn is_dated(page: &str) -> bool {
+    static DAY: LazyLock<Regex> =
+        LazyLock::new(|| pattern(r"20[0-9]{2}[-_][01][0-9][-_][0-3][0-9]"));
+    DAY.is_match(page)
 }
 
 /// Such pages tell an agent how to do the skill's job. They bind only work on the skill itself.

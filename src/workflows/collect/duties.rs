@@ -48,7 +48,8 @@ impl Duty {
         let block = quote.code.iter().map(|it| it.text.as_str());
         let commands: Vec<&str> = spans.chain(block).collect();
         let checks = commands.iter().any(|it| CHECKER.is_match(it));
-        let runs = checks || (!commands.is_empty() && has_any(&quote.text, "run"));
+        let mut said = quote.lead_ins.iter().chain([&quote.text]);
+        let runs = checks || (!commands.is_empty() && said.any(|it| has_any(it, "run")));
         let around = [&quote.text, &quote.heading].into_iter();
         let mut around = around.chain(&quote.lead_ins);
         if (runs && around.any(|it| FINISHING.is_match(it))) || RECORD.is_match(&quote.text) {
@@ -60,7 +61,7 @@ impl Duty {
     /// How many of them the files of the folder may give, and again those of the root.
     pub(crate) fn room(self) -> usize {
         match self {
-            Self::Stated => 4,
+            Self::Stated => 10,
             Self::Implied => 2,
         }
     }

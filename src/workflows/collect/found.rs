@@ -58,6 +58,8 @@ pub(crate) struct CodeFile {
     pub why: String,
     pub definitions: Vec<Definition>,
     pub tests: Vec<String>,
+    /// For each of those, the fact that ties it to the file.
+    pub test_ties: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]

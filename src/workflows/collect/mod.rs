@@ -36,14 +36,17 @@ mod test_files;
 mod testing;
 mod topics;
 pub(crate) mod update;
+mod verdicts;
 
 use std::collections::BTreeMap;
+use std::thread::ScopedJoinHandle;
 
 use regex::Regex;
 
 pub(crate) use past::COMMITS;
 pub(crate) use prose::shorten;
 
+use crate::engine::discovery::ContextFile;
 use crate::engine::external::{Fetcher, ReviewService};
 use crate::engine::facts::Ecosystem;
 use crate::engine::glob::Glob;
@@ -56,6 +59,7 @@ use crate::engine::text::is_one_of;
 use files::Role;
 use found::{CodeFile, Found, Reference};
 use search::Search;
+use verdicts::Checker;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Analysis {
@@ -113,36 +117,12 @@ pub(crate) fn collect(
     request: &Request,
 ) -> Found {
     let context = RepoContext::new(repo);
-    let search = Search::new(&context, task, reason, request);
-    let ranked = rank::rank(&search);
-    let (likely, code): (Vec<_>, Vec<CodeFile>) =
-        code::likeliest(&search, ranked).into_iter().unzip();
-    let leading = &code[..code::leading(&likely)];
-    let names = code_names(&search, leading);
     let rule_files = rules::files(repo, request);
-    let (docs, nearest_pages) = docs::passages(&search, request, &rule_files, leading, &names);
-    let mut found = Found {
-        // A test is shown with the test framework.
-        excerpt: likely[..leading.len()]
-            .iter()
-            .min_by_key(|it| it.file.role == Role::Test)
-            .and_then(|it| code::nearest_definition(&search, it)),
-        conventions: conventions::observe(context.tree, &likely),
-        docs,
-        nearest_pages,
-        tests: testing::detect(&search, leading, &code),
-        related_jobs: docs::related_jobs(&search, request, &names),
-        related_commits: code::related_commits(&search, &code),
-        ..Found::default()
-    };
-    let work = rules::Work::new(&search, &likely[..leading.len()], leading);
-    rules::add_applicable(&search, request, &rule_files, &work, &names, &mut found);
-    found.code = code;
-    let mut used = libraries::used(&search, request, &likely);
-    for it in &mut used {
-        it.library.private = privacy::is_private(&search, request, it);
-    }
-    external::read(&search, request, sources.pages, used, &mut found);
+    let mut found = std::thread::scope(|scope| {
+        let checker = scope.spawn(|| Checker::start(&context, &rule_files));
+        let search = Search::new(&context, task, reason, request);
+        gather(&search, sources, request, &rule_files, checker)
+    });
     if let Some(service) = sources.reviews {
         let title = match reason {
             "" => split_task(task).0,
@@ -160,6 +140,52 @@ pub(crate) fn collect(
         }
     }
     found.problems.extend(context.facts.problems());
+    found
+}
+
+fn gather<'a>(
+    search: &Search,
+    sources: Sources,
+    request: &Request,
+    rule_files: &'a [ContextFile],
+    checker: ScopedJoinHandle<Checker<'a>>,
+) -> Found {
+    let (likely, code): (Vec<_>, Vec<CodeFile>) = code::likeliest(search, rank::rank(search))
+        .into_iter()
+        .unzip();
+    let leading = &code[..code::leading(&likely)];
+    let names = code_names(search, leading);
+    let mut found = std::thread::scope(|scope| {
+        let rules = scope.spawn(|| {
+            let work = rules::Work::new(search, &likely[..leading.len()], leading);
+            let mut chosen = rules::choose(search, rule_files, &work, &names);
+            joined(checker).mark(request, &mut chosen);
+            chosen
+        });
+        let (docs, nearest_pages) = docs::passages(search, request, rule_files, leading, &names);
+        let mut found = Found {
+            // A test is shown with the test framework.
+            excerpt: likely[..leading.len()]
+                .iter()
+                .min_by_key(|it| it.file.role == Role::Test)
+                .and_then(|it| code::nearest_definition(search, it)),
+            conventions: conventions::observe(search.context.tree, &likely),
+            docs,
+            nearest_pages,
+            tests: testing::detect(search, leading, &code),
+            related_jobs: docs::related_jobs(search, request, &names),
+            related_commits: code::related_commits(search, &code),
+            ..Found::default()
+        };
+        let mut used = libraries::used(search, request, &likely);
+        for it in &mut used {
+            it.library.private = privacy::is_private(search, request, it);
+        }
+        external::read(search, request, sources.pages, used, &mut found);
+        joined(rules).add_to(&mut found);
+        found
+    });
+    found.code = code;
     found
 }
 
@@ -187,6 +213,12 @@ fn code_names(search: &Search, code: &[CodeFile]) -> Vec<String> {
     });
     let written = names.chain(commands).map(str::to_owned);
     code.iter().take(2).map(name).chain(written).collect()
+}
+
+/// Passes a panic on as it is, since the App ends an analysis by unwinding.
+fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
+    let result = thread.join();
+    result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// The items with the highest scores, highest first. Ties keep their order.

@@ -16,7 +16,10 @@ use crate::engine::external::injection;
 use crate::engine::path;
 use crate::engine::text::{Span, is_one_of, squeeze};
 
-const MAX_CHARACTERS: usize = 500;
+/// A cut may drop an exception, so only a very long passage is cut.
+const MAX_CHARACTERS: usize = 1_200;
+/// The first release cut there, and saved documents know a quote by those words.
+const MAX_BARE: usize = 500;
 const MAX_HEADING: usize = 160;
 const MIN_CHARACTERS: usize = 12;
 const MAX_CODE_LINES: usize = 12;
@@ -210,8 +213,8 @@ fn short_list(document: &Document, owner: Option<usize>, index: usize) -> Option
         .get(lines.clone())?
         .iter()
         .all(|line| line.zone == Zone::Prose);
-    let fits = lines.len() <= MAX_JOINED_LINES
-        && document.whole_lines(lines.clone()).len() <= MAX_CHARACTERS;
+    let fits =
+        lines.len() <= MAX_JOINED_LINES && document.whole_lines(lines.clone()).len() <= MAX_BARE;
     // On one line, an item below another would lose what it belongs to.
     let is_flat = document.lines[lines.clone()]
         .iter()
@@ -284,7 +287,7 @@ fn passage(document: &Document, lines: Range<usize>, text: String, code: Option<
         is_item: line.item.is_some(),
         lines: lines.clone(),
         quote: Quote {
-            bare_text: shorten(&CHECKBOX.replace_all(&text, "$1"), MAX_CHARACTERS),
+            bare_text: shorten(&CHECKBOX.replace_all(&text, "$1"), MAX_BARE),
             text: shorten(
                 &with_columns(document, line).unwrap_or(text),
                 MAX_CHARACTERS,

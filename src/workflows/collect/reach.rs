@@ -38,8 +38,8 @@ impl Reach {
         match self {
             Self::Glob => (1_000, 1_000),
             Self::Language | Self::Described => (6, 12),
-            Self::Folder => (10, 30),
-            Self::Always => (10, 30),
+            Self::Folder => (10, 40),
+            Self::Always => (10, 80),
             Self::Topic => (4, 0),
         }
     }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::duties::{Duty, is_stressed};
 use super::files::Role;
-use super::found::{CodeFile, FalseClaim, Found, Quote, Rule, Subject};
+use super::found::{CodeFile, Found, Quote, Rule, Subject};
 use super::passages::{self, Passage, Rater};
 use super::query::{code_spans, lowercase_words, members, stem};
 use super::rank::Ranked;
@@ -15,20 +15,21 @@ use super::search::MEDIUM;
 use super::setting::Outline;
 use super::topics::{
     ARCHITECTURE_WORDS, FOREIGN_RULE_WORDS, PAGE_WORDS, PROCESS_WORDS, RULE_WORDS, STYLE_WORDS,
-    TESTING_WORDS, has_any, is_for_other_language, is_general, suits_language,
+    TESTING_WORDS, has_any, is_for_other_language, is_for_other_side, is_general,
+    is_mostly_general, is_on_conduct, suits_language,
 };
 use super::{Request, Search, best, files, is_one_of};
 use crate::engine::discovery::{self, ContextFile};
 use crate::engine::document::Document;
-use crate::engine::finding::{Confidence, Finding};
 use crate::engine::known::files::is_markdown;
 use crate::engine::repo::Repo;
-use crate::engine::source::Source;
-use crate::engine::suppressions::IgnoreComments;
-use crate::engine::{claims, path, source};
+use crate::engine::text::Span;
+use crate::engine::{path, source};
 
 /// In a shorter rule, one other word makes another rule.
 const PARAGRAPH_BYTES: usize = 160;
+/// A lead-in this short is a title.
+const LABEL_BYTES: usize = 40;
 /// A file of so few passages is quoted whole.
 const BRIEF: usize = 12;
 /// In files. A rule about a larger folder is about most tasks.
@@ -114,6 +115,9 @@ impl<'a> Work<'a> {
             .map(|span| document.slice(span));
         // A command is for all the work, and a page is something to read.
         let code = code.filter(|code| !code.contains(' ') && !is_markdown(code));
+        let heading = &passage.quote.heading;
+        let is_by_example = is_on_conduct(heading)
+            || (has_any(heading, TESTING_WORDS) && is_mostly_general(heading));
         let signs = code.filter_map(|code| {
             let written = code
                 .split('*')
@@ -139,11 +143,10 @@ impl<'a> Work<'a> {
                 .filter(|name| lowercase_words(name).len() > 1)
                 .peekable();
             names.peek()?;
-            Some(if names.any(|name| self.identifiers.contains(name)) {
-                0.3
-            } else {
-                -1.0
-            })
+            match names.any(|name| self.identifiers.contains(name)) {
+                true => Some(0.3),
+                false => (!is_by_example).then_some(-1.0),
+            }
         });
         let mut signs: Vec<f64> = signs.collect();
         if signs.iter().filter(|it| **it > 0.0).count() * NAMES_FOR_ONE < signs.len() {
@@ -163,7 +166,9 @@ impl<'a> Work<'a> {
         let areas = words.iter().filter_map(|word| self.areas.get(word));
         // A title such as "Migrations" or "Model rules" is for one folder.
         let layer = match &own.iter().filter(|it| !is_general(it)).collect::<Vec<_>>()[..] {
-            [word] if passage.quote.headings.len() > 1 => self.layers.get(&stem(word)),
+            [word] if passage.quote.headings.len() > 1 && !is_on_conduct(heading) => {
+                self.layers.get(&stem(word))
+            }
             _ => None,
         };
         let area = areas
@@ -175,135 +180,145 @@ impl<'a> Work<'a> {
             .headings
             .iter()
             .any(|it| is_for_other_language(it, &self.touched));
+        let labels = passage
+            .quote
+            .lead_ins
+            .iter()
+            .filter(|it| it.len() <= LABEL_BYTES);
+        let mut titles = labels
+            .chain([heading])
+            .map(String::as_str)
+            .chain([files::stem(&document.path)]);
+        let is_other_side = titles.any(|it| is_for_other_side(it, &self.touched));
         match signs.into_iter().reduce(f64::max) {
             Some(MEDIUM) => MEDIUM,
-            _ if is_other_language || area == Some(-1.0) => -1.0,
+            _ if is_other_language || is_other_side || area == Some(-1.0) => -1.0,
             sign => sign.or(area).unwrap_or(0.0),
         }
     }
 }
 
-/// Fills in the rules, the files that they come from, and the false ones that are not quoted.
-pub(crate) fn add_applicable(
+/// A rule that applies, and where it is from.
+pub(crate) struct Candidate<'f> {
+    pub rule: Rule,
+    pub file: &'f ContextFile,
+    pub span: Span,
+    score: f64,
+    /// Its claim to a place besides the task's topic.
+    weight: Option<f64>,
+    duty: Option<Duty>,
+}
+
+#[derive(Default)]
+pub(crate) struct Chosen<'f> {
+    pub quoted: Vec<Candidate<'f>>,
+    /// Those for which there was no room.
+    pub left_out: Vec<Candidate<'f>>,
+    /// The files that apply as a whole, and are quoted in part.
+    abridged: Vec<String>,
+}
+
+impl Chosen<'_> {
+    pub(crate) fn add_to(self, found: &mut Found) {
+        let left_out = self.left_out.into_iter();
+        found.rules_left_out = left_out.filter_map(|it| it.rule.quote.place).collect();
+        found.rule_files = self.abridged;
+        found.rules = self.quoted.into_iter().map(|it| it.rule).collect();
+        // Those that always apply stand between those for these files and those on request.
+        found.rules.sort_by_key(|rule| match rule.applies_by {
+            "always" => (1, Some(rule.subject)),
+            "topic" => (2, None),
+            _ => (0, None),
+        });
+    }
+}
+
+pub(crate) fn choose<'f>(
     search: &Search,
-    request: &Request,
-    files: &[ContextFile],
+    files: &'f [ContextFile],
     work: &Work,
     names: &[String],
-    found: &mut Found,
-) {
+) -> Chosen<'f> {
     let mut rater = Rater::new(search, names.to_vec());
     let mut reached = reach::reaching(search, files, &work.touched);
     reached.sort_by_key(|(reach, _)| *reach);
-    let documents = reached.iter().map(|(_, file)| &file.document);
-    let source = Source::new(search.context.repo, documents.collect());
-    let mut seen = BTreeSet::new();
+    let (mut chosen, mut seen) = (Chosen::default(), BTreeSet::new());
+    let mut given = BTreeSet::new();
     for group in reached.chunk_by(|a, b| a.0 == b.0) {
         let reach = group[0].0;
-        let (mut on_topic, mut general, mut duties) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut waiting, mut wordings) = (Vec::new(), Vec::new());
         for (_, file) in group {
-            let (all, outline) = (
-                passages::split(&file.document),
-                Outline::new(&file.document),
-            );
-            let is_brief = reach == Reach::Glob || (all.len() <= BRIEF && reach != Reach::Topic);
-            if !is_brief && reach < Reach::Described {
-                found.rule_files.push(file.path().to_owned());
-            }
-            let mut findings = None;
-            for passage in all {
-                let mut score = rater.score(&passage);
-                if score < MEDIUM && reach == Reach::Topic {
-                    continue;
-                }
-                let mut passage = passage.in_setting(&outline);
-                let nearness = work.nearness(search, &file.document, &passage);
-                match nearness {
-                    MEDIUM.. if passage.is_directive() => score += MEDIUM,
-                    // What is for other code must be wholly on the topic.
-                    ..0.0 if reach != Reach::Glob => score -= MEDIUM / 2.0,
-                    _ if is_aside(search, &passage.quote.heading) => score -= MEDIUM / 2.0,
-                    _ => {}
-                }
-                let is_near = nearness >= 0.0
-                    || reach == Reach::Glob
-                    || (is_brief && !is_for_other_language(&passage.quote.heading, &work.touched));
-                let weight = work
-                    .general_weight(search, &passage, reach, is_brief, nearness)
-                    .filter(|_| is_near);
-                let may_bind = reach < Reach::Described && !is_brief && nearness >= 0.0;
-                let duty = may_bind.then(|| Duty::of(&passage.quote)).flatten();
-                let is_wanted = score >= MEDIUM || weight.is_some() || duty.is_some();
-                if !is_wanted || !seen.insert(passage.quote.wording()) {
-                    continue;
-                }
-                let findings =
-                    findings.get_or_insert_with(|| false_findings(search, request, &source, file));
-                let false_claims = false_claims(findings, &passage);
-                // A rule that is a whole sentence needs no example where it is off the topic.
-                if score < MEDIUM
-                    && !is_brief
-                    && duty.is_none()
-                    && passage.quote.text.ends_with('.')
-                {
-                    passage.quote.code = None;
-                }
-                if false_claims
-                    .iter()
-                    .any(|it| it.confidence == Confidence::Certain)
-                {
-                    found.rules_left_out.extend(passage.quote.place.clone());
-                }
-                let rule = Rule {
-                    subject: subject(file, &passage),
-                    quote: passage.rated(score),
-                    applies_by: reach.name(),
-                    false_claims,
-                };
-                match (duty, weight) {
-                    (Some(duty), _) if score < MEDIUM => duties.push((duty, rule)),
-                    (_, Some(weight)) if score < MEDIUM => general.push((weight + score, rule)),
-                    _ => on_topic.push((score, rule)),
-                }
-            }
+            let all = passages::split(&file.document);
+            let own: Vec<String> = all.iter().map(|it| it.quote.wording()).collect();
+            wordings.push((file.path(), own));
+            waiting.extend(work.candidates(search, &mut rater, file, reach, all));
         }
-        let mut chosen = best(on_topic, reach.room().0);
-        chosen.extend(best(general, reach.room().1));
-        for duty in [Duty::Stated, Duty::Implied] {
-            let own = duties.extract_if(.., |it| it.0 == duty);
-            chosen.extend(own.take(duty.room()).map(|it| it.1));
-        }
-        chosen.sort_by_cached_key(|rule| {
-            rule.quote
-                .place
-                .clone()
-                .map(|place| (place.file, place.line))
+        waiting.retain(|it| seen.insert(it.rule.quote.wording()));
+        let mut own = take_best(&mut waiting, reach.room().0, |it| {
+            (it.score >= MEDIUM).then_some(it.score)
         });
-        for rule in chosen {
-            if !found
-                .rules
-                .iter()
-                .any(|known| restates(&rule.quote, &known.quote))
-            {
-                found
-                    .rules_left_out
-                    .retain(|place| Some(place) != rule.quote.place.as_ref());
-                found.rules.push(rule);
+        for duty in [Duty::Stated, Duty::Implied] {
+            own.extend(take_best(&mut waiting, duty.room(), |it| {
+                (it.duty == Some(duty)).then_some(0.0)
+            }));
+        }
+        own.extend(take_best(&mut waiting, reach.room().1, |it| {
+            Some(it.weight? + it.score)
+        }));
+        own.sort_by_key(|it| (it.file.path(), it.span.start));
+        given.extend(own.iter().map(|it| it.rule.quote.wording()));
+        let heads: Vec<bool> = own.iter().map(|it| only_leads_in(it, &own)).collect();
+        for (it, _) in own.into_iter().zip(heads).filter(|(_, is_head)| !is_head) {
+            let mut known = chosen.quoted.iter();
+            if !known.any(|known| restates(&it.rule.quote, &known.rule.quote)) {
+                chosen.quoted.push(it);
             }
         }
+        chosen.left_out.extend(waiting);
+        wordings.retain(|(_, own)| {
+            reach < Reach::Described && own.iter().any(|it| !given.contains(it))
+        });
+        let abridged = wordings.into_iter().map(|(file, _)| file.to_owned());
+        chosen.abridged.extend(abridged);
     }
-    // Those that always apply stand between those for these files and those on request.
-    found.rules.sort_by_key(|rule| match rule.applies_by {
-        "always" => (1, Some(rule.subject)),
-        "topic" => (2, None),
-        _ => (0, None),
-    });
+    chosen
+}
+
+/// Takes out those that are rated highest. Ties keep their order.
+fn take_best<T>(all: &mut Vec<T>, most: usize, rate: impl Fn(&T) -> Option<f64>) -> Vec<T> {
+    let rated = all.iter().enumerate();
+    let rated = rated.filter_map(|(at, it)| Some((rate(it)?, at)));
+    let places: FxHashSet<usize> = best(rated.collect(), most).into_iter().collect();
+    let mut at = 0..;
+    let is_taken = |_: &mut T| at.next().is_some_and(|at| places.contains(&at));
+    all.extract_if(.., is_taken).collect()
+}
+
+/// Whether it is an item that heads a list, and is quoted before each item of that anyway.
+fn only_leads_in(head: &Candidate, quoted: &[Candidate]) -> bool {
+    let document = &head.file.document;
+    let Some(item) = document.line_at(head.span.start).item else {
+        return false;
+    };
+    let is_quoted = |line: usize| {
+        quoted.iter().any(|it| {
+            it.span.start == document.lines[line].span.start
+                && it.file.path() == head.file.path()
+                && it.rule.quote.lead_ins.contains(&head.rule.quote.text)
+        })
+    };
+    let after = document.items[item + 1..].iter();
+    let below = after.take_while(|it| it.lines.start < document.items[item].lines.end);
+    let mut children = below.filter(|it| it.parent == Some(item)).peekable();
+    head.rule.quote.code.is_none()
+        && children.peek().is_some()
+        && children.all(|it| is_quoted(it.lines.start))
 }
 
 /// Whether a title is about talking to people or writing pages, and the task is not.
 fn is_aside(search: &Search, title: &str) -> bool {
     let is_only_there = |words| has_any(title, words) && !has_any(&search.headlines, words);
-    is_only_there(PROCESS_WORDS) || is_only_there(PAGE_WORDS)
+    (is_only_there(PROCESS_WORDS) || is_only_there(PAGE_WORDS)) && !is_on_conduct(title)
 }
 
 /// Each tool's file often has its own slightly different copy of a paragraph.
@@ -324,15 +339,74 @@ fn restates(quote: &Quote, known: &Quote) -> bool {
 }
 
 impl Work<'_> {
+    fn candidates<'f>(
+        &self,
+        search: &Search,
+        rater: &mut Rater,
+        file: &'f ContextFile,
+        reach: Reach,
+        all: Vec<Passage>,
+    ) -> Vec<Candidate<'f>> {
+        let outline = Outline::new(&file.document);
+        let is_brief = reach == Reach::Glob || (all.len() <= BRIEF && reach != Reach::Topic);
+        let candidate = |passage: Passage| {
+            let mut score = rater.score(&passage);
+            if score < MEDIUM && reach == Reach::Topic {
+                return None;
+            }
+            let mut passage = passage.in_setting(&outline);
+            let nearness = self.nearness(search, &file.document, &passage);
+            match nearness {
+                MEDIUM.. if passage.is_directive() => score += MEDIUM,
+                // What is for other code must be wholly on the topic.
+                ..0.0 if reach != Reach::Glob => score -= MEDIUM / 2.0,
+                _ if is_aside(search, &passage.quote.heading) => score -= MEDIUM / 2.0,
+                _ => {}
+            }
+            let is_near = nearness >= 0.0
+                || reach == Reach::Glob
+                || (is_brief && !is_for_other_language(&passage.quote.heading, &self.touched));
+            let weight = self
+                .general_weight(search, &passage, file, reach, is_brief, nearness)
+                .filter(|_| is_near);
+            let may_bind = reach < Reach::Described && !is_brief && nearness >= 0.0;
+            let duty = may_bind.then(|| Duty::of(&passage.quote)).flatten();
+            let is_general = score < MEDIUM && duty.is_none();
+            if is_general && weight.is_none() {
+                return None;
+            }
+            // A rule that is a whole sentence needs no example where it is off the topic.
+            if is_general && !is_brief && passage.quote.text.ends_with('.') {
+                passage.quote.code = None;
+            }
+            Some(Candidate {
+                file,
+                span: passage.span.clone(),
+                rule: Rule {
+                    subject: subject(file, &passage),
+                    quote: passage.rated(score),
+                    applies_by: reach.name(),
+                    false_claims: Vec::new(),
+                },
+                score,
+                weight,
+                duty,
+            })
+        };
+        all.into_iter().filter_map(candidate).collect()
+    }
+
     /// How much a passage that is not about the task still deserves its place. `None` if it does not.
     fn general_weight(
         &self,
         search: &Search,
         passage: &Passage,
+        file: &ContextFile,
         reach: Reach,
         is_brief: bool,
         nearness: f64,
     ) -> Option<f64> {
+        let is_guide = file.is_guide();
         let Quote {
             heading, headings, ..
         } = &passage.quote;
@@ -341,30 +415,38 @@ impl Work<'_> {
         let is_foreign_rule = FOREIGN_RULE_WORDS
             .split_whitespace()
             .any(|word| lowercase.contains(word));
+        let is_conduct = is_on_conduct(heading);
         let is_for_any_code = is_foreign_rule
+            || is_conduct
             || has_any(heading, STYLE_WORDS)
             || (has_any(heading, TESTING_WORDS)
                 || has_any(heading, RULE_WORDS)
                 || suits_language(heading, &self.touched) == Some(true))
-                && lowercase_words(&heading.to_lowercase())
-                    .iter()
-                    .all(|it| is_general(it));
-        // Each item of a list of rules is one, whatever its words. Tests and commands are also just listed.
-        let lists_rules = (is_for_any_code
-            && !has_any(heading, "test tests testing commands error errors"))
-            || reach == Reach::Glob;
+                && is_mostly_general(heading);
+        // A part of "General rules" or "Code style" is one too, unless it names other code.
+        let is_in_rules = titles.iter().any(|title| {
+            (has_any(title, RULE_WORDS) || has_any(title, STYLE_WORDS))
+                && lowercase_words(title).iter().all(|it| is_general(it))
+        });
+        // Each item of a list of rules is one, whatever its words. Commands and errors are also just listed.
+        let lists_rules =
+            (is_for_any_code && !has_any(heading, "commands error errors")) || reach == Reach::Glob;
         // So is the place where they are kept: "See the coding-standards skill".
         let points = || {
             let text = &passage.quote.text;
             code_spans(text).any(is_markdown) && !has_any(text, PROCESS_WORDS)
         };
-        let is_directive = passage.is_directive() || (lists_rules && (passage.is_item || points()));
+        let is_directive = passage.is_directive()
+            || (lists_rules && (passage.is_item || points()))
+            || (is_conduct && !passage.quote.text.is_empty());
+        let opens_file = passage.headings.lines().count() < 2;
+        // A file of rules may be on any subject, and often has no heading at all.
+        let opens_guide = opens_file && (is_guide || reach == Reach::Folder);
         // What its writers stress needs only one of the task's words, or to stand before every section.
         let is_stressed = is_stressed(&passage.quote) && {
             let own = format!("{heading} {}", passage.quote.text);
             let terms = search.query.matcher().terms_in(&own) & search.telling;
-            passage.headings.lines().count() < 2
-                || members(terms).any(|term| search.query.terms[term].in_headline())
+            opens_file || members(terms).any(|term| search.query.terms[term].in_headline())
         };
         let is_in_layer = || {
             let words = lowercase_words(&passage.quote.text);
@@ -375,75 +457,27 @@ impl Work<'_> {
         let is_wanted = match reach {
             Reach::Topic => false,
             _ if is_brief => true,
-            _ if has_any(&lowercase, PROCESS_WORDS) => false,
+            _ if has_any(&lowercase, PROCESS_WORDS) && !is_conduct => false,
             _ if reach != Reach::Glob && is_aside(search, heading) => false,
             _ if is_directive && is_stressed => true,
-            Reach::Always => is_directive && (is_for_any_code || nearness > 0.0),
-            Reach::Language => {
-                let is_general = is_for_any_code
-                    || has_any(heading, TESTING_WORDS)
-                    || passage.headings.lines().count() < 2;
-                is_directive && (is_general || nearness > 0.0 || is_in_layer())
+            Reach::Always | Reach::Folder => {
+                is_directive && (is_for_any_code || is_in_rules || opens_guide || nearness > 0.0)
             }
-            Reach::Folder => {
-                is_directive
-                    && (is_for_any_code || nearness > 0.0 || passage.headings.lines().count() < 2)
+            Reach::Language => {
+                let is_general = is_for_any_code || has_any(heading, TESTING_WORDS) || opens_file;
+                is_directive && (is_general || nearness > 0.0 || is_in_layer())
             }
             _ => is_directive,
         };
         is_wanted.then(|| {
             0.2 * f64::from(passage.is_binding())
-                + 0.3 * f64::from(is_for_any_code)
+                + 0.3 * f64::from(is_for_any_code || opens_guide)
+                + 0.3 * f64::from(is_conduct)
+                + 0.2 * f64::from(is_guide)
                 + nearness.max(0.0)
                 + 0.1 * f64::from(passage.is_directive())
         })
     }
-}
-
-/// The claims that `acs check` reports as false.
-fn false_findings(
-    search: &Search,
-    request: &Request,
-    source: &Source,
-    file: &ContextFile,
-) -> Vec<Finding> {
-    let comments = IgnoreComments::read(&file.document);
-    let claims = claims::claims(search.context, source, file);
-    let findings = claims
-        .iter()
-        .filter_map(|claim| claim.finding(search.context.repo, file));
-    findings
-        .filter(|finding| finding.is_false() && !comments.matches(finding))
-        .filter(|finding| !request.ignores.iter().any(|rule| rule.matches(finding)))
-        .collect()
-}
-
-/// Those in a passage, or in what is quoted with it.
-fn false_claims(findings: &[Finding], passage: &Passage) -> Vec<FalseClaim> {
-    let Quote {
-        headings,
-        lead_ins,
-        notes,
-        ..
-    } = &passage.quote;
-    let around = headings
-        .iter()
-        .chain(lead_ins)
-        .chain(notes.iter().map(|note| &note.text));
-    let is_quoted = |finding: &&Finding| {
-        let line = finding
-            .source_line
-            .trim()
-            .trim_start_matches(['-', '*', '>', '#', ' ']);
-        passage.span.contains(&finding.span.start)
-            || (!line.is_empty() && around.clone().any(|it| it.contains(line)))
-    };
-    let claim = |finding: &Finding| FalseClaim {
-        claim: finding.claim.clone(),
-        confidence: finding.confidence.unwrap_or(Confidence::Likely),
-        evidence: finding.evidence.clone(),
-    };
-    findings.iter().filter(is_quoted).map(claim).collect()
 }
 
 fn subject(file: &ContextFile, passage: &Passage) -> Subject {

@@ -6,7 +6,7 @@ use super::files::{self, Role};
 use super::index::{self, Counted};
 use super::past::{Past, Step};
 use super::query::{self, Query, Terms};
-use super::{Request, best, split_task};
+use super::{Request, best, joined, split_task};
 use crate::engine::facts::{Ecosystem, Package};
 use crate::engine::path;
 use crate::engine::repo_context::RepoContext;
@@ -57,12 +57,11 @@ impl<'a> Search<'a> {
         let query = Query::new(&headlines, &parts);
         let headlines = headlines.join("\n");
         let clues = Clues::read(context.tree, &headlines, &parts);
-        let (counted, past) = std::thread::scope(|scope| {
+        let (mut files, past) = std::thread::scope(|scope| {
             let counting = scope.spawn(|| index::count(context.repo, &query, &clues));
             let past = Past::read(&context.history, &query);
-            (counting.join(), past)
+            (joined(counting), past)
         });
-        let mut files = counted.unwrap_or_else(|panic| std::panic::resume_unwind(panic));
         // A collected document must not change what the next search finds.
         let collected = format!("{}/context", request.docs_root);
         let is_output = |file: &str| {

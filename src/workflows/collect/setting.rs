@@ -42,6 +42,7 @@ static REFERS_BACK: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)^[*_]*(?:(?:both|these|those|such|they|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:this|that|it) (?:is|was|means|also|applies)\b|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
     )
 });
+static LABELLED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\*[^*]+(?::\*\*|\*\*:)"));
 static TAG: LazyLock<Regex> = LazyLock::new(|| pattern(r"<[^<>]*>"));
 
 static ENGLISH: LazyLock<Regex> =
@@ -114,11 +115,14 @@ impl<'d> Outline<'d> {
         words(self.document, lines.clone())
     }
 
+    fn raw(&self, paragraph: &Paragraph) -> &str {
+        let lines = self.document.whole_lines(paragraph.lines.clone());
+        self.document.slice(&lines)
+    }
+
     /// False only for English that has no word of denial, condition or time.
     fn may_limit(&self, paragraph: &Paragraph) -> bool {
-        let text = self
-            .document
-            .slice(&self.document.whole_lines(paragraph.lines.clone()));
+        let text = self.raw(paragraph);
         !ENGLISH.is_match(text) || LIMITS.is_match(text)
     }
 
@@ -180,7 +184,7 @@ impl<'d> Outline<'d> {
         let earlier = self
             .within(self.own_lines(line.heading).start..start)
             .iter();
-        let mut closed = 0;
+        let (mut closed, mut is_relabelled) = (0, false);
         for (far, paragraph) in earlier.rev().take(REACH).enumerate() {
             let touches = self.is_empty(paragraph.lines.end..start);
             let introduces = match paragraph.kind {
@@ -192,6 +196,8 @@ impl<'d> Outline<'d> {
                     closed -= usize::from(is_tag(&self.text(&paragraph.lines)));
                     false
                 }
+                // "**Cases:**" ends where "**Fix:** …" begins.
+                Kind::Label if is_relabelled && LABELLED.is_match(self.raw(paragraph)) => break,
                 Kind::Label => own_kind != Some(Kind::Label),
                 Kind::Introduction => far == 0 && (touches || !is_paragraph),
                 Kind::Plain | Kind::Warning => touches && !is_paragraph,
@@ -200,6 +206,7 @@ impl<'d> Outline<'d> {
             if introduces && paragraph.kind == Kind::Label {
                 break;
             }
+            is_relabelled |= LABELLED.is_match(self.raw(paragraph));
         }
         found.reverse();
         found

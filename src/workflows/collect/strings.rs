@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::pattern;
 use crate::engine::path;
+use crate::engine::source::code_lines;
 
 /// What opens and closes text that can span lines, and whether a backslash escapes in it.
 type Form = (&'static str, &'static str, bool);
@@ -15,8 +16,19 @@ const COMMENT: Form = ("/*", "*/", false);
 
 static HEREDOC: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^<<[<~-]?['"]?([A-Z][A-Z_]+)\b"#));
 
+/// For each line, whether it is code: no comment, and not inside a long string.
+pub(crate) fn code(file: &str, content: &str) -> Vec<bool> {
+    let mut code = code_lines(file, content.as_bytes()).peekable();
+    let lines = content.split('\n').zip(inside(file, content));
+    let is_code = |(line, is_inside): (&str, bool)| {
+        let next = code.next_if(|next| next.as_ptr() == line.as_ptr());
+        next.is_some() && !is_inside
+    };
+    lines.map(is_code).collect()
+}
+
 /// For each line, whether it starts inside one.
-pub(crate) fn inside(file: &str, content: &str) -> Vec<bool> {
+fn inside(file: &str, content: &str) -> Vec<bool> {
     let extension = path::extension(file).unwrap_or_default();
     let (forms, remark): (&[Form], &str) = match extension {
         "py" | "pyi" | "ex" | "exs" => (&[TRIPLE, ("'''", "'''", true)], "#"),

@@ -19,6 +19,7 @@ use crate::engine::path;
 use crate::engine::source;
 
 const MAX_TESTS: usize = 3;
+const LIKE_NAME: &str = "has a like path";
 /// So many tests with a like name are read to see whether they use the file, and so many on the task's topic.
 const READ: usize = 5;
 
@@ -75,8 +76,8 @@ impl<'a> Tests<'a> {
         }
     }
 
-    /// Those that are named after it, then those that use it.
-    pub(crate) fn of(&mut self, it: &Ranked) -> Vec<String> {
+    /// Those that are named after it, then those that use it, each with the fact that ties it to the file.
+    pub(crate) fn of(&mut self, it: &Ranked) -> Vec<(String, String)> {
         let (search, file) = (self.search, it.file.path);
         if it.file.role != Role::Source {
             return Vec::new();
@@ -128,8 +129,13 @@ impl<'a> Tests<'a> {
             }
         }
         named.sort_unstable();
-        let mut tests: Vec<&str> = inline_tests(it).map(|_| file).into_iter().collect();
-        tests.extend(named.into_iter().map(|(_, test)| test));
+        let inline = inline_tests(it).map(|_| (file, "in the same file".to_owned()));
+        let mut tests: Vec<(&str, String)> = inline.into_iter().collect();
+        tests.extend(
+            named
+                .into_iter()
+                .map(|(_, test)| (test, LIKE_NAME.to_owned())),
+        );
         // A name of several words is seldom another's too.
         let lines: Vec<&str> = it.reading.content.lines().collect();
         // Go's methods stand at the margin too, and many types share their names.
@@ -155,7 +161,13 @@ impl<'a> Tests<'a> {
             for test in best(candidates, READ) {
                 let [imported, identifiers] = self.uses(test);
                 let imports = is_go || imported.contains(module);
-                let uses_name = names.iter().any(|name| identifiers.contains(*name));
+                let used = names.iter().find(|name| identifiers.contains(**name));
+                let uses_name = used.is_some();
+                let tie = match used {
+                    Some(name) => format!("mentions `{name}`"),
+                    None if is_alike => LIKE_NAME.to_owned(),
+                    None => format!("an import has the word `{module}`"),
+                };
                 let is_own = match is_alike {
                     true if is_only && is_go => {
                         let mut all = it.reading.definitions.iter();
@@ -165,9 +177,9 @@ impl<'a> Tests<'a> {
                     _ => imports && (uses_name || (is_only && !is_go && names.is_empty())),
                 };
                 if is_own && (imports || !is_of_other_package(search, file, test)) {
-                    tests.push(test);
+                    tests.push((test, tie));
                 } else if is_habit(test) && uses_name && !is_of_other_package(search, file, test) {
-                    passed_over.push(test);
+                    passed_over.push((test, tie));
                 }
             }
         }
@@ -175,7 +187,7 @@ impl<'a> Tests<'a> {
         tests
             .into_iter()
             .take(MAX_TESTS)
-            .map(str::to_owned)
+            .map(|(test, tie)| (test.to_owned(), tie))
             .collect()
     }
 

@@ -9,7 +9,7 @@ use super::files::{self, Role};
 use super::found::{CodeFile, Excerpt, TestSetup};
 use super::test_commands::{Example, Runner};
 use super::test_files::may_hold_cases;
-use super::{Search, code, index, is_one_of, pattern};
+use super::{Search, code, index, is_one_of, pattern, strings};
 use crate::engine::facts::Ecosystem::{
     self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift,
 };
@@ -157,16 +157,21 @@ fn setup(
     let packages = search.packages_of(anchor, ecosystem);
     let &(_, framework, _, _, own_command) =
         framework(search, ecosystem, anchor, &samples, &packages)?;
+    let code = example.map(|(test, text)| {
+        let lines = text.split('\n').zip(strings::code(test, text));
+        let lines: Vec<&str> = lines.filter(|it| it.1).map(|it| it.0).collect();
+        lines.join("\n")
+    });
     let seen = |table: &[(&str, &'static str)]| {
         let shown = |text: &str| {
             table
                 .iter()
                 .filter(|(_, name)| ecosystem == Ruby || !is_one_of(name, RUBY_ONLY))
-                .find(|(sign, _)| text.contains(sign))
+                .find(|(sign, _)| shows(text, sign))
                 .map(|(_, name)| *name)
         };
         // Another test may have other habits.
-        example.and_then(|(_, text)| shown(text))
+        code.as_deref().and_then(shown)
     };
     let case = example.and_then(|(test, text)| nearest_case(search, test, text));
     let runner = Runner {
@@ -186,7 +191,7 @@ fn setup(
         framework,
         import_style: example
             .filter(|_| ecosystem == JavaScript)
-            .map(|(_, text)| import_style(text, framework)),
+            .map(|(_, text)| import_style(text)),
         file_pattern: example.and_then(|(test, _)| files::test_pattern(test)),
         file_location: example.map(|(test, _)| location(search, test)),
         mock_library: seen(MOCKS),
@@ -304,13 +309,24 @@ fn framework(
         .or_else(|| samples.iter().find_map(shown))
 }
 
-fn import_style(text: &str, framework: &str) -> &'static str {
-    let names_it = |line: &&str| {
-        line.contains(framework) && (line.contains("from ") || line.contains("require("))
-    };
-    match text.lines().find(names_it) {
-        Some(line) if line.contains("require(") => "cjs",
-        Some(_) => "esm",
+/// The sign must start a word. A method `expect` is no assertion.
+fn shows(code: &str, sign: &str) -> bool {
+    let is_part = |c: char| c.is_alphanumeric() || c == '_' || (c == '.' && sign == "expect(");
+    let is_word = sign.starts_with(char::is_alphabetic);
+    let mut places = code.match_indices(sign);
+    places.any(|(at, _)| !is_word || !code[..at].ends_with(is_part))
+}
+
+/// How the file gets `test`, `it` or `describe`.
+fn import_style(text: &str) -> &'static str {
+    static BROUGHT: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?m)^(import|const|let|var)\s+(?:(?:\w+,\s*)?\{[^}]*\b(?:it|test|describe|suite)\b[^}]*\}|(?:it|test)\b[^;=\n]*?)\s*(?:from\b|= require\()",
+        )
+    });
+    match BROUGHT.captures(text) {
+        Some(found) if &found[1] == "import" => "esm",
+        Some(_) => "cjs",
         None => "global",
     }
 }

@@ -160,8 +160,8 @@ fn conventions_come_from_the_ranked_files() {
     assert_has(
         &text,
         &[
-            "wrapped with `%w` (1 of 1 file looked at, such as `pay/card_charge.go:4`)",
-            "are in snake_case",
+            "In `pay/card_charge.go:4`: An error is wrapped with `%w`",
+            "The name is in snake_case",
         ],
     );
     assert_lacks(&text, &["context.Context"]);
@@ -246,7 +246,10 @@ fn pages_that_have_some_of_the_words_are_named_and_not_denied() {
         &shop(&[]),
         &["Coupon totals overflow in the basket rounding"],
     );
-    assert_has(&text, &["Pages with some of them: `docs/coupons.md`"]);
+    assert_has(
+        &text,
+        &["Pages with some of the task's words: `docs/coupons.md`"],
+    );
     assert_lacks(&text, &["No local documentation"]);
 }
 

@@ -27,7 +27,7 @@ fn a_library_is_one_that_the_code_itself_imports() {
     assert_eq!(each(&found["libraries"], "name"), ["tracing"]);
     assert_has(
         found["document"].as_str().unwrap(),
-        &["Tests: in the same file"],
+        &["Related tests: in the same file"],
     );
 }
 
@@ -172,6 +172,18 @@ fn a_call_is_no_definition() {
             "function charge() {\n  chargeLater(function () {\n  });\n}\n",
         ),
         (
+            "card.go",
+            "func charge() {\n\tvar card struct {\n\t\tmodule string\n\t}\n}\n",
+        ),
+        (
+            "card.c",
+            "int charge(void) {\n  struct card *it;\n}\nTEST(card, works) {\n}\n",
+        ),
+        (
+            "card.ts",
+            "import {\n  type Card\n} from './a';\nfunction charge() {}\nexport default wrap({\n});\n",
+        ),
+        (
             "card.py",
             "def charge():\n    pass\nwith card(1) as it:\n    pass\n",
         ),
@@ -213,4 +225,21 @@ fn a_member_has_the_versions_of_its_workspace() {
             "{workspace}"
         );
     }
+}
+
+#[test]
+fn a_comment_shows_no_habit() {
+    let repo = TestRepo::with(&[
+        ("card.py", "def charge():\n    # logger.info(1)\n    pass\n"),
+        (
+            "test_card.py",
+            "# No monkeypatch here.\ndef test_charge():\n    assert 1\n",
+        ),
+    ]);
+    let text = document(&repo, &["charge a card"]);
+    assert_has(
+        &text,
+        &["`test_card.py` (has a like path)", "Assertions: `assert`"],
+    );
+    assert_lacks(&text, &["goes to `logger`", "Mocks:"]);
 }

@@ -197,7 +197,7 @@ fn a_section_with_nothing_to_say_is_one_line() {
     let text = document(&shop(&[]), &[TASK]);
     assert_eq!(
         section(&text, "Libraries & APIs").trim(),
-        "Among the imports of the likeliest files: postbox (v2.4.1)."
+        "Dependencies that the likeliest files seem to use, by their names: postbox (v2.4.1)."
     );
     let bare = document(&TestRepo::with(&[("mail.c", "// invoice\n")]), &[TASK]);
     assert_has(
@@ -253,7 +253,7 @@ fn code_is_not_shown_without_the_words_that_lead_into_it() {
         &["One day", "later()"],
     );
     assert_lacks(
-        &entry_in("docs/mail.md", &page(40), "at once"),
+        &entry_in("docs/mail.md", &page(90), "at once"),
         &["later()"],
     );
 }
@@ -269,4 +269,11 @@ fn a_paragraph_is_not_put_under_the_label_of_its_sibling() {
         assert_lacks(entry.lines().next().unwrap(), &["Cases"]);
         assert_has(&entry, &["Line 3: Cases"]);
     }
+}
+
+#[test]
+fn a_list_is_not_put_under_the_label_before_its_own() {
+    let page =
+        "## Mail\n\n**Cases:**\n- One\n\n**Fix:** do this\n- Retry a failed invoice mail at once\n";
+    assert!(entry_in("docs/mail.md", page, "at once").starts_with("*Mail:* Fix: do this › Retry"));
 }

@@ -70,7 +70,7 @@ fn history_breaks_a_tie_and_brings_in_a_companion() {
     assert_eq!(found["code"][0]["path"], "b.py");
     assert_has(
         &found["code"].to_string(),
-        &["it changed with `b.py` in 4 recent commits"],
+        &["it changed with `b.py` in at least 4 commits"],
     );
     assert_eq!(
         found["related_commits"][0]["subject"],

@@ -23,9 +23,10 @@ fn what_every_change_must_pass_or_come_with_is_quoted_with_its_command() {
         "Create a changeset",
         "make lint",
         "Before writing tests",
+        "two reviewers",
     ];
     assert_has(&text, &wanted);
-    assert_lacks(&text, &["two reviewers", "plant number"]);
+    assert_lacks(&text, &["plant number"]);
 }
 
 #[test]
@@ -72,4 +73,83 @@ fn the_entry_of_the_code_that_a_task_names_displaces_passages_with_its_words() {
         each(&found["docs"], "text"),
         ["`mail resend` sends an invoice again."]
     );
+}
+
+#[test]
+fn rules_on_how_any_change_is_made_are_quoted() {
+    let rules = long(
+        "# Shop\n\nNever start without an agreed issue.\n\n\
+         ## Scope discipline\n\n- **Minimal.** One thing for each change.\n\n\
+         ## Git: branch names, commits\n\nConventional Commits for both.\n\n\
+         ## Comments\n\n- They end with a full stop.\n\n\
+         ## Testing\n\n- **Naming**: `describe('fnName()')` for each function.\n\n\
+         ## General rules\n\n### Secrets\n\n- Never print a key.\n\n\
+         ## The git cache\n\n- It holds ten clones.\n\n\
+         ## Releases\n\n- Always tag on a Monday.\n",
+    );
+    let text = document(&shop(&[("CLAUDE.md", &rules)]), &[TASK]);
+    let wanted = [
+        "agreed issue",
+        "One thing",
+        "Conventional",
+        "full stop",
+        "fnName",
+        "print a key",
+    ];
+    assert_has(&text, &wanted);
+    assert_lacks(&text, &["ten clones", "Monday"]);
+}
+
+#[test]
+fn a_general_rule_is_not_lost_for_being_on_the_topic_too() {
+    let items = (0..14).map(|n| format!("- Always retry failed invoice mail {n} with backoff.\n"));
+    let rules = format!("# Shop\n\n## Rules\n\n{}", items.collect::<String>());
+    let found = found(&shop(&[("CLAUDE.md", &rules)]), &[TASK]);
+    assert_eq!(each(&found["rules"], "text").len(), 14);
+    assert_eq!(found["rule_files"], serde_json::json!([]));
+}
+
+#[test]
+fn an_item_that_only_heads_its_list_is_no_rule_of_its_own() {
+    let rules = "- Stubs and mocks\n  - Mock only what is needed\n  - Prefer a small fake\n";
+    let found = found(&shop(&[("CLAUDE.md", rules)]), &[TASK]);
+    assert_eq!(
+        each(&found["rules"], "text"),
+        ["Mock only what is needed", "Prefer a small fake"]
+    );
+}
+
+#[test]
+fn rules_for_the_browser_are_left_out_of_work_on_the_server() {
+    let rules = long("# Shop\n\n## Frontend conventions\n\n- Always use a design token.\n");
+    for (file, is_quoted) in [
+        ("card.rb", false),
+        ("views/card.rb", true),
+        ("card.ts", true),
+    ] {
+        let repo = TestRepo::with(&[(file, "# Charges a card.\n"), ("CLAUDE.md", &rules)]);
+        let text = document(&repo, &["charge a card"]);
+        assert_eq!(text.contains("design token"), is_quoted, "{text}");
+    }
+}
+
+#[test]
+fn a_rule_is_marked_only_if_a_plain_check_reports_it() {
+    let rule = ".claude/rules/mail.md";
+    let repo = shop(&[
+        (
+            rule,
+            "- Always call `roundToCents` last.\n- Always read `src/cart/basket.ts`.\n",
+        ),
+        ("src/cart/cents.ts", "export function roundToCents() {}\n"),
+    ]);
+    repo.write("src/cart/cents.ts", "export {};\n");
+    repo.commit("Tidy");
+    repo.commit_removal("src/cart/basket.ts");
+    let found = found(&repo, &[TASK]);
+    let rules = found["rules"].as_array().unwrap().iter();
+    let marked: Vec<&str> = rules
+        .flat_map(|it| each(&it["false_claims"], "claim"))
+        .collect();
+    assert_eq!(marked, ["src/cart/basket.ts"]);
 }
