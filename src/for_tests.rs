@@ -23,6 +23,7 @@ pub mod delivery {
 pub mod engine {
     pub use crate::engine::capabilities::SubagentTool;
     pub use crate::engine::capabilities::review::widenings;
+    pub use crate::engine::copies::Losses;
     pub use crate::engine::document::Document;
     pub use crate::engine::document::diagram::diagrams;
     pub use crate::engine::document::shell::invocations;

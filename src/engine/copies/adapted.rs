@@ -1,7 +1,7 @@
 //! Lines that each copy words for its own tool. A merge never sees them, so their edits are found here.
 
-use super::files::{State, only_in};
-use super::likeness::{differ_in_tool, resembles, without_tools};
+use super::likeness::{differ_in_tool, only_in, resembles, without_tools};
+use super::versions::State;
 use crate::engine::merge::{Changed, regions};
 
 /// An edit of such a line in one copy alone.

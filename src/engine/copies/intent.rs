@@ -4,8 +4,10 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
+use super::evidence::IDLE_COMMITS;
 use super::home;
 use super::likeness::is_adapted;
+use super::past::Past;
 use super::replay::{Hunk, Replay};
 use crate::engine::known::files::is_code;
 use crate::engine::lints::subject::words;
@@ -45,6 +47,11 @@ const PRODUCTS: &str = "Claude Gemini Haiku Opus Sonnet";
 /// A line with one of these speaks of that product, and not of the agent that reads it.
 const OF_PRODUCTS: &str = "api apis bedrock deepseek embedding embeddings endpoint gpt llm llms ollama \
     openai openrouter provider providers sdk url vertex";
+/// What any tool may have, but only if it was set up for that one. With its spellings in lower case.
+const SET_UP: [(&str, &[&str]); 2] = [
+    ("MCP servers", &["mcp"]),
+    ("subagents", &["subagent", "sub-agent"]),
+];
 const OF_READING: &str = "consult follow read reading refer see";
 
 /// Shorter lines are alike by chance, in bytes.
@@ -56,6 +63,8 @@ const MOST_PAIRS: usize = 10_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
     Names(&'static str),
+    /// It speaks of something that each tool is given by itself.
+    SetUp(&'static str),
     Retold,
     /// The edited line differed only in the tool that it names.
     Adapted,
@@ -81,6 +90,18 @@ pub(crate) enum Sign {
     Linked,
     /// The copies differed in just this way before.
     Reverted,
+    /// Its commit edited the other copy too, and left this out.
+    Apart,
+    /// The other copy has been left alone for many commits.
+    Idle,
+    /// It names a file that the other folder of skills has never had.
+    Depends,
+    /// It is such a file.
+    Needed,
+    /// Its commit also changed the subagents, commands or hooks of that copy's tool.
+    WithSetUp,
+    /// The copies conflict in many places.
+    Parted,
     Cut,
     Doubled,
     /// It shares lines or a commit with an edit that has a sign.
@@ -97,6 +118,17 @@ impl fmt::Display for Sign {
             Self::Names(word) => {
                 return write!(formatter, "it names \"{word}\", which is of one tool");
             }
+            Self::SetUp(word) => {
+                return write!(formatter, "it speaks of {word}, which each tool sets up apart");
+            }
+            Self::Apart => "its commit edited the other copy too, and left this out",
+            Self::Idle => {
+                return write!(formatter, "{IDLE_COMMITS} or more commits in a row went to this side alone, so the other may be given up");
+            }
+            Self::WithSetUp => "it came with subagents, commands or hooks for that copy's tool",
+            Self::Parted => "the two are edited in their own ways in several places",
+            Self::Depends => "it names a file that the other folder lacks",
+            Self::Needed => "only this folder has had the file, though an edit now names it",
             Self::Retold => "the other copy says some of it in its own words",
             Self::Adapted => "each copy words this line for its own tool",
             Self::Referred => "the other copy refers to this one, and no earlier edit went to both",
@@ -158,13 +190,29 @@ pub(super) fn signs<'t>(
             let named = in_edit(both, &usual);
             let named = named.filter(|_| !is_adapted(paths[side], &both[1 - side], &both[side]));
             let is_retold = || both[side].iter().any(|it| is_retold(it, &own, &common));
-            (named.map(Sign::Names)).or_else(|| is_retold().then_some(Sign::Retold))
+            (named.map(Sign::Names))
+                .or_else(|| set_up(both, &replay.base).map(Sign::SetUp))
+                .or_else(|| is_retold().then_some(Sign::Retold))
         };
         for (index, both) in &led {
             signs[*index] = sign(both);
         }
     }
     signs
+}
+
+/// What an edit brings in or takes out of [`SET_UP`], if no other line that both have speaks of it.
+fn set_up(lines: &[Vec<&str>; 2], base: &[&str]) -> Option<&'static str> {
+    let is_new = |spellings: &[&str]| {
+        let speaks = |line: &&str| {
+            let line = line.to_lowercase();
+            spellings.iter().any(|it| line.contains(it))
+        };
+        let is_elsewhere = |line: &&str| lines.iter().all(|it| !it.contains(line));
+        lines[0].iter().any(speaks) != lines[1].iter().any(speaks)
+            && !base.iter().any(|it| speaks(it) && is_elsewhere(it))
+    };
+    SET_UP.iter().find(|it| is_new(it.1)).map(|it| it.0)
 }
 
 /// Whether a new line is like one of `own`, and like none of `common`, as the entries of a list would be.
@@ -201,6 +249,20 @@ fn owner(place: &str) -> Option<&'static str> {
     let inner = path::below(home(place), place).unwrap_or(place);
     let own = inner.split("/skills/").next()?.to_lowercase();
     SIGNS.iter().map(|it| it.id).find(|id| own.contains(id))
+}
+
+/// Whether the commit after this age changed what only the tool of this copy runs.
+pub(super) fn came_with_set_up(past: &Past, place: &str, age: usize) -> bool {
+    let changed = || {
+        let tool = owner(place).map(|id| if id == "copilot" { "github" } else { id })?;
+        let commit = age.checked_sub(1).filter(|&it| past.is_commit(it))?;
+        let folder = path::join(home(place), &format!(".{tool}"))?;
+        Some(past.repo.changes(commit)?.iter().any(|change| {
+            let inner = path::below(&folder, &change.path).and_then(|it| it.split_once('/'));
+            inner.is_some_and(|(kind, _)| is_one_of(kind, "agents commands hooks prompts"))
+        }))
+    };
+    changed() == Some(true)
 }
 
 fn names(text: &str, sign: &str) -> bool {

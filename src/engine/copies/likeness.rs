@@ -60,6 +60,12 @@ pub(super) fn overlap(one: &Text, other: &Text) -> (usize, [usize; 2]) {
     (shared, sizes)
 }
 
+pub(super) fn only_in(texts: [&Text; 2], side: usize) -> impl Iterator<Item = &str> {
+    let theirs: FxHashSet<&str> = texts[1 - side].as_str().lines().collect();
+    let lines = texts[side].as_str().lines();
+    lines.filter(move |line| !theirs.contains(line))
+}
+
 /// Whether one line may be a rewording of the other.
 pub(super) fn resembles(one: &str, other: &str) -> bool {
     strsim::sorensen_dice(one, other) > 0.6

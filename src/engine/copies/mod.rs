@@ -4,16 +4,20 @@
 
 mod adapted;
 mod blocks;
+mod bundles;
 mod evidence;
 mod files;
 mod guard;
 mod intent;
 mod likeness;
+mod lines;
+mod losses;
 mod own_lines;
 mod past;
 mod replay;
 mod reverts;
 mod skills;
+mod versions;
 mod wording;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,6 +27,7 @@ use serde::Serialize;
 
 pub(crate) use intent::Sign;
 pub(crate) use likeness::{differ_in_tool, is_same};
+pub use losses::Losses;
 pub(crate) use wording::{CHECK, quote, quote_difference};
 
 use super::finding::Finding;
@@ -86,6 +91,8 @@ pub(crate) struct Difference {
     pub mends: [Mend; 2],
     /// For the old name of a renamed skill: the folder that must be there before it goes.
     pub successor: Option<String>,
+    /// The files of the edited folder of skills that the edit names, and that the other has yet to get.
+    pub needs: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -168,7 +175,7 @@ pub(crate) fn survey(
             !in_step.iter().any(|&[third, source]| {
                 (0..2).any(|side| {
                     lag.paths[side] == third
-                        && files::was_replaced(&past, [&lag.paths[1 - side], source])
+                        && versions::was_replaced(&past, [&lag.paths[1 - side], source])
                 })
             })
         });
@@ -181,8 +188,10 @@ pub(crate) fn survey(
         }
     }
     survey.lags.retain(|lag| !lag.differences.is_empty());
+    evidence::hold_for_the_idle(&past, &mut survey.lags);
     evidence::hold_for_every_source(&mut survey.lags);
     (survey.lags.iter_mut()).for_each(|lag| guard::protect(&past, lag));
+    bundles::hold_together(repo, &mut survey.lags);
     survey
 }
 
@@ -204,6 +213,11 @@ pub(crate) fn skill_of<'a>(repo: &dyn Repo, file: &'a str) -> Option<&'a str> {
     let inside = path::ancestors(file).take_while(|folder| folder.len() > root.len());
     let has_manifest = |folder: &&str| repo.tree().get(&skills::manifest(folder)).is_some();
     inside.filter(has_manifest).last()
+}
+
+/// The folder of skills that holds this path, or else the path itself.
+pub(crate) fn root_of(place: &str) -> &str {
+    skills::split(place).map_or(place, |(root, _)| root)
 }
 
 /// The folder whose work a file of instructions or a skill guides.

@@ -75,6 +75,23 @@ impl<'a> Past<'a> {
         steps.filter(matters).map(|age| age + 1)
     }
 
+    /// For each commit since the last one to the second path, the files that it changed at or below the first.
+    pub(super) fn changes_alone(&self, paths: [&str; 2]) -> impl Iterator<Item = Vec<&'a str>> {
+        let repo = self.repo;
+        let files = move |changes: &'a [Change]| {
+            paths.map(|path| {
+                let own = changes.binary_search_by(|change| change.path.as_str().cmp(path));
+                let below = sorted_under(changes, path, |change| &change.path);
+                let all = own.ok().map(|at| &changes[at]).into_iter().chain(below);
+                Vec::from_iter(all.map(|change| change.path.as_str()))
+            })
+        };
+        let ages = (0..).take_while(move |&age| repo.commit(age + 1).is_some());
+        let commits = ages.filter(move |&age| self.is_commit(age));
+        (commits.map_while(move |age| repo.changes(age)).map(files))
+            .map_while(|[own, other]| other.is_empty().then_some(own))
+    }
+
     /// Whether the oldest commit at hand is known to be the first.
     pub(super) fn is_complete(&self) -> bool {
         let ages = || (0..).take_while(|&age| self.repo.commit(age).is_some());

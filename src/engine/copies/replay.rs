@@ -6,12 +6,16 @@
 use std::ops::Range;
 
 use rustc_hash::FxHashSet;
+use similar::DiffTag;
 
 use super::likeness::is_blank;
 use super::own_lines::Version;
 use super::{Excerpt, Mend};
-use crate::engine::merge::{Changed, Region, has_words, regions, untangle};
+use crate::engine::merge::{Changed, Region, diff, has_words, regions, untangle};
 use crate::engine::text::{Span, Text, span_of};
+
+/// A merge that shows so many more lines than a plain diff has lost its way.
+const MOST_SPURIOUS_LINES: usize = 4;
 
 pub(super) struct Replay<'t> {
     versions: [Version<'t>; 2],
@@ -138,6 +142,38 @@ impl<'t> Replay<'t> {
         self.base = self.shared_lines(0);
         self.edits.clear();
         (self.versions.iter_mut()).for_each(|it| it.entangled.clear());
+    }
+
+    /// After large edits of both copies the base misleads, and text that both have lands in a conflict.
+    /// Then the places are those of a plain diff. One is an edit of one copy only if the merge said so too.
+    pub(super) fn realign(&mut self) {
+        if self.hunks.iter().all(|it| it.leader.is_some()) {
+            return;
+        }
+        let text = |hunk: &Hunk| [0, 1].map(|side| filled(&self.lines(hunk, side)));
+        let merged = Vec::from_iter(self.hunks.iter().map(|it| (text(it), it.leader)));
+        let ops = diff(&self.versions[0].lines, &self.versions[1].lines).into_iter();
+        let mut plain = Vec::new();
+        for op in ops.filter(|op| op.tag() != DiffTag::Equal) {
+            let ranges = [(0, op.old_range()), (1, op.new_range())].map(|(side, lines)| {
+                let index = |line: usize| self.shared[side].partition_point(|&at| at < line);
+                index(lines.start)..index(lines.end)
+            });
+            let mut hunk = Hunk {
+                leader: None,
+                ranges,
+                is_spacing: false,
+            };
+            let lines = text(&hunk);
+            if lines[0] != lines[1] {
+                hunk.leader = merged.iter().find(|it| it.0 == lines).and_then(|it| it.1);
+                plain.push(hunk);
+            }
+        }
+        let size = |hunks: &[Hunk]| hunks.iter().flat_map(text).flatten().count();
+        if size(&self.hunks) > size(&plain) + MOST_SPURIOUS_LINES {
+            self.hunks = plain;
+        }
     }
 
     /// Cuts off what people wrote before and after generated lines, so that it is judged by itself.

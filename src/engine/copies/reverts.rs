@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::Sign;
 use super::evidence::{Place, Role};
-use super::files::State;
 use super::likeness::resembles;
 use super::past::Past;
+use super::versions::State;
 use crate::engine::capabilities::review::widening;
 use crate::engine::merge::has_words;
 use crate::engine::text::{Text, span_of};

@@ -7,7 +7,7 @@ use super::evidence::TIMES_LEFT_OUT;
 use super::likeness::{has_lines, is_alike, is_same};
 use super::past::Past;
 use super::wording::{Source, whole};
-use super::{Hold, Kind, Lag, Sign, Survey, files, intent, pairs};
+use super::{Hold, Kind, Lag, Sign, Survey, bundles, files, intent, pairs};
 use crate::engine::known::files::is_foreign_folder;
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
@@ -85,6 +85,7 @@ pub(super) fn compare(past: &Past, is_wanted: &dyn Fn(&str) -> bool, survey: &mu
         if past.is_sparing() && !today[0].keys().any(|name| today[1].contains_key(name)) {
             continue;
         }
+        let first = survey.lags.len();
         let mirror = LazyCell::new(|| Mirror::read(past, roots, today));
         let real = today
             .iter()
@@ -101,6 +102,8 @@ pub(super) fn compare(past: &Past, is_wanted: &dyn Fn(&str) -> bool, survey: &mu
                 survey.lags.extend(mirror.lack(past, name, 1 - lacking));
             }
         }
+        let needed = bundles::hold_dependent(past, roots, &mut survey.lags[first..]);
+        survey.lags.extend(needed);
     }
 }
 
@@ -109,7 +112,7 @@ fn within(folders: [&str; 2], name: &str) -> [String; 2] {
 }
 
 /// Nothing is there, no link leads elsewhere on the way, and git would not ignore it.
-fn has_room(past: &Past, place: &str) -> bool {
+pub(super) fn has_room(past: &Past, place: &str) -> bool {
     let tree = past.repo.tree();
     !tree.is_folder(place)
         && path::ancestors(place).all(|it| tree.get(it).is_none())
@@ -284,7 +287,14 @@ impl<'a> Mirror<'a> {
                 && !today[1 - side].contains_key(name)
         };
         let shared = (today[side].keys()).filter(|it| today[1 - side].contains_key(*it));
+        let is_passed_over = |pair: &&[(usize, [Skills; 2])]| {
+            let ((_, new), (age, old)) = (&pair[0], &pair[1]);
+            let mut came = (new[side].keys()).filter(|it| !old[side].contains_key(*it));
+            past.is_commit(age - 1)
+                && came.any(|it| today[side].contains_key(it) && !today[1 - side].contains_key(it))
+        };
         let is_selective = own(side) > shared.count()
+            || self.states.windows(2).filter(is_passed_over).count() >= TIMES_LEFT_OUT
             || own(side).min(own(1 - side)) >= TIMES_LEFT_OUT
             || first[side].keys().any(was_never_mirrored)
             || usize::from(at_first) + mirrored(&self.states, &is_precedent) < HABIT;
@@ -309,7 +319,10 @@ impl<'a> Mirror<'a> {
                     let named = intent::in_skill([own, gone], &text).map(Sign::Names);
                     named.or(text.as_str().contains(place).then_some(Sign::Placed))
                 });
-                let sign = sign.or_else(|| self.doubt(past, name, side, index));
+                let with_set_up =
+                    || intent::came_with_set_up(past, own, *age).then_some(Sign::WithSetUp);
+                let sign =
+                    (sign.or_else(|| self.doubt(past, name, side, index))).or_else(with_set_up);
                 let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
                 Some(whole(past, folders, *age, Some(side), hold))
             }

@@ -192,6 +192,7 @@ pub(super) fn whole(
         excerpts: None,
         mends: [Mend::Whole, Mend::Whole],
         successor: None,
+        needs: Vec::new(),
     });
     Lag {
         paths: paths.map(str::to_owned),

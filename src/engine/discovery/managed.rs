@@ -122,9 +122,12 @@ fn vendored_skill(repo: &dyn Repo, document: &Document) -> Option<String> {
     SKILL_LOCKS.iter().find_map(|lock| {
         let skills: serde_json::Value =
             serde_json::from_str(repo.text(lock).ok()?.as_str()).ok()?;
-        Some(format!(
-            "{}, pinned in {lock}",
-            skills["skills"][name]["source"].as_str()?
-        ))
+        let entry = &skills["skills"][name];
+        let source = entry["source"].as_str()?;
+        // A local skill has an upstream only if its source is a path that leads elsewhere.
+        let is_elsewhere = (source.contains(['/', '\\', '.']) || repo.tree().is_folder(source))
+            && path::below(source.trim_start_matches("./"), &document.path).is_none();
+        (entry["sourceType"] != "local" || is_elsewhere)
+            .then(|| format!("{source}, pinned in {lock}"))
     })
 }

@@ -1,6 +1,8 @@
 //! Keeps instructions and skills that exist twice in step, or makes one stand for the other.
 
 mod carry;
+mod gaps;
+mod keep;
 pub(crate) mod link;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -8,15 +10,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::engine::capabilities::review::widening;
-use crate::engine::copies::{
-    self, Agreement, Copies, Difference, Excerpt, Hold, Lag, Reach, Sign, Survey, Synced,
-};
+use crate::engine::copies::{self, Copies, Difference, Hold, Lag, Reach, Sign, Survey, Synced};
 use crate::engine::near_miss::{did_you_mean, nearest};
 use crate::engine::path;
 use crate::engine::plan::{self, Changes, FileWrite, Rules};
 use crate::engine::repo::{Overlay, Repo};
 use crate::engine::suppressions::IgnoreRule;
 use carry::Carrier;
+use gaps::gaps;
+pub(crate) use gaps::{Gap, State};
 
 /// Paths start at the repository's root, and each may be a file or a folder.
 #[derive(Default)]
@@ -97,56 +99,6 @@ pub(crate) enum Deed {
     Deleted,
 }
 
-/// What one copy lacks of another, for one reason.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Gap {
-    pub state: State,
-    /// The copy that is behind, and the one that changed. In a conflict, both changed.
-    pub path: String,
-    pub source: String,
-    /// The one of them that does not exist.
-    pub missing: Option<String>,
-    /// What `path` is to be called, where `source` was renamed.
-    pub new_path: Option<String>,
-    /// `None` if the history at hand does not show it.
-    pub agreed_at: Option<String>,
-    /// Whether each had lines of its own then.
-    #[serde(skip)]
-    pub had_own_lines: bool,
-    /// The gains of a grant, a generator's notice, why a difference may be meant, when a conflict would arise, or why nothing can be written.
-    pub detail: Option<String>,
-    /// Whether `--take` made `source` the source.
-    #[serde(skip)]
-    pub is_taken: bool,
-    /// Whether `--take` alone does not carry it, and whether it does with `--overwrite`.
-    #[serde(skip)]
-    pub is_entangled: bool,
-    #[serde(skip)]
-    pub can_overwrite: bool,
-    /// The lines of `path` and of `source`. Empty for a whole file or skill.
-    pub places: Vec<[Excerpt; 2]>,
-    /// The file and line at which `acs check` warns of each place, or of the whole.
-    #[serde(skip)]
-    pub warnings: Vec<(String, usize)>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum State {
-    /// A sync carries it.
-    Behind,
-    /// It could be carried, but another difference of the same copies comes first.
-    Waiting,
-    Conflict,
-    Grant,
-    Rewritten,
-    Deleted,
-    /// The difference may be meant.
-    Unsure,
-    Generated,
-    Unwritable,
-}
-
 /// What a sync leaves alone.
 #[derive(Default)]
 struct Barred {
@@ -212,6 +164,10 @@ impl Options {
         let paths = found.iter().flat_map(|lag| &lag.paths);
         let missing = paths.filter(|it| !repo.tree().contains(it));
         families.extend(missing.map(|it| copies::family(it)));
+        // So does whether a file is needed.
+        let has_needs = |lag: &&Lag| lag.differences.iter().any(|it| !it.needs.is_empty());
+        let dependent = found.iter().filter(has_needs);
+        families.extend(dependent.map(|it| copies::family(&it.paths[0])));
         let is_stale = |place: &str| families.contains(&copies::family(place));
         let mut lags = self.survey_of(repo, &is_stale).lags;
         lags.extend(found.iter().filter(|it| !is_stale(&it.paths[0])).cloned());
@@ -291,6 +247,14 @@ impl Options {
             && !self.is_aside(lag)
             && match difference.hold {
                 Some(Hold::Conflict) => true,
+                // Whoever takes one side leaves the other its own edits.
+                Some(Hold::Unsure(_))
+                    if self
+                        .taken(lag)
+                        .is_some_and(|it| difference.leader != Some(it)) =>
+                {
+                    false
+                }
                 Some(Hold::Rewritten | Hold::Unsure(_)) => lag.paths.iter().all(is_in_skill),
                 _ => false,
             }
@@ -359,7 +323,7 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
         refused: &options.refused,
         ..Rules::OPEN
     };
-    let mut sides = BTreeSet::new();
+    let (mut sides, mut stopped) = (BTreeSet::new(), Vec::new());
     // Each turn bars more, so this ends.
     let (changes, left, carried, mut notes) = loop {
         let mut carrier = Carrier::new(repo, options, &barred);
@@ -370,6 +334,18 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
             break (changes, found.lags.clone(), carried, notes);
         }
         let after = with_writes(repo, &changes.writes);
+        if let Some((file, line)) = keep::first_loss(repo, &after, &changes.writes, &found, options)
+        {
+            let line = copies::quote(&line);
+            stopped.push(format!(
+                "{file} is not written: it would lose {line}, which no other copy ever had"
+            ));
+            let place = copies::skill_of(repo, file).unwrap_or(file);
+            match barred.places.insert(place.to_owned()) {
+                true => continue,
+                false => break (Changes::default(), found.lags.clone(), Vec::new(), notes),
+            }
+        }
         let written = Vec::from_iter(changes.writes.iter().map(|it| it.path.as_str()));
         let left = options.lags_after(&after, &found.lags, &written);
         let widens = !options.allow_grants && barred.add_grants(repo, &after, &changes.writes);
@@ -394,7 +370,7 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
     }
     let unwritten = (changes.held.iter()).filter(|it| it.reason != plan::Hold::Refused);
     notes.extend(unwritten.map(|it| format!("{} is not written: {}", it.edit.file, it.reason)));
-    notes.extend(found.notes);
+    notes.extend(found.notes.into_iter().chain(stopped));
     Ok(Outcome {
         may_differ: found.differing.iter().any(|it| options.selects([it])),
         copies: found.copies,
@@ -405,67 +381,4 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
         notes: notes.into_iter().collect(),
         history_ran_out: repo.history_ran_out(),
     })
-}
-
-fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Options) -> Vec<Gap> {
-    let mut gaps: BTreeMap<_, Gap> = BTreeMap::new();
-    let is_held = |place: &String| {
-        let mut own = lags.iter().filter(|lag| lag.paths.contains(place));
-        !repo.tree().contains(place)
-            && own.any(|lag| lag.differences.iter().any(|it| it.hold.is_some()))
-    };
-    for (index, lag) in lags.iter().chain(&barred.late).enumerate() {
-        let late =
-            (index >= lags.len()).then(|| "once the edits of a third copy are carried".to_owned());
-        for difference in &lag.differences {
-            let taken = options.chosen(lag, difference);
-            let leader = taken.or(difference.leader).unwrap_or(1);
-            let (path, source) = (&lag.paths[1 - leader], &lag.paths[leader]);
-            let waits = is_among(&barred.places, path)
-                || (difference.successor.as_ref())
-                    .is_some_and(|new| barred.has(new) || is_held(new));
-            let (state, detail) = match (&difference.hold, barred.gains(path)) {
-                (Some(_), Some(gains)) if taken.is_some() => (State::Grant, Some(gains.join("; "))),
-                (Some(Hold::Conflict), _) => (State::Conflict, late.clone()),
-                (Some(Hold::Rewritten), _) => (State::Rewritten, None),
-                (Some(Hold::Deleted), _) => (State::Deleted, None),
-                (Some(Hold::Unsure(sign)), _) => (State::Unsure, Some(sign.to_string())),
-                (Some(Hold::Generated(notice)), _) => (State::Generated, Some(notice.clone())),
-                (Some(Hold::Unwritable(cause)), _) => (State::Unwritable, Some(cause.clone())),
-                (None, _) if waits => (State::Waiting, None),
-                (None, Some(gains)) => (State::Grant, Some(gains.join("; "))),
-                (None, None) => (State::Behind, None),
-            };
-            let missing = lag.paths.iter().find(|it| !repo.tree().contains(it));
-            // What several copies have, a mirror lacks once.
-            let is_lacking =
-                missing == Some(path) && matches!(state, State::Behind | State::Unsure);
-            let of = (!is_lacking).then_some(source);
-            let reason = detail
-                .clone()
-                .filter(|_| state == State::Unsure && !is_lacking);
-            let is_entangled = is_entangled(difference);
-            let gap = gaps
-                .entry((state, path, of, reason))
-                .or_insert_with(|| Gap {
-                    state,
-                    path: path.clone(),
-                    source: source.clone(),
-                    missing: missing.cloned(),
-                    new_path: difference.successor.clone(),
-                    agreed_at: (lag.agreement != Agreement::Unseen).then(|| lag.agreed.1.clone()),
-                    had_own_lines: lag.agreement == Agreement::SharedText,
-                    detail,
-                    is_taken: taken.is_some(),
-                    is_entangled,
-                    can_overwrite: can_overwrite(lag),
-                    places: Vec::new(),
-                    warnings: Vec::new(),
-                });
-            (gap.warnings).push((difference.finding.file.clone(), difference.finding.line));
-            let excerpts = difference.excerpts.as_ref();
-            (gap.places).extend(excerpts.map(|it| [it[1 - leader].clone(), it[leader].clone()]));
-        }
-    }
-    gaps.into_values().collect()
 }

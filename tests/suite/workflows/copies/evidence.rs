@@ -215,11 +215,16 @@ fn a_skill_is_missed_only_by_a_full_mirror() {
         add(&repo, places);
         assert_held(&repo, "every skill goes to both");
         let shown = copies(&repo, "status", 1).stdout;
-        for (_, words) in shown.lines().filter_map(|it| it.split_once("folder: acs ")) {
+        for (_, words) in shown.lines().filter_map(|it| it.split_once("all: acs ")) {
             repo.acs(&Vec::from_iter(words.split(' ')));
         }
-        copies(&repo, "status", 0);
+        copies(&repo, "sync", 0);
     }
+
+    let repo = mirror();
+    add(&repo, &[".claude/plan"]);
+    add(&repo, &[".claude/grade"]);
+    assert_held(&repo, "every skill goes to both");
 }
 
 #[test]
@@ -478,5 +483,98 @@ fn take_does_not_settle_a_conflict_that_its_own_write_makes() {
     assert_has(
         &repo.read(CLAUDE),
         &["Ask Codex", "Ask Haiku", "Wear gloves"],
+    );
+}
+
+#[test]
+fn what_a_commit_to_both_copies_left_out_of_one_is_for_a_person() {
+    let repo = twins();
+    append(&repo, CLAUDE, DOOR);
+    edit_all(&repo, &[AGENTS, CLAUDE], "zone 2 cool", "zone 2 warm");
+    assert_held(&repo, "edited the other copy too");
+    copies(&repo, "sync --take CLAUDE.md", 0);
+    assert_eq!(repo.read(AGENTS), repo.read(CLAUDE));
+}
+
+#[test]
+fn what_each_tool_sets_up_is_shared_only_where_both_speak_of_it() {
+    for (word, line) in [
+        ("MCP servers", "Keep notes with `mcp__memory__store`.\n"),
+        ("subagents", "Search with a sub-agent.\n"),
+    ] {
+        let repo = twins();
+        repo.commit_files(&[(CLAUDE, &(rules() + line))]);
+        assert_held(&repo, word);
+        let known = format!("We build {word}.\n{}", rules());
+        let repo = TestRepo::with(&[(AGENTS, &known), (CLAUDE, &known)]);
+        append(&repo, CLAUDE, line);
+        assert_eq!(differences(&repo), ["behind AGENTS.md"]);
+    }
+}
+
+#[test]
+fn a_mirror_that_nobody_keeps_up_is_one_report_and_not_behind() {
+    let repo = mirror();
+    let files = [MIRRORED, ".claude/skills/caption/SKILL.md"];
+    for (number, file) in files.iter().cycle().take(10).enumerate() {
+        if number == 9 {
+            assert!(differences(&repo).iter().all(|it| it.starts_with("behind")));
+        }
+        append(&repo, file, &format!("Check pass {number}.\n"));
+        repo.commit("Edit one side");
+    }
+    assert_held(
+        &repo,
+        "2 paths changed in .claude/skills, and not in .agents/skills",
+    );
+    paste(&repo, "To carry them over");
+    copies(&repo, "status", 0);
+}
+
+#[test]
+fn text_that_both_have_is_no_part_of_a_conflict() {
+    let repo = twins();
+    let (laws, more) = (laws(8), laws(8).replace("Law", "Note"));
+    let agents = rules().replace("- Rule 6 ", &format!("{laws}Bake it.\n{more}- Rule 6 "));
+    repo.commit_files(&[(AGENTS, &agents)]);
+    repo.commit_files(&[(CLAUDE, &agents.replace("Bake", "Fire"))]);
+    let status = copies(&repo, "status --format json", 1).json();
+    let places = &status["differences"][0]["places"];
+    let sides = [0, 1].map(|side| places[0][side]["lines"].to_string());
+    assert_eq!(sides, [r#"["Bake it."]"#, r#"["Fire it."]"#]);
+    copies(&repo, "sync --take AGENTS.md", 0);
+    assert_eq!(repo.read(CLAUDE), agents);
+}
+
+#[test]
+fn what_came_with_one_tools_set_up_may_be_for_that_tool() {
+    let command = (".claude/commands/ship.md", "Ship it.\n");
+    for (repo, file, text) in [
+        (twins(), CLAUDE, rules() + DOOR),
+        (mirror(), ".claude/skills/grade/SKILL.md", skill("grade")),
+    ] {
+        repo.commit_files(&[(file, &text), command]);
+        assert_held(&repo, "came with subagents, commands or hooks");
+    }
+}
+
+#[test]
+fn no_edit_is_a_lag_between_copies_that_conflict_in_many_places() {
+    let repo = twins();
+    for (file, word) in [(AGENTS, "warm"), (CLAUDE, "dry")] {
+        for zone in [2, 5, 8] {
+            replace(
+                &repo,
+                file,
+                &format!("{zone} cool"),
+                &format!("{zone} {word}"),
+            );
+        }
+        repo.commit("Reword it");
+    }
+    append(&repo, CLAUDE, DOOR);
+    assert_eq!(
+        differences(&repo),
+        ["conflict AGENTS.md", "unsure AGENTS.md"]
     );
 }

@@ -33,8 +33,9 @@ fn a_conflict_touches_no_copy_until_a_side_is_taken() {
     let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &rules()), (GEMINI, &rules())]);
     replace(&repo, AGENTS, "zone 3 cool", "zone 3 warm");
     replace(&repo, CLAUDE, "zone 3 cool", "zone 3 dry");
-    append(&repo, CLAUDE, "- Shut the door.\n");
     repo.commit("Disagree");
+    append(&repo, CLAUDE, "- Shut the door.\n");
+    repo.commit("Add a rule");
     let shown = copies(&repo, "sync", 1).stdout;
     assert_has(
         &shown,
@@ -73,7 +74,8 @@ fn a_long_conflict_shows_where_its_sides_part() {
     let shown = copies(&repo, "status", 1).stdout;
     assert_has(&shown, &["heat. Buy gloves.", "heat. Buy mitts."]);
     assert!(!shown.contains("Law") && !shown.contains(&long), "{shown}");
-    assert_has(&copies(&repo, "status -v", 1).stdout, &["Law 12", &long]);
+    let shown = copies(&repo, "status -v", 1).stdout;
+    assert!(!shown.contains("Law") && shown.contains(&long), "{shown}");
 }
 
 #[test]

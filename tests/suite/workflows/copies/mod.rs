@@ -4,6 +4,7 @@ mod app;
 mod evidence;
 mod files;
 mod links;
+mod losses;
 mod meant;
 mod properties;
 mod skills;
@@ -62,6 +63,15 @@ fn replace(repo: &TestRepo, file: &str, old: &str, new: &str) {
 
 fn append(repo: &TestRepo, file: &str, text: &str) {
     repo.write(file, repo.read(file) + text);
+}
+
+/// Runs the first command that `status` offers for this purpose.
+#[track_caller]
+fn paste(repo: &TestRepo, purpose: &str) -> Run {
+    let shown = copies(repo, "status", 1).stdout;
+    let line = shown.lines().find(|it| it.contains(purpose));
+    let (_, words) = line.and_then(|it| it.split_once(": acs ")).expect(&shown);
+    repo.acs(&Vec::from_iter(words.split(' ')))
 }
 
 /// Each difference, as `state path`.

@@ -217,3 +217,67 @@ fn a_skill_for_one_tool_is_not_called_missing() {
     );
     assert_has(&repo.read(".agents/skills/plan/SKILL.md"), &["Task tool"]);
 }
+
+#[test]
+fn an_edit_travels_only_with_the_file_that_it_names() {
+    for (home, file, line) in [
+        ("trim", "run.py", "from safe_print import show\n"),
+        ("caption", "run.py", "from scripts.safe_print import show\n"),
+        ("trim", "SKILL.md", "Then run safe_print.py.\n"),
+    ] {
+        let repo = TestRepo::empty();
+        for root in [".agents", ".claude"] {
+            for name in ["trim", "caption"] {
+                repo.write(&format!("{root}/skills/{name}/SKILL.md"), skill(name));
+            }
+            repo.write(&format!("{root}/skills/trim/run.py"), "import os\n");
+        }
+        let module = |root: &str| format!("{root}/skills/{home}/safe_print.py");
+        repo.commit_files(&[(&module(".claude"), "show = print\n")]);
+        copies(&repo, "status", 0);
+        append(&repo, &format!(".claude/skills/trim/{file}"), line);
+        repo.commit("Use the module");
+        assert_has(
+            &copies(&repo, "sync", 1).stdout,
+            &["names a file that the other folder lacks"],
+        );
+        assert_untouched(&repo);
+        let shown = copies(&repo, "status", 1).stdout;
+        let mut commands = shown
+            .lines()
+            .filter_map(|it| it.split_once(": acs copies "));
+        let (_, words) = commands.find(|it| it.1.contains("skills/trim")).unwrap();
+        copies(&repo, words, 0);
+        assert_eq!(repo.read(&module(".agents")), "show = print\n");
+        assert_has(&repo.read(&format!(".agents/skills/trim/{file}")), &[line]);
+    }
+}
+
+#[test]
+fn the_command_for_an_edit_that_may_be_meant_carries_its_whole_skill() {
+    let repo = mirror();
+    append(&repo, TRIM, "Codex reads the notes.\n");
+    append(&repo, ".agents/skills/trim/notes.md", "- Shut the door.\n");
+    repo.commit("Edit both files");
+    replace(&repo, MIRRORED, "Open the", "Ask Haiku.\nOpen the");
+    assert!(differences(&repo).iter().all(|it| it.starts_with("unsure")));
+    paste(&repo, "--take .agents");
+    assert_has(&repo.read(MIRRORED), &["Codex reads", "Ask Haiku"]);
+    assert_has(
+        &repo.read(".claude/skills/trim/notes.md"),
+        &["Shut the door"],
+    );
+    assert!(!repo.read(TRIM).contains("Haiku"));
+}
+
+#[test]
+fn a_local_skill_is_generated_only_if_its_source_is_elsewhere() {
+    for (source, state) in [("local", "behind"), ("./skills/trim", "generated")] {
+        let repo = mirror();
+        let lock =
+            serde_json::json!({"skills": {"trim": {"source": source, "sourceType": "local"}}});
+        repo.commit_files(&[("skills-lock.json", &lock.to_string())]);
+        append(&repo, TRIM, "Save twice.\n");
+        assert_eq!(differences(&repo), [format!("{state} {MIRRORED}")]);
+    }
+}

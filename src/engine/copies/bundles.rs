@@ -1,0 +1,168 @@
+//! The files of a skill work together, so no edit travels without the files and edits that it may need.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::likeness::has_lines;
+use super::past::Past;
+use super::skills::has_room;
+use super::wording::whole;
+use super::{Agreement, Difference, Hold, Lag, Sign, skill_of};
+use crate::engine::known::files::is_code;
+use crate::engine::path;
+use crate::engine::repo::Repo;
+
+/// Holds each edit that names a file which the other folder lacks, and which no plain sync would bring.
+/// Returns a lag for each such file that has none, so that it can be taken along.
+pub(super) fn hold_dependent(past: &Past, roots: [&str; 2], lags: &mut [Lag]) -> Vec<Lag> {
+    let (repo, mut needed) = (past.repo, BTreeMap::new());
+    for side in 0..2 {
+        let is_led = |it: &Difference| {
+            it.leader == Some(side) && matches!(it.hold, None | Some(Hold::Unsure(_)))
+        };
+        if !lags.iter().flat_map(|it| &it.differences).any(is_led) {
+            continue;
+        }
+        // For each file or skill that is reported as missing, whether it is held.
+        let reported: BTreeMap<String, bool> = (lags.iter())
+            .filter(|lag| !repo.tree().contains(&lag.paths[1 - side]))
+            .map(|lag| {
+                let is_plain = |it: &Difference| is_led(it) && it.hold.is_none();
+                let is_held = !lag.differences.iter().any(is_plain);
+                (lag.paths[side].clone(), is_held)
+            })
+            .collect();
+        let is_due = |file: &str| path::ancestors(file).any(|it| reported.get(it) == Some(&false));
+        let lone = Lone::read(repo, [roots[side], roots[1 - side]], &is_due);
+        for lag in lags.iter_mut().filter(|_| !lone.by_name.is_empty()) {
+            let (source, agreed) = (lag.paths[side].as_str(), lag.agreed.0);
+            for difference in lag.differences.iter_mut().filter(|it| is_led(it)) {
+                for file in lone.named_by(past, source, difference, side) {
+                    let known = path::ancestors(file).find_map(|it| reported.get_key_value(it));
+                    match known {
+                        Some((place, _)) if place == source => continue,
+                        Some((place, _)) => difference.needs.push(place.clone()),
+                        None => {
+                            let lag = lone_file(past, roots, side, file, agreed);
+                            difference
+                                .needs
+                                .extend(lag.as_ref().map(|_| file.to_owned()));
+                            needed.extend(lag.map(|it| (file, it)));
+                        }
+                    }
+                    if difference.hold.is_none() {
+                        difference.hold_for(Hold::Unsure(Sign::Depends));
+                    }
+                }
+            }
+        }
+    }
+    needed.into_values().collect()
+}
+
+/// `None` if the other folder lacks the whole skill, or has no room for the file.
+fn lone_file(past: &Past, roots: [&str; 2], side: usize, file: &str, agreed: usize) -> Option<Lag> {
+    let paths = roots.map(|root| format!("{root}{}", &file[roots[side].len()..]));
+    skill_of(past.repo, &paths[1 - side]).filter(|_| has_room(past, &paths[1 - side]))?;
+    let hold = Some(Hold::Unsure(Sign::Needed));
+    let lag = whole(past, [&paths[0], &paths[1]], agreed, Some(side), hold);
+    Some(Lag {
+        agreement: Agreement::Unseen,
+        ..lag
+    })
+}
+
+/// The files that only the first of two folders of skills has, and that no plain sync would bring.
+struct Lone<'a> {
+    /// Code is also listed without its extension, as an import names it.
+    by_name: FxHashMap<&'a str, Vec<&'a str>>,
+    /// The names of the other folder's files. From another skill, such a name may mean any of them.
+    common: FxHashSet<&'a str>,
+}
+
+impl<'a> Lone<'a> {
+    fn read(repo: &'a dyn Repo, [own, other]: [&str; 2], is_due: &dyn Fn(&str) -> bool) -> Self {
+        let (tree, mut by_name) = (repo.tree(), FxHashMap::<_, Vec<_>>::default());
+        for entry in tree.under(own) {
+            let (file, name) = (entry.path.as_str(), path::file_name(&entry.path));
+            let twin = format!("{other}{}", &file[own.len()..]);
+            // A link on the way leads to the file all the same.
+            if entry.is_file()
+                && !is_due(file)
+                && path::ancestors(&twin).all(|it| tree.get(it).is_none())
+            {
+                let stem = name.rsplit_once('.').filter(|_| is_code(file));
+                let names = stem.map(|it| it.0).into_iter();
+                for name in names.chain(name.contains('.').then_some(name)) {
+                    by_name.entry(name).or_default().push(file);
+                }
+            }
+        }
+        let common = tree.under(other).iter().map(|it| path::file_name(&it.path));
+        Self {
+            by_name,
+            common: common.collect(),
+        }
+    }
+
+    /// Those that the new lines of this edit name. `source` is the edited file, or a new file or skill.
+    fn named_by(
+        &self,
+        past: &Past,
+        source: &str,
+        difference: &Difference,
+        side: usize,
+    ) -> BTreeSet<&'a str> {
+        let skill = skill_of(past.repo, source).unwrap_or(source);
+        let named = |from: &str, text: &str| {
+            let is_part = |c: char| c.is_alphanumeric() || "_-.".contains(c);
+            let imports = |line: &&str| {
+                is_code(from) && ["import", "require"].iter().any(|it| line.contains(it))
+            };
+            let names = text.split(|c| !is_part(c));
+            let names = names.map(|it| it.trim_end_matches('.'));
+            let modules = (text.lines().filter(imports))
+                .flat_map(|line| line.split(|c| c == '.' || !is_part(c)));
+            let names = names.filter(|it| it.contains('.')).chain(modules);
+            let files = names.filter_map(|it| self.by_name.get(it)).flatten();
+            BTreeSet::from_iter(files.copied().filter(|file| {
+                path::below(skill, file).is_some() || !self.common.contains(path::file_name(file))
+            }))
+        };
+        match &difference.excerpts {
+            Some(both) => {
+                let [new, old] =
+                    [side, 1 - side].map(|it| named(source, &both[it].lines.join("\n")));
+                &new - &old
+            }
+            None => (past.repo.tree().at_or_under(source).iter())
+                .filter_map(|it| Some((&it.path, past.text(0, &it.path)?)))
+                .filter(|(_, text)| has_lines(text))
+                .flat_map(|(file, text)| named(file, text.as_str()))
+                .collect(),
+        }
+    }
+}
+
+/// If one edit of a skill may be meant, so may all that the same copy of it has for the other.
+pub(super) fn hold_together(repo: &dyn Repo, lags: &mut [Lag]) {
+    let way = |paths: &[String; 2], difference: &Difference| {
+        let side = difference.leader?;
+        let skill = |at: usize| skill_of(repo, &paths[at]).map(str::to_owned);
+        Some([skill(side)?, skill(1 - side)?])
+    };
+    let mut doubted = BTreeSet::new();
+    for lag in &*lags {
+        let is_unsure = |it: &&Difference| matches!(it.hold, Some(Hold::Unsure(_)));
+        let unsure = lag.differences.iter().filter(is_unsure);
+        doubted.extend(unsure.filter_map(|it| way(&lag.paths, it)));
+    }
+    for lag in lags.iter_mut().filter(|_| !doubted.is_empty()) {
+        for difference in lag.differences.iter_mut().filter(|it| it.hold.is_none()) {
+            if way(&lag.paths, difference).is_some_and(|it| doubted.contains(&it)) {
+                difference.hold_for(Hold::Unsure(Sign::Attached));
+            }
+        }
+    }
+}
