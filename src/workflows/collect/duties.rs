@@ -27,10 +27,10 @@ static FINISHING: LazyLock<Regex> = LazyLock::new(|| {
         r"(?i)\b(?:before|prior to) (?:\w+ ){0,2}(?:commit|push|finish|submit|merg|complet|handing|opening|PR\b)|\bafter (?:\w+ ){0,3}(?:change|edit|modif)|\bdefinition of done",
     )
 });
-/// The entry that a change must bring for the next release.
+/// The entry that a change must bring for the next release, or for the README.
 static RECORD: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)\b(?:add|create|update|include|write|needs?|requires?) (?:an? |the )?[`*]*(?:changeset|changelog|news fragment|release note)",
+        r"(?i)\b(?:add|create|update|include|write|needs?|requires?) (?:an? |the )?[`*]*(?:changeset|changelog|news fragment|release note)|^update (?:the )?`?readme",
     )
 });
 

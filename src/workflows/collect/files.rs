@@ -40,7 +40,12 @@ pub(crate) fn role(file: &str) -> Option<Role> {
     let is_release = release.is_some_and(|it| {
         role == Role::Source && it.contains('.') && it.split('.').all(|n| n.parse::<u32>().is_ok())
     });
-    let is_built = name.contains(".min.") || name.contains("-lock.") || is_release;
+    // A tool's pages about the code have all of its words.
+    let is_manual = path::extension(name) == Some("html")
+        && file
+            .split_once('/')
+            .is_some_and(|(top, _)| is_one_of(top, "doc docs"));
+    let is_built = is_manual || name.contains(".min.") || name.contains("-lock.") || is_release;
     (!is_built && !path::parent(file).split('/').any(is_elsewhere)).then_some(role)
 }
 

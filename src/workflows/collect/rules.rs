@@ -116,8 +116,8 @@ impl<'a> Work<'a> {
         // A command is for all the work, and a page is something to read.
         let code = code.filter(|code| !code.contains(' ') && !is_markdown(code));
         let heading = &passage.quote.heading;
-        let is_by_example = is_on_conduct(heading)
-            || (has_any(heading, TESTING_WORDS) && is_mostly_general(heading));
+        let is_by_example = (has_any(heading, TESTING_WORDS) || has_any(heading, "handling"))
+            && is_mostly_general(heading);
         let signs = code.filter_map(|code| {
             let written = code
                 .split('*')
@@ -154,7 +154,11 @@ impl<'a> Work<'a> {
         }
         let own = lowercase_words(&passage.quote.heading);
         // A rule of style names code only as an example.
-        if has_any(&passage.quote.heading, STYLE_WORDS) && own.iter().all(|it| is_general(it)) {
+        // And one on conduct, or on what not to do, names what a change must keep away from.
+        let is_plain = own.iter().all(|it| is_general(it));
+        if (is_plain && (has_any(heading, STYLE_WORDS) || has_any(heading, "not don")))
+            || is_on_conduct(heading)
+        {
             signs.retain(|it| *it > 0.0);
         }
         let titles = passage
@@ -284,6 +288,28 @@ pub(crate) fn choose<'f>(
     chosen
 }
 
+/// What is known of a file before one of its passages is weighed.
+struct RuleFile {
+    reach: Reach,
+    is_brief: bool,
+    is_guide: bool,
+    ordering: FxHashSet<String>,
+}
+
+/// The headings of the sections in which at least half of the items, and two, tell the reader what to do.
+fn ordering_sections(all: &[Passage]) -> FxHashSet<String> {
+    let is_ordering = |section: &&[Passage]| {
+        let items = section.iter().filter(|it| it.is_item);
+        let orders = items.clone().filter(|it| it.is_directive()).count();
+        orders >= 2 && 2 * orders >= items.count()
+    };
+    let sections = all.chunk_by(|a, b| a.headings == b.headings);
+    sections
+        .filter(is_ordering)
+        .map(|it| it[0].headings.clone())
+        .collect()
+}
+
 /// Takes out those that are rated highest. Ties keep their order.
 fn take_best<T>(all: &mut Vec<T>, most: usize, rate: impl Fn(&T) -> Option<f64>) -> Vec<T> {
     let rated = all.iter().enumerate();
@@ -349,6 +375,12 @@ impl Work<'_> {
     ) -> Vec<Candidate<'f>> {
         let outline = Outline::new(&file.document);
         let is_brief = reach == Reach::Glob || (all.len() <= BRIEF && reach != Reach::Topic);
+        let whole = RuleFile {
+            reach,
+            is_brief,
+            is_guide: file.is_guide(),
+            ordering: ordering_sections(&all),
+        };
         let candidate = |passage: Passage| {
             let mut score = rater.score(&passage);
             if score < MEDIUM && reach == Reach::Topic {
@@ -367,7 +399,7 @@ impl Work<'_> {
                 || reach == Reach::Glob
                 || (is_brief && !is_for_other_language(&passage.quote.heading, &self.touched));
             let weight = self
-                .general_weight(search, &passage, file, reach, is_brief, nearness)
+                .general_weight(search, &passage, &whole, nearness)
                 .filter(|_| is_near);
             let may_bind = reach < Reach::Described && !is_brief && nearness >= 0.0;
             let duty = may_bind.then(|| Duty::of(&passage.quote)).flatten();
@@ -401,12 +433,15 @@ impl Work<'_> {
         &self,
         search: &Search,
         passage: &Passage,
-        file: &ContextFile,
-        reach: Reach,
-        is_brief: bool,
+        file: &RuleFile,
         nearness: f64,
     ) -> Option<f64> {
-        let is_guide = file.is_guide();
+        let RuleFile {
+            reach,
+            is_brief,
+            is_guide,
+            ..
+        } = *file;
         let Quote {
             heading, headings, ..
         } = &passage.quote;
@@ -421,16 +456,26 @@ impl Work<'_> {
             || has_any(heading, STYLE_WORDS)
             || (has_any(heading, TESTING_WORDS)
                 || has_any(heading, RULE_WORDS)
+                || has_any(heading, "not")
                 || suits_language(heading, &self.touched) == Some(true))
                 && is_mostly_general(heading);
+        // No list of words has every title. A list of orders binds all work, unless its title names other code.
+        let named = titles.iter().flat_map(|it| lowercase_words(it));
+        let named = named.filter_map(|word| self.layers.get(&stem(&word)).copied());
+        let is_list_of_rules = is_guide
+            && passage.is_item
+            && file.ordering.contains(&passage.headings)
+            && named.max() != Some(false);
         // A part of "General rules" or "Code style" is one too, unless it names other code.
         let is_in_rules = titles.iter().any(|title| {
             (has_any(title, RULE_WORDS) || has_any(title, STYLE_WORDS))
                 && lowercase_words(title).iter().all(|it| is_general(it))
         });
         // Each item of a list of rules is one, whatever its words. Commands and errors are also just listed.
-        let lists_rules =
-            (is_for_any_code && !has_any(heading, "commands error errors")) || reach == Reach::Glob;
+        let lists_rules = (is_for_any_code
+            && (!has_any(heading, "commands error errors") || has_any(heading, "handling")))
+            || is_list_of_rules
+            || reach == Reach::Glob;
         // So is the place where they are kept: "See the coding-standards skill".
         let points = || {
             let text = &passage.quote.text;
@@ -461,7 +506,12 @@ impl Work<'_> {
             _ if reach != Reach::Glob && is_aside(search, heading) => false,
             _ if is_directive && is_stressed => true,
             Reach::Always | Reach::Folder => {
-                is_directive && (is_for_any_code || is_in_rules || opens_guide || nearness > 0.0)
+                is_directive
+                    && (is_for_any_code
+                        || is_in_rules
+                        || is_list_of_rules
+                        || opens_guide
+                        || nearness > 0.0)
             }
             Reach::Language => {
                 let is_general = is_for_any_code || has_any(heading, TESTING_WORDS) || opens_file;
@@ -490,12 +540,7 @@ fn subject(file: &ContextFile, passage: &Passage) -> Subject {
         .headings
         .lines()
         .take(2)
-        .chain([files::stem(file.path())])
-        .chain(
-            passage
-                .is_directive()
-                .then_some(passage.quote.text.as_str()),
-        );
+        .chain([files::stem(file.path())]);
     let mut told = clues.filter_map(|clue| subjects.iter().find(|(words, _)| has_any(clue, words)));
     told.next().map_or(Subject::Other, |(_, subject)| *subject)
 }

@@ -204,6 +204,9 @@ impl<'a> Tests<'a> {
 
 /// False for a helper. In Rust and in some folders, a test's name need not say that it is one.
 pub(crate) fn may_hold_cases(test: &str) -> bool {
+    if files::ecosystem(test) == Some(Ecosystem::Go) {
+        return test.ends_with("_test.go");
+    }
     files::test_pattern(test).is_some()
         || files::ecosystem(test) == Some(Ecosystem::Rust)
         || path::file_name(path::parent(test)) == "__tests__"

@@ -12,7 +12,7 @@ pub(crate) const RULE_WORDS: &str = "rules guidelines principles standards gotch
     never always don avoid requirements required practices security error errors";
 const GENERAL_WORDS: &str = "and or general core key common project development dev notes hard golden basic unit \
     best do s t ts not these this to things what go backend frontend implementation working agent agents for commands paths change changes handling quality build building \
-    with when while editing here in of the a other additional mandatory tips writing";
+    with when while editing here in of the a other additional mandatory tips writing logging safety";
 /// The same in other languages, as parts of words.
 pub(crate) const FOREIGN_RULE_WORDS: &str = "规范 规则 约定 禁止 測試 测试 規約 ルール テスト 규칙 컨벤션 금지 테스트 regel konvention \
     regla convenci règle regra convenç правил стиль 提交 コミット 커밋";

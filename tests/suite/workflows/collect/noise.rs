@@ -243,3 +243,15 @@ fn a_comment_shows_no_habit() {
     );
     assert_lacks(&text, &["goes to `logger`", "Mocks:"]);
 }
+
+#[test]
+fn a_built_manual_and_a_helper_are_not_listed() {
+    let repo = TestRepo::with(&[
+        ("card.go", "package pay\n\nfunc Charge() {}\n"),
+        ("test_card.go", "package pay\n"),
+        ("doc/Card.html", "<p>Charge a card</p>\n"),
+    ]);
+    let found = found(&repo, &["charge a card"]);
+    assert!(!each(&found["code"], "path").contains(&"doc/Card.html"));
+    assert_eq!(found["code"][0]["tests"], serde_json::json!([]));
+}

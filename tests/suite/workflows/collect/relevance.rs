@@ -84,6 +84,8 @@ fn rules_on_how_any_change_is_made_are_quoted() {
          ## Comments\n\n- They end with a full stop.\n\n\
          ## Testing\n\n- **Naming**: `describe('fnName()')` for each function.\n\n\
          ## General rules\n\n### Secrets\n\n- Never print a key.\n\n\
+         ## What not to do\n\n- Add an `@author` or `fooBar` tag.\n\n\
+         ## Error handling & logging\n\n- Wrap each error.\n\n\
          ## The git cache\n\n- It holds ten clones.\n\n\
          ## Releases\n\n- Always tag on a Monday.\n",
     );
@@ -95,6 +97,8 @@ fn rules_on_how_any_change_is_made_are_quoted() {
         "full stop",
         "fnName",
         "print a key",
+        "fooBar",
+        "Wrap each error",
     ];
     assert_has(&text, &wanted);
     assert_lacks(&text, &["ten clones", "Monday"]);
@@ -152,4 +156,18 @@ fn a_rule_is_marked_only_if_a_plain_check_reports_it() {
         .flat_map(|it| each(&it["false_claims"], "claim"))
         .collect();
     assert_eq!(marked, ["src/cart/basket.ts"]);
+}
+
+#[test]
+fn a_list_of_orders_applies_under_any_title_that_names_no_other_code() {
+    let list = |name: &str| {
+        format!("- Keep {name} small.\n- Avoid a {name} race.\n- One lock for each {name}.\n\n")
+    };
+    let (general, other) = (list("queue"), list("trolley"));
+    let rules = long(&format!(
+        "# Shop\n\n## Concurrency\n\n{general}## Cart internals\n\n{other}"
+    ));
+    let text = document(&shop(&[("CLAUDE.md", &rules)]), &[TASK]);
+    assert_has(&text, &["Keep queue small", "One lock for each queue"]);
+    assert_lacks(&text, &["trolley"]);
 }
