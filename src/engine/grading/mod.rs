@@ -11,6 +11,7 @@ mod lexicon;
 mod rules;
 mod signs;
 mod standing;
+mod successor;
 mod wording;
 mod words;
 

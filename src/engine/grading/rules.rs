@@ -5,6 +5,7 @@ use super::excuses::{doubt, excuse, is_output};
 use super::lexicon::Cue;
 use super::signs;
 use super::standing::{Standing, standing};
+use super::successor::{Successor, successor};
 use super::wording::{Coverage, Wording, mentions};
 use crate::engine::document::Document;
 use crate::engine::finding::{Confidence, Pattern};
@@ -32,6 +33,7 @@ struct Case<'a> {
     standing: Standing,
     coverage: Coverage,
     doubt: Option<String>,
+    successor: Successor,
 }
 
 impl Case<'_> {
@@ -130,11 +132,7 @@ pub static RULES: &[Rule] = &[
         id: "names-successor",
         confidence: Likely,
         summary: "the sentence also names what took its place, so the old name may be meant",
-        applies: |case| {
-            let mut new = case.falsehood.replacements().take(1);
-            let is_changed = case.standing != Standing::Unchanged;
-            new.any(|new| signs::names_successor(case.wording.document, case.span, new, is_changed))
-        },
+        applies: |case| case.successor == Successor::Meant,
     },
     Rule {
         id: "written-afterwards",
@@ -389,6 +387,7 @@ pub(crate) fn grade(
         standing,
         coverage: wording.coverage(document.slice(phrase)),
         doubt: None,
+        successor: successor(history, document, span, falsehood, standing),
     };
     // A skill that says "create `x`" will do so again, wherever the last one went.
     case.doubt = doubt(&wording, pattern, standing, is_guide && case.was_replaced());
@@ -397,13 +396,18 @@ pub(crate) fn grade(
     if let Some(reason) = case.why_no_claim(rule) {
         return Err(reason);
     }
-    Ok(Grade {
+    let mut grade = Grade {
         rule,
         standing,
         doubt: case.doubt,
         is_understood: case.coverage != Coverage::Lacking,
         is_output: pattern == Pattern::Path && is_output(&wording),
-    })
+    };
+    // Whoever wrote the successor so near may have seen this claim, and left it.
+    if case.successor == Successor::Beside && grade.is_certain() {
+        grade.set_rule(falsehood.step.map_or("unbound", |_| "left-standing"));
+    }
+    Ok(grade)
 }
 
 /// The grade of a claim in agent config, which has no sentence that could excuse it or cast doubt.

@@ -3,6 +3,7 @@
 mod birth;
 mod definitions;
 mod heirs;
+mod mends;
 mod removals;
 mod renames;
 mod side;
@@ -30,6 +31,8 @@ pub(crate) struct History<'a> {
     fates: Mutex<FxHashMap<String, Fate>>,
     /// By age, and whether they are the added files.
     sides: Mutex<FxHashMap<(usize, bool), Arc<side::Index>>>,
+    /// A file, and the age of the version of it that is taken for today's.
+    held: Option<(String, usize)>,
 }
 
 impl<'a> History<'a> {
@@ -42,6 +45,7 @@ impl<'a> History<'a> {
             deletions: Mutex::default(),
             fates: Mutex::default(),
             sides: Mutex::default(),
+            held: None,
         }
     }
 
@@ -89,6 +93,9 @@ impl<'a> History<'a> {
     }
 
     pub(crate) fn touches(&self, age: usize, path: &str) -> bool {
+        if (self.held.as_ref()).is_some_and(|(file, since)| age < *since && file == path) {
+            return false;
+        }
         match self.repo.commit(age).and_then(|commit| commit.id) {
             None => self.repo.id_at(age, path) != self.repo.id_at(age + 1, path),
             Some(_) => {

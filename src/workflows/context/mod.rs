@@ -9,6 +9,8 @@ use std::cell::{Cell, LazyCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::iter::once;
 
+use rayon::prelude::*;
+
 use crate::engine::check_results::{CheckResults, CheckedFile};
 use crate::engine::claims::{self, Claim};
 use crate::engine::crash::{Crash, Crashes};
@@ -237,7 +239,7 @@ fn check_claims<'a>(
 ) -> Vec<CheckedFile<'a>> {
     let mut checked = claims::check_all(context, files);
     if !options.all_warnings {
-        checked.iter_mut().for_each(claims::faint::set_aside);
+        (checked.par_iter_mut()).for_each(|it| claims::faint::set_aside(context, it));
     }
     checked
 }

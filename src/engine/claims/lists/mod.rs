@@ -20,9 +20,14 @@ use super::{Claim, FileContext, Verdict};
 use crate::engine::document::Zone;
 use crate::engine::finding::{Need, Pattern};
 use crate::engine::repo::Past;
-use crate::engine::runs::{Form, Run};
+use crate::engine::runs::{Form, Member, Run};
+use crate::engine::source::words;
+use crate::engine::text::{Span, find_whole};
 
 const CHECK: &str = "has the members of what it mirrors";
+/// So many versions of a file are searched for changes to a list, and so many of those are tried.
+const MAX_VERSIONS: usize = 20;
+const MAX_BIRTHS: usize = 4;
 
 type Place = (String, Arc<[Run]>);
 
@@ -100,10 +105,12 @@ impl Mirror<'_> {
         if let Some(reason) = self.excuse() {
             return whole(Verdict::NotAClaim(reason));
         }
-        let bound = self.births().into_iter().find_map(|age| {
+        let bind = |age| {
             let all = places.iter().filter_map(|place| self.bind(age, place));
             Some((age, self.agreed(all.collect())?))
-        });
+        };
+        let bound = self.births().into_iter().find_map(bind);
+        let bound = bound.or_else(|| self.earlier_births().into_iter().find_map(bind));
         let Some((birth, bound)) = bound else {
             return whole(Verdict::NotAClaim(
                 "nothing had exactly these members when it was written",
@@ -192,27 +199,79 @@ impl Mirror<'_> {
     /// When its newest member was written, and when it last changed at all, since one may have been taken out.
     fn births(&self) -> Vec<usize> {
         let (cx, list) = (self.cx, self.list);
-        let of_members = list.members.iter().map(|item| {
-            // A bare word may have stood elsewhere before.
-            let line = cx.document.line_at(item.name.start).span.start;
-            let is_entry = list.layout != Layout::Inline && item.marked.start - line < 8;
-            cx.written(&(if is_entry { line } else { item.marked.start }..item.marked.end))
-        });
         let mut ages = vec![cx.written(&list.span)];
         if cx.document.slice(&list.span).contains('\n') {
-            ages.extend(of_members.min());
+            ages.extend(self.entries().map(|it| cx.written(&it)).min());
         }
         ages.dedup();
         ages.retain(|&age| age > 0);
         ages
     }
 
-    /// The run of that place which had exactly these members at that age.
+    /// The text of each member. A bare word may have stood elsewhere before, so an entry's has its bullet.
+    fn entries(&self) -> impl Iterator<Item = Span> {
+        self.list.members.iter().map(|item| {
+            let line = self.cx.document.line_at(item.name.start).span.start;
+            let is_entry = self.list.layout != Layout::Inline && item.marked.start - line < 8;
+            let start = if is_entry { line } else { item.marked.start };
+            start..item.marked.end
+        })
+    }
+
+    /// Its lines in the file's version of that age, with any between them.
+    fn text_at(&self, age: usize) -> Option<String> {
+        let document = self.cx.document;
+        let text = self.cx.history.text_at(age, &document.path)?;
+        let entries = Vec::from_iter(self.entries().map(|it| document.slice(&it)));
+        let held = |line: &str| entries.iter().filter(|it| line.contains(**it)).count();
+        let lines = Vec::from_iter(text.lines());
+        if self.list.layout == Layout::Inline {
+            let own = lines.into_iter().max_by_key(|it| held(it))?;
+            return (held(own) > 1).then(|| own.to_owned());
+        }
+        let blocks = lines.split(|it| it.trim().is_empty());
+        let count = |block: &[&str]| block.iter().filter(|it| held(it) > 0).count();
+        let own = blocks.max_by_key(|it| count(it))?;
+        (count(own) > 1).then(|| own.join("\n"))
+    }
+
+    /// When each of its earlier versions was written. Mending one item must not unbind the others.
+    fn earlier_births(&self) -> Vec<usize> {
+        let (history, file) = (&self.cx.history, self.cx.file.path());
+        let oldest = self.entries().map(|it| self.cx.written(&it)).max();
+        let oldest = oldest.unwrap_or_default();
+        let steps = history.steps().take(oldest).map(|(age, ..)| age);
+        let edits = steps.filter(|&age| age > 0 && history.touches(age, file));
+        let mut ages: Vec<usize> = (edits.take(MAX_VERSIONS))
+            .filter(|&age| self.text_at(age) != self.text_at(age + 1))
+            .take(MAX_BIRTHS)
+            .collect();
+        ages.extend((oldest > 0).then_some(oldest));
+        ages
+    }
+
+    /// Whether the list had a run's members at that age, and has since only followed what became of the run.
+    fn had_members(&self, age: usize, then: &Difference, now: &Difference) -> bool {
+        let (document, members) = (self.cx.document, &self.list.members);
+        then.size() == 0
+            || self.text_at(age).is_some_and(|text| {
+                let had = |name: &str| find_whole(&text, name).next().is_some();
+                let came = |position: &usize| {
+                    !had(document.slice(&members[*position].name)) && !now.lost.contains(position)
+                };
+                let went = |member: &&Member| {
+                    let has_it = |word: &str| word == member.name;
+                    (had(&member.name) || words(&text).any(has_it))
+                        && now.added.iter().all(|it| it.key != member.key)
+                };
+                then.lost.iter().all(came) && then.added.iter().all(went)
+            })
+    }
+
+    /// The run of that place which had exactly the list's members at that age.
     fn bind<'p>(&self, age: usize, (place, today): &'p Place) -> Option<Bound<'p>> {
         let earlier = self.cx.runs.at(age, place)?;
-        let (then, exact) = self
-            .nearest(earlier.iter())
-            .filter(|(_, difference)| difference.size() == 0)?;
+        let (then, exact) = self.nearest(earlier.iter())?;
         let types = earlier.iter().filter(|it| is_literal_of(then, it));
         let declared = self.nearest(types).filter(|(_, it)| it.size() == 0);
         let (then, exact) = declared.unwrap_or((then, exact));
@@ -233,7 +292,8 @@ impl Mirror<'_> {
         let telling = exact.shared.iter().filter(|(_, member)| !member.is_minor);
         let is_bound = telling.count() >= written::MIN_MEMBERS
             && namesakes.all(|old| distance(old) >= own)
-            && difference.is_near();
+            && difference.is_near()
+            && self.had_members(age, &exact, &difference);
         is_bound.then_some(Bound {
             place,
             run,
