@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -5,6 +6,8 @@ use anyhow::{anyhow, bail, ensure};
 
 use super::place::{Place, distinct, exact_name};
 use super::selection::{Scope, check};
+use crate::engine::claims::leads::mentions;
+use crate::engine::discovery;
 use crate::engine::finding::{Finding, Need};
 use crate::engine::plan::{CannotMend, Mend, Part, Plan};
 use crate::git::Git;
@@ -21,6 +24,8 @@ use crate::report::terminal::{self, Done};
   acs accept CLAUDE.md:12 --with src/bill.py   Write this in place of the claim
   acs accept CLAUDE.md:12 --delete-sentence    Delete the sentence that makes it
   acs accept CLAUDE.md:12 --add-line '- tax'   Add what a list lacks
+  acs accept CLAUDE.md:12 --also 'Two files' 'One file'
+                                               Mend a heading or a line nearby too
   acs accept CLAUDE.md:12:src/cart.py          Choose this claim, even if its line has moved"
 )]
 pub(crate) struct Args {
@@ -63,6 +68,9 @@ pub(crate) struct Args {
     /// Draw a diagram's entry at this path of the repository
     #[arg(long, value_name = "PATH", group = "how")]
     move_to: Option<String>,
+    /// In the same step, write NEW for the OLD that is nearest to the claim. An empty NEW deletes it. May be repeated
+    #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], allow_hyphen_values = true)]
+    also: Vec<String>,
     #[command(flatten)]
     scope: Scope,
 }
@@ -113,7 +121,9 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         chosen.sort_by_key(|finding| (&finding.file, finding.line));
         chosen.dedup_by_key(|finding| (&finding.file, finding.line));
     }
-    let asked: Vec<_> = chosen.iter().map(|it| (*it, how.clone())).collect();
+    let nearby = nearby(&git, &chosen, &args.also)?;
+    let mut asked: Vec<_> = chosen.iter().map(|it| (*it, how.clone())).collect();
+    asked.extend(nearby.iter().map(|(it, how)| (it, how.clone())));
     let edits = repair.mend(&asked)?;
     let done = Done {
         edits: edits.map_err(|cause| anyhow!("nothing was changed: {cause}"))?,
@@ -122,6 +132,32 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     let mut left = check(&mut repair)?;
     (args.scope).report(&git, &repair, done, &mut left, terminal::decided)?;
     Ok(super::done(&left))
+}
+
+/// What `--also` asks for, in each file that has a chosen claim.
+fn nearby(git: &Git, chosen: &[&Finding], also: &[String]) -> anyhow::Result<Vec<(Finding, Mend)>> {
+    let mut found = Vec::new();
+    for [old, new] in also.as_chunks::<2>().0 {
+        let mut seen = BTreeSet::new();
+        for claim in chosen.iter().filter(|it| seen.insert(&it.file)) {
+            let file = discovery::read_one(&git.work_tree()?, &claim.file);
+            let text = file.and_then(|file| mentions::nearest(&file, old, chosen));
+            let text = text.ok_or_else(|| {
+                anyhow!(
+                    "nothing was changed: no line of {} has `{old}` beside the claim",
+                    claim.file
+                )
+            })?;
+            let is_line = text.source_line.trim() == old.trim();
+            let how = match new.is_empty() {
+                true if is_line => Mend::Delete(Part::Line),
+                true => Mend::Delete(Part::Name),
+                false => Mend::Text(new.clone()),
+            };
+            found.push((text, how));
+        }
+    }
+    Ok(found)
 }
 
 /// The claims at `place` to mend in this way.

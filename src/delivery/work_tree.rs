@@ -90,6 +90,34 @@ pub(crate) fn link(
     draft.persist(&old).map_err(|it| failed(it.error))
 }
 
+/// Gives a symlink another target, or deletes it. The contents of `write` are its targets.
+pub(crate) fn relink(root: &Path, write: &FileWrite) -> anyhow::Result<()> {
+    let (place, link) = (&write.path, root.join(&write.path));
+    let failed = |cause| anyhow!("cannot change the symlink {place}: {cause}");
+    ensure!(
+        path::is_plain(place) && !is_behind_symlink(root, place),
+        "{place} lies behind a symlink, or is outside the folder; nothing was written"
+    );
+    let old = fs::read_link(&link).map_err(failed)?;
+    let old = old
+        .to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/");
+    ensure!(
+        write.before.as_deref() == Some(old.as_bytes()),
+        "{place} {Changed}; run the command again"
+    );
+    let Some(target) = write.after.as_deref().map(String::from_utf8_lossy) else {
+        return fs::remove_file(&link).map_err(failed);
+    };
+    let folder = root.join(path::parent(place));
+    let is_folder = folder.join(&*target).is_dir();
+    let draft = tempfile::Builder::new()
+        .prefix(DRAFT)
+        .make_in(folder, |draft| symlink(&target, draft, is_folder))
+        .map_err(failed)?;
+    draft.persist(&link).map_err(|it| failed(it.error))
+}
+
 #[cfg(unix)]
 fn symlink(target: &str, link: &Path, _is_folder: bool) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)

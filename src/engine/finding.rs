@@ -202,6 +202,8 @@ pub enum LeadKind {
     Remarks,
     /// What shows that another name alone would leave the rest of the claim's line false.
     Caution,
+    /// Lines near the claim that its mend may leave false or out of place.
+    Nearby,
 }
 
 /// What shows that a lost thing lives on. It only chooses among a finding's steps.
@@ -214,6 +216,8 @@ pub enum Sequel {
 }
 
 const MAX_CANDIDATES: usize = 8;
+pub(crate) const DENIAL_CHECK: &str = "the project still lacks it";
+pub(crate) const SYMLINK_CHECK: &str = "the symlink leads somewhere";
 
 impl Lead {
     /// `None` if there is nothing to show.
@@ -377,11 +381,12 @@ impl Finding {
 
     /// Whether something in the repository shows that it is meant as it stands. Its dismissal is offered first.
     pub(crate) fn is_probably_meant(&self) -> bool {
-        // Whoever rewords a sentence seldom looks its number up again.
-        let is_carried_over = self.pattern == Pattern::Value && self.rule == Some("rewritten");
-        self.may_be_meant()
-            && !is_carried_over
-            && (self.is_expected || self.rule.is_some_and(shows_intent))
+        self.may_be_meant() && (self.is_expected || self.rule.is_some_and(shows_intent))
+    }
+
+    /// Whether its file is a symlink, and its claim the target.
+    pub(crate) fn is_symlink(&self) -> bool {
+        self.check == SYMLINK_CHECK
     }
 
     /// Whether something is known or thought to do the job of the lost thing.

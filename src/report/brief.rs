@@ -84,6 +84,10 @@ pub(crate) fn task(findings: &[&Finding], base: Option<&str>) -> String {
             true as it stands.",
         );
     }
+    let mut leads = findings.iter().flat_map(|it| &it.leads);
+    if leads.any(|it| it.kind == LeadKind::Nearby) {
+        rules.push("Leave no heading or line nearby at odds with your edit.");
+    }
     rules.push(DATA);
     let mut text: String = rules.iter().map(|rule| format!("- {rule}\n")).collect();
     for (index, finding) in findings.iter().enumerate() {
@@ -103,6 +107,10 @@ pub(crate) fn task(findings: &[&Finding], base: Option<&str>) -> String {
 
 /// How to mend a claim of this kind.
 fn method(finding: &Finding) -> &'static str {
+    if finding.is_symlink() {
+        return "A symlink: `acs accept FILE:1 --with TARGET` points it at what it should stand for, and \
+            `acs accept FILE:1 --delete-entry` deletes it.";
+    }
     if config_format(&finding.file).is_some() {
         return "Agent config: point the entry at what exists now, and keep the file's syntax valid. Remove an entry \
             only if what it ran or loaded is gone for good.";
@@ -197,7 +205,11 @@ fn entry(finding: &Finding, earlier: &[&Finding]) -> String {
         let label = format!("{}{}", lead.label, place.collect::<String>());
         match earlier.iter().position(|it| it.leads.contains(lead)) {
             Some(index) => row(&label, format!("as in {}", index + 1)),
-            None if matches!(lead.kind, LeadKind::Source | LeadKind::Remarks) => {
+            None if matches!(
+                lead.kind,
+                LeadKind::Source | LeadKind::Remarks | LeadKind::Nearby
+            ) =>
+            {
                 let lines = lead.texts.iter().map(|it| format!("\n  - {}", code(it)));
                 row(&label, lines.collect());
             }

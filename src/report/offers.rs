@@ -71,7 +71,15 @@ fn own_steps(finding: &Finding) -> Vec<Step> {
 pub(super) fn lines(finding: &Finding, command: impl Fn(&str, &[&str]) -> String) -> Vec<String> {
     let accept = |words: &[&str]| code(&command("accept", words));
     let mut lines = Vec::new();
-    if finding.managed_by.is_none() {
+    if finding.is_symlink() {
+        let place = format!("{}:{}", finding.file, finding.line);
+        let command = |option: &str| code(&format!("acs accept {place} {option}"));
+        lines.push(format!(
+            "in a checkout, {} points the symlink elsewhere, and {} deletes it",
+            command("--with TARGET"),
+            command("--delete-entry")
+        ));
+    } else if finding.managed_by.is_none() {
         for (text, number) in finding.replacements().iter().zip(1_usize..) {
             let accept = match finding.replacements() {
                 [_] => accept(&[]),

@@ -183,10 +183,25 @@ impl<'a> Repair<'a> {
         let mut seen = BTreeSet::new();
         all.splice(..0, asked.iter().cloned());
         all.retain(|(it, _)| seen.insert((&it.file, it.span.start, it.span.end, it.pattern)));
-        match self.on_files(|repo| plan::mend(repo, &all, &Rules::OPEN))? {
-            Ok(changes) => self.write(changes).map(Ok),
-            Err(cause) => Ok(Err(cause)),
+        let (links, texts): (Vec<_>, Vec<_>) = all.into_iter().partition(|it| it.0.is_symlink());
+        let planned = self.on_files(|repo| -> Result<_, CannotMend> {
+            let links = links.iter().map(|(it, how)| plan::relink(repo, it, how));
+            let links = links.collect::<Result<Vec<_>, _>>()?;
+            Ok((links, plan::mend(repo, &texts, &Rules::OPEN)?))
+        })?;
+        let (links, changes) = match planned {
+            Ok(planned) => planned,
+            Err(cause) => return Ok(Err(cause)),
+        };
+        let mut edits = self.write(changes)?;
+        for (edit, write) in links {
+            if !self.is_dry_run {
+                work_tree::relink(self.root, &write)?;
+            }
+            self.record(write);
+            edits.push(edit);
         }
+        Ok(Ok(edits))
     }
 
     pub(crate) fn dismiss(
@@ -252,16 +267,18 @@ impl<'a> Repair<'a> {
         for write in changes.writes {
             *self.adjusted.entry(write.path.clone()).or_default() +=
                 plan::adjusted_lines(&write, &changes.edits);
-            let after = write.after.clone();
-            if self.is_dry_run || self.target.staged {
-                (self.request.unsaved).insert(write.path.clone(), after.clone());
-            }
-            self.written
-                .entry(write.path.clone())
-                .or_insert(write)
-                .after = after;
+            self.record(write);
         }
         (changes.edits).sort_by(|a, b| (&a.file, a.line).cmp(&(&b.file, b.line)));
         Ok(changes.edits)
+    }
+
+    fn record(&mut self, write: FileWrite) {
+        let after = write.after.clone();
+        if self.is_dry_run || self.target.staged {
+            (self.request.unsaved).insert(write.path.clone(), after.clone());
+        }
+        let first = self.written.entry(write.path.clone()).or_insert(write);
+        first.after = after;
     }
 }

@@ -300,19 +300,18 @@ pub static RULES: &[Rule] = &[
 
 /// Whether the rule of this id doubts what the text means, and not what it is bound to.
 pub(crate) fn doubts_wording(id: &str) -> bool {
-    shows_intent(id) || matches!(id, "written-afterwards" | "doubtful-wording")
+    shows_intent(id)
+        || matches!(
+            id,
+            "written-afterwards" | "doubtful-wording" | "rewritten" | "written-again"
+        )
 }
 
 /// Whether the text that the rule of this id grades is right at least as often as not.
 pub(crate) fn shows_intent(id: &str) -> bool {
     matches!(
         id,
-        "names-successor"
-            | "rewritten"
-            | "dated"
-            | "remarked"
-            | "optional-elsewhere"
-            | "written-again"
+        "names-successor" | "dated" | "remarked" | "optional-elsewhere"
     )
 }
 

@@ -13,7 +13,7 @@ pub use edit::{Action, Edit};
 pub(crate) use gate::FileWrite;
 pub use gate::{Changes, Hold, Rules, admit};
 pub use mend::{CannotMend, Mend, Part, mend};
-pub(crate) use mend::{PLACEHOLDER, Step, Steps, drawn_twin, has_twin, widen_removals};
+pub(crate) use mend::{PLACEHOLDER, Step, Steps, drawn_twin, has_twin, relink, widen_removals};
 
 use super::capabilities::review::Widening;
 use super::crash::Crash;

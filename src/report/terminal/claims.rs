@@ -181,8 +181,10 @@ fn leads(cause: &Cause, is_open: impl Fn(&Finding) -> bool) -> Vec<String> {
             LeadKind::Candidates | LeadKind::Contents | LeadKind::Caution => {
                 format!(" {}", listed(&lead.texts))
             }
-            LeadKind::Remarks if lead.texts.len() == 1 => format!(" {}", plain(&lead.texts[0])),
-            LeadKind::Source | LeadKind::Remarks => {
+            LeadKind::Remarks | LeadKind::Nearby if lead.texts.len() == 1 => {
+                format!(" {}", plain(&lead.texts[0]))
+            }
+            LeadKind::Source | LeadKind::Remarks | LeadKind::Nearby => {
                 (lead.texts.iter().map(|it| format!("\n  {}", plain(it)))).collect()
             }
         };
@@ -199,7 +201,7 @@ fn leads(cause: &Cause, is_open: impl Fn(&Finding) -> bool) -> Vec<String> {
         let needs_words = finding.steps.first().is_some_and(|it| it.how.is_unfilled());
         let is_lost = finding.need.is_none() && finding.moved_to.is_none() && is_open(finding);
         let helpful = finding.leads.iter().filter(|lead| match lead.kind {
-            LeadKind::Remarks | LeadKind::Caution => true,
+            LeadKind::Remarks | LeadKind::Caution | LeadKind::Nearby => true,
             LeadKind::Candidates => !is_suggested,
             LeadKind::Source => needs_words,
             LeadKind::Contents => is_lost || needs_words,

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
 use super::current;
-use crate::engine::finding::{Finding, Need, Pattern};
+use crate::engine::finding::{Finding, LeadKind, Need, Pattern};
 use crate::engine::plan::{Mend, Part, Plan, Step};
 use crate::report::commands::{Commands, lasting_name, line_name, mention_name};
 use crate::report::escape::plain;
@@ -98,6 +98,14 @@ impl<'a> Helps<'a> {
                 .map(|(step, findings)| self.mend(step, findings));
             lines.extend(mends.map(|mend| format!("{lead} {mend}")));
         }
+        let mut leads = open.iter().flat_map(|it| &it.leads);
+        if leads.any(|it| it.kind == LeadKind::Nearby) && own.iter().any(|it| !it.steps.is_empty())
+        {
+            lines.push(
+                "add `--also OLD NEW` to mend other text in the same step; an empty NEW deletes it"
+                    .to_owned(),
+            );
+        }
         let (meant, others): (Vec<&Finding>, Vec<&Finding>) =
             all.iter().partition(|it| it.is_probably_meant());
         let dismiss = |findings: &[&Finding]| {
@@ -145,6 +153,8 @@ impl<'a> Helps<'a> {
             .iter()
             .any(|it| (&it.file, it.line) != (&findings[0].file, findings[0].line));
         match step.how {
+            Mend::Delete(_) if findings[0].is_symlink() => "the symlink".clone_into(&mut object),
+            Mend::Text(_) if findings[0].is_symlink() => "its target".clone_into(&mut object),
             Mend::Suggestion(_) if findings.iter().any(|it| it.replacements().len() > 1) => {
                 (object, words) = ("suggestion 1".to_owned(), vec!["1".to_owned()]);
             }

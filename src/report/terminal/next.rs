@@ -54,6 +54,7 @@ impl Steps {
                 ("Or rewrite a line", &["--line", "TEXT"]),
                 ("Or delete a line", &["--delete-line"]),
                 ("Or a whole section", &["--delete-section"]),
+                ("With text nearby", &["--also", "OLD", "NEW"]),
             ] {
                 let words = ["accept", "FILE:LINE:CLAIM"].iter().chain(words);
                 steps.push((what.to_owned(), commands.acs(words.copied())));

@@ -109,10 +109,83 @@ fn a_printed_command_finds_its_line_when_a_twin_has_taken_its_number() {
 
 #[cfg(unix)]
 #[test]
-fn a_dangling_symlink_is_offered_no_edit_of_its_line() {
+fn a_dangling_symlink_is_pointed_elsewhere_or_deleted() {
     let repo = TestRepo::with(&[("AGENTS.md", "Be brief.\n")]);
-    std::os::unix::fs::symlink("docs/guide.md", repo.path().join("CLAUDE.md")).unwrap();
+    let link = repo.path().join("CLAUDE.md");
+    let dangle = || std::os::unix::fs::symlink("docs/guide.md", &link).unwrap();
+    dangle();
+    assert_has(
+        &repo.acs(&["check"]).stdout,
+        "to delete the symlink: acs accept CLAUDE.md:1:docs/guide.md --delete-entry",
+    );
+    for (words, code) in [
+        (&["--with", "docs/other.md"][..], 2),
+        (&["--with", "CLAUDE.md"], 2),
+        (&["--with", "../AGENTS.md"], 2),
+        (&["--delete-section"], 2),
+        (&["--with", "AGENTS.md", "--dry-run"], 0),
+    ] {
+        let run = repo.acs(&[&["accept", "CLAUDE.md:1"], words].concat());
+        assert_eq!(run.code, code, "{run:#?}");
+        assert_eq!(link.read_link().unwrap().to_str(), Some("docs/guide.md"));
+    }
+    assert_eq!(
+        repo.acs(&["accept", "CLAUDE.md:1", "--delete-entry"]).code,
+        0
+    );
+    assert!(!link.is_symlink());
+    dangle();
+    assert_eq!(
+        repo.acs(&["accept", "CLAUDE.md:1", "--with", "AGENTS.md"])
+            .code,
+        0
+    );
+    assert_eq!(link.read_link().unwrap().to_str(), Some("AGENTS.md"));
+    assert_eq!(repo.read("AGENTS.md"), "Be brief.\n");
+    assert_eq!(repo.false_claims(), [""; 0]);
+}
+
+#[test]
+fn prose_is_not_left_in_backticks() {
+    for (new, written) in [
+        ("the shared helper", "the shared helper"),
+        ("`total` or `tax`", "`total` or `tax`"),
+        ("total` or `tax", "`total` or `tax`"),
+        ("shop total", "`shop total`"),
+        ("total", "`total`"),
+    ] {
+        let repo = after_deleting_cart("Always use `src/cart.py` here.\n");
+        assert_eq!(repo.acs(&["accept", "CLAUDE.md:1", "--with", new]).code, 0);
+        assert_eq!(
+            repo.read("CLAUDE.md"),
+            format!("Always use {written} here.\n")
+        );
+    }
+}
+
+#[test]
+fn text_nearby_is_mended_in_the_same_step() {
+    let before = "# Shop\n\nTwo rules hold.\n\nBe brief.\n\n## Two rules\n\n- Always read `src/cart.py`\n- Be kind\n\nCarts are hard.\n";
+    let repo = after_deleting_cart(before);
     let report = repo.acs(&["check"]).stdout;
-    assert_has(&report, "this symlink leads nowhere");
-    assert!(!report.contains("accept CLAUDE.md:1"), "{report}");
+    assert_has(&report, "its list is counted at CLAUDE.md:7: ## Two rules");
+    assert_has(&report, "--also OLD NEW");
+    let accept =
+        |also: &[&str]| repo.acs(&[&["accept", "CLAUDE.md:9", "--delete-line"], also].concat());
+    let refused = accept(&["--also", "Three rules", "Rules"]);
+    assert_has(&refused.stderr, "no line of CLAUDE.md has `Three rules`");
+    assert_eq!(repo.read("CLAUDE.md"), before);
+    let run = accept(&[
+        "--also",
+        "Two rules",
+        "One rule",
+        "--also",
+        "Carts are hard.",
+        "",
+    ]);
+    assert_eq!(run.code, 0, "{run:#?}");
+    assert_eq!(
+        repo.read("CLAUDE.md"),
+        "# Shop\n\nTwo rules hold.\n\nBe brief.\n\n## One rule\n\n- Be kind\n"
+    );
 }

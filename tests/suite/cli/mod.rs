@@ -22,4 +22,5 @@ mod spellings;
 mod steps;
 mod successors;
 mod terminal;
+mod todays_facts;
 mod writing;

@@ -4,7 +4,7 @@ use super::places::OUTSIDE;
 use super::verdict::{gone, why_untracked};
 use crate::engine::claims::{Claim, Verdict};
 use crate::engine::document::Document;
-use crate::engine::finding::Pattern;
+use crate::engine::finding::{Pattern, SYMLINK_CHECK};
 use crate::engine::grading::{Binding, Falsehood};
 use crate::engine::path;
 use crate::engine::repo::Resolved;
@@ -21,8 +21,8 @@ pub(super) fn check(cx: &RepoContext, document: &Document) -> Option<Claim> {
             None => dangling(cx, link, written, &target).into(),
         },
     };
-    let (span, check) = (document.span_of(written), "the symlink leads somewhere");
-    Some(Claim::new(span, Pattern::Link, check, verdict))
+    let span = document.span_of(written);
+    Some(Claim::new(span, Pattern::Link, SYMLINK_CHECK, verdict))
 }
 
 fn dangling(cx: &RepoContext, link: &str, written: &str, target: &str) -> Falsehood {

@@ -3,7 +3,7 @@
 use crate::engine::claims::{Claim, FileContext};
 use crate::engine::document::Line;
 use crate::engine::facts::{Facts, Job, TOOLS};
-use crate::engine::finding::Pattern;
+use crate::engine::finding::{DENIAL_CHECK, Pattern};
 use crate::engine::grading::{Binding, Cue, Falsehood, cues_in, mentions};
 use crate::engine::known::files::{is_code, is_foreign_folder, is_test, test_pattern};
 use crate::engine::path;
@@ -32,7 +32,6 @@ const CHECKS: [&str; 4] = ["test", "lint", "check", "build"];
 const SAMPLE_TESTS: usize = 2;
 /// No more denials of one file are followed up.
 const MAX_DENIALS: usize = 20;
-const CHECK: &str = "the project still lacks it";
 
 /// What has come since the text was written: the step, and its name.
 type Arrival = (usize, String);
@@ -75,7 +74,7 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
     let claim = |(span, (step, subject)): (Span, Arrival)| {
         let evidence = format!("{subject} was added in {}", cx.history.label(step));
         let falsehood = Falsehood::since(step, &subject, evidence).bound(Binding::Untried);
-        Claim::new(span, Pattern::Dependency, CHECK, falsehood)
+        Claim::new(span, Pattern::Dependency, DENIAL_CHECK, falsehood)
     };
     found.into_iter().map(claim).collect()
 }

@@ -65,6 +65,13 @@ pub(super) fn add(
         _ => None,
     };
     lost.keep_bare(finding);
+    // A folder that was shared out resembles the one above it, which names none of its pieces.
+    let is_above = |new: &String| path::below(new.trim_end_matches('/'), old).is_some();
+    if finding.is_likely() && finding.suggestions.first().is_some_and(is_above) {
+        let label = "The suggestion is only the folder that held it";
+        let above = finding.suggestions[..1].to_vec();
+        finding.leads.extend(Lead::new(Caution, label, None, above));
+    }
     finding.leads.extend(lost.gone_beside(finding));
     if let Some(new) = finding.moved_to.clone() {
         return lost.add_siblings(&new, finding);
@@ -202,6 +209,22 @@ impl<'a> Lost<'a> {
         folders
             .find(|it| self.cx.tree.is_folder(it))
             .unwrap_or_default()
+    }
+
+    /// The few folders that came beside it as it went.
+    pub(super) fn new_folders(&self) -> Vec<&'a str> {
+        let (cx, Some(age)) = (self.cx, self.removed) else {
+            return Vec::new();
+        };
+        let beside = cx.tree.children(self.surviving_folder()).into_iter();
+        let folders = beside.filter(|it| it.is_folder).map(|it| it.path);
+        let has_newcomer = |folder: &&str| {
+            let mut new = cx.history.newcomers(age).take(MAX_SEARCHED);
+            new.any(|it| path::below(folder, it).is_some())
+        };
+        let new = folders.take(MAX_NAMES).filter(has_newcomer);
+        let new = new.filter(|it| !existed(cx, age + 1, it));
+        new.take(MAX_NAMESAKES).collect()
     }
 
     /// A text that also names the other file means two.
@@ -350,7 +373,7 @@ impl<'a> Lost<'a> {
         Lead::new(
             Caution,
             "Also on this line, and no longer in",
-            Some(base.to_owned()),
+            Some(if base.is_empty() { "./" } else { base }.to_owned()),
             gone,
         )
     }

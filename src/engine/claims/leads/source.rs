@@ -318,6 +318,17 @@ pub(crate) fn outline(label: &'static str, file: &str, text: &str) -> Option<Lea
         }
     }
     lines.dedup();
+    // A lone type is told by its members.
+    if let [.., last] = &lines[..lines.len().min(2)]
+        && lines.last() == Some(last)
+        && last.ends_with('{')
+    {
+        let body = text.lines().map(str::trim).skip_while(|it| it != last);
+        let body = body.skip(1).take_while(|it| *it != "}");
+        let members = body.filter(|it| it.contains(char::is_alphabetic));
+        let members = Vec::from_iter(members.take(QUOTED_LINES / 2).map(str::to_owned));
+        lines.extend(members);
+    }
     let lines = lines.iter().take(QUOTED_LINES).map(|it| excerpt(it));
     Lead::new(Source, label, Some(file.to_owned()), lines.collect())
 }

@@ -109,7 +109,7 @@ pub(super) fn lines(
     let rest = document.slice(&(last.marked.end..line.span.end));
     let rest = rest.trim_start_matches(MARKS);
     let unbracketed = rest.strip_prefix(')').filter(|_| lead.contains("** ("));
-    let joint = [": ", " - ", " — ", " – ", "："]
+    let joint = [": ", " - ", " — ", " – ", " → ", "："]
         .into_iter()
         .find(|it| unbracketed.unwrap_or(rest).starts_with(it));
     let joint = joint.map(|it| &rest[..rest.len() - unbracketed.unwrap_or(rest).len() + it.len()]);
@@ -129,7 +129,8 @@ pub(super) fn lines(
             return format!("{indent}| {} |", cells.join(" | "));
         }
         // The others say in words what each is for, and names would not.
-        let names = quoted(new.1.names.iter()).filter(|_| rest.contains('`'));
+        let names =
+            quoted(new.1.names.iter().filter(|it| *it != new.0)).filter(|_| rest.contains('`'));
         let description = new.1.description.clone().or(names);
         let description = description.or(are_described.then(|| PLACEHOLDER.to_owned()));
         member.extend(

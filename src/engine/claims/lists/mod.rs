@@ -264,7 +264,9 @@ impl Mirror<'_> {
                     (had(&member.name) || words(&text).any(has_it))
                         && now.added.iter().all(|it| it.key != member.key)
                 };
-                then.lost.iter().all(came) && then.added.iter().all(went)
+                // Whoever adds one newcomer and not another may have chosen.
+                let is_chosen = then.lost.len() > then.added.len() && !now.added.is_empty();
+                !is_chosen && then.lost.iter().all(came) && then.added.iter().all(went)
             })
     }
 

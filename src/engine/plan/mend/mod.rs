@@ -5,6 +5,7 @@ mod draft;
 mod drawing;
 mod extent;
 mod leftovers;
+mod link;
 mod reach;
 mod sample;
 mod settings;
@@ -15,6 +16,7 @@ mod wording;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use leftovers::widen_removals;
+pub(crate) use link::relink;
 pub(crate) use steps::{Step, Steps};
 pub(crate) use twins::{drawn_twin, has_twin};
 
@@ -146,6 +148,12 @@ pub enum CannotMend {
         "its diagram has that place on line {0} already, so a move would only delete this entry"
     )]
     DrawnAlready(usize),
+    #[error(
+        "it is a symlink, which `acs accept` in a checkout points elsewhere (`--with TARGET`) or deletes (`--delete-entry`)"
+    )]
+    Symlink,
+    #[error("{0} leads nowhere either; a target is read from the symlink's own folder")]
+    NoSuchTarget(String),
     #[error(transparent)]
     Held(#[from] Hold),
 }
@@ -253,6 +261,9 @@ pub fn mend(
 
 fn in_file(repo: &dyn Repo, asked: &[&(&Finding, Mend)]) -> Result<Vec<Edit>, CannotMend> {
     let file = &asked[0].0.file;
+    if asked[0].0.is_symlink() {
+        return Err(CannotMend::Symlink);
+    }
     let original = Document::parse(file, repo.text(file).map_err(|_| Hold::Changed)?);
     for (finding, how) in asked {
         finding.can_be_mended(how)?;
@@ -313,10 +324,10 @@ fn in_file(repo: &dyn Repo, asked: &[&(&Finding, Mend)]) -> Result<Vec<Edit>, Ca
                     .then(|| relabelled(&draft.document(), &span, new))
                     .flatten();
                 let label = label.filter(|(label, _)| !draft.has_claim_in(label));
-                (
-                    label.into_iter().chain([(span, new.to_owned())]).collect(),
-                    summary,
-                )
+                let is_typed = matches!(how, Mend::Text(_)) && finding.pattern != Pattern::Command;
+                let bare = is_typed.then(|| wording::unquoted(&draft.document(), &span, new));
+                let own = (bare.flatten().unwrap_or(span), new.to_owned());
+                (label.into_iter().chain([own]).collect(), summary)
             }
         };
         // Outside a table, the spaces of a typed line stay as they were typed.

@@ -236,6 +236,13 @@ impl<'d> Reach<'d> {
         is_name && !is_beside
     }
 
+    /// Whether its line has more words than point at it.
+    pub(super) fn is_described(&self, span: &Span) -> bool {
+        let line = self.document.line_text(self.document.line_at(span.start));
+        let prose = line.split('`').step_by(2).flat_map(str::split_whitespace);
+        prose.filter(|it| it.contains(char::is_alphabetic)).count() > WORDS_BEFORE
+    }
+
     /// Whether no word stands before it, past its bullet or number.
     fn opens_line(&self, span: &Span) -> bool {
         let document = self.document;

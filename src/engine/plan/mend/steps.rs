@@ -4,8 +4,8 @@ use super::reach::Reach;
 use super::twins::{drawn_twin, has_twin};
 use super::{Mend, PLACEHOLDER, Part, drawing};
 use crate::engine::discovery::ContextFile;
-use crate::engine::finding::{Finding, LeadKind, Need, Pattern, Proof, Sequel};
-use crate::engine::known::tools::Format;
+use crate::engine::document::Zone;
+use crate::engine::finding::{DENIAL_CHECK, Finding, LeadKind, Need, Pattern, Proof, Sequel};
 use crate::engine::text::Span;
 
 /// One way to finish a finding.
@@ -29,8 +29,6 @@ fn own_words(how: fn(String) -> Mend) -> Step {
 /// Chooses the steps for the findings of one file.
 pub(crate) struct Steps<'d> {
     reach: Reach<'d>,
-    /// A symlink has no lines to edit.
-    is_symlink: bool,
 }
 
 impl<'d> Steps<'d> {
@@ -42,7 +40,6 @@ impl<'d> Steps<'d> {
     ) -> Self {
         Self {
             reach: Reach::new(&file.document, truths, falsehoods),
-            is_symlink: file.config_format() == Some(Format::Link),
         }
     }
 
@@ -56,7 +53,13 @@ impl<'d> Steps<'d> {
         );
         match &finding.need {
             Some(Need::Executable(_) | Need::Entries) => return Vec::new(),
-            _ if self.is_symlink || finding.managed_by.is_some() => return Vec::new(),
+            _ if finding.managed_by.is_some() => return Vec::new(),
+            _ if finding.is_symlink() => {
+                steps.extend((!is_suggested && finding.lives_on()).then(|| own_words(Mend::Text)));
+                steps.push(Mend::Delete(Part::Entry).into());
+                steps.extend((steps.len() == 1).then(|| own_words(Mend::Text)));
+                return steps;
+            }
             Some(Need::Members(_)) if is_suggested => {}
             Some(Need::Members(lines)) if lines.is_empty() => steps.push(own_words(Mend::Line)),
             Some(Need::Members(lines)) => steps.push(Mend::AddLines(lines.clone()).into()),
@@ -64,6 +67,11 @@ impl<'d> Steps<'d> {
             None if is_suggested && (is_figure || finding.moved_to.is_some()) => {}
             None if finding.proposed_fix.is_some() => {}
             None if is_figure => steps.push(own_words(Mend::Text)),
+            // What was denied is there now, and is worth telling of.
+            None if finding.check == DENIAL_CHECK => {
+                steps.push(own_words(Mend::Line));
+                steps.extend(self.reach.deletions(finding).all().next().cloned());
+            }
             // Without its anchor, a link still leads to its page.
             None if finding.pattern == Pattern::Anchor && !is_suggested => {
                 steps = vec![own_words(Mend::Text), Mend::Delete(Part::Name).into()];
@@ -94,7 +102,32 @@ impl<'d> Steps<'d> {
                 steps.insert(at, rewrite);
             }
         }
+        if self.may_lose_truth(finding, steps.first()) {
+            steps.retain(|it| *it != own_words(Mend::Line));
+            steps.insert(0, own_words(Mend::Line));
+        }
+        // Another figure may change what the rest of its line means.
+        if is_figure && steps.len() == 1 && finding.proposed_fix.is_none() {
+            steps.push(own_words(Mend::Line));
+        }
         steps
+    }
+
+    /// Whether the step deletes words that may be true: a note that the thing is gone, a description that
+    /// fits what came after it, or what other lines lean on.
+    fn may_lose_truth(&self, finding: &Finding, step: Option<&Step>) -> bool {
+        let Some(Mend::Delete(part)) = step.map(|it| &it.how) else {
+            return false;
+        };
+        let has = |kind: LeadKind| finding.leads.iter().any(|it| it.kind == kind);
+        let line = self.reach.document.line_at(finding.span.start);
+        let was_written_since = matches!(finding.rule, Some("written-afterwards" | "rewritten"));
+        !matches!(part, Part::Name | Part::Aside)
+            && line.is_text()
+            && finding.replacements().is_empty()
+            && ((was_written_since && line.zone == Zone::Prose)
+                || has(LeadKind::Caution)
+                || (has(LeadKind::Candidates) && self.reach.is_described(&finding.span)))
     }
 
     /// For a thing that is gone: a replacement where something may do its job now, and else a deletion.

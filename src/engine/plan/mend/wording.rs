@@ -202,3 +202,33 @@ pub(super) fn aside(document: &Document, span: &Span) -> Option<Span> {
         _ => Some(start(within.start)..within.end),
     }
 }
+
+/// The claim with its backticks, where `new` is prose or has backticks of its own.
+pub(super) fn unquoted(document: &Document, span: &Span, new: &str) -> Option<Span> {
+    const FUNCTION_WORDS: &str = "the a an its our of and or in for with via from to \
+        der die das ein eine und el la los las le les un una une de du y et o os um uma";
+    const LONGEST_NAME: usize = 3;
+    let code = document.code_spans_in(span).first()?;
+    let marks = |text: &str| text.len() - text.trim_end_matches('`').len();
+    let marks = marks(&document.content()[..code.start]);
+    let words = Vec::from_iter(new.split_whitespace());
+    let is_prose = match new.split_once('`') {
+        // As in "a` and `b", the writer may count on the backticks that are there.
+        Some((head, _)) => head.is_empty() || head.ends_with([' ', '(']),
+        None => {
+            let is_word = |it: &&str| it.chars().all(char::is_alphabetic);
+            let is_function_word = |it: &&str| is_one_of(&it.to_lowercase(), FUNCTION_WORDS);
+            let is_code = new.contains(['=', '{', '|', '$', '<']) || new.contains(" -");
+            words.len() > 1
+                && !is_code
+                && !document.slice(span).contains(' ')
+                && (words.iter().any(is_function_word)
+                    || (words.len() > LONGEST_NAME && words.iter().all(is_word)))
+        }
+    };
+    let is_all = matches!(
+        document.slice(code).strip_prefix(document.slice(span)),
+        Some("" | "()")
+    );
+    (is_prose && is_all).then(|| code.start - marks..code.end + marks)
+}

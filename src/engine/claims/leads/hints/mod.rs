@@ -3,8 +3,11 @@
 
 mod commit;
 mod content;
+mod heirs;
+mod nearby;
 mod plans;
 mod preview;
+mod rest;
 mod rewrites;
 mod scripts;
 
@@ -14,7 +17,7 @@ use super::places::{Lost, contents};
 use super::source::{name_and_file, signature};
 use crate::engine::cache::Cache;
 use crate::engine::document::Document;
-use crate::engine::finding::{Finding, Lead, LeadKind, Pattern, Sequel};
+use crate::engine::finding::{DENIAL_CHECK, Finding, Lead, LeadKind, Pattern, Sequel};
 use crate::engine::known::files::{has_file_extension, is_code, is_foreign_folder, stem};
 use crate::engine::path;
 use crate::engine::plan::Mend;
@@ -41,10 +44,13 @@ impl<'a> Hints<'a> {
 
     /// `finding` has the leads of [`super::add`] already.
     pub(crate) fn add(&self, document: &Document, finding: &mut Finding) {
-        if finding.proposed_fix.is_some() || finding.need.is_some() {
+        if finding.proposed_fix.is_some() {
             return;
         }
         match finding.pattern {
+            _ if finding.need.is_some() => return nearby::add(document, finding),
+            Pattern::Dependency if finding.check == DENIAL_CHECK => self.arrivals(finding),
+            Pattern::Value => self.setting(finding),
             Pattern::Path | Pattern::Link | Pattern::Import | Pattern::Glob => {
                 self.for_path(document, finding)
             }
@@ -56,6 +62,18 @@ impl<'a> Hints<'a> {
             | Pattern::Stack => self.for_name(document, finding),
             _ => {}
         }
+        self.rest_of_line(document, finding);
+        nearby::add(document, finding);
+    }
+
+    /// What the project has today of a thing that the text denies.
+    fn arrivals(&self, finding: &mut Finding) {
+        let tree = self.cx.tree;
+        if let Some(file) = finding.subject.as_deref().filter(|it| tree.contains(it)) {
+            let leads = [self.preview(path::parent(file)), self.preview(file)];
+            finding.leads.extend(leads.into_iter().flatten());
+        }
+        finding.sequel = Some(Sequel::Replaced);
     }
 
     fn for_path(&self, document: &Document, finding: &mut Finding) {
@@ -77,6 +95,13 @@ impl<'a> Hints<'a> {
             let name = path::file_name(&lost.old);
             self.read_commit(&[name, stem(name)], &lost.old, finding);
             finding.leads.extend(self.ignoring(&lost.old));
+            if then.is_none() && !has_file_extension(name) {
+                let new = lost.new_folders();
+                let shown = new.iter().filter_map(|it| self.preview(it));
+                let label = "That commit made";
+                let shown = shown.map(|it| Lead { label, ..it });
+                finding.leads.extend(shown);
+            }
         }
         if let Some(new) = (finding.moved_to.as_ref()).and_then(|it| deepened(&finding.claim, it)) {
             finding.sequel = Some(Sequel::Edit(Mend::Text(new)));
@@ -132,7 +157,7 @@ impl<'a> Hints<'a> {
             }
             Pattern::Dependency | Pattern::Stack => self.new_dependencies(&file, finding),
             _ if finding.suggestions.is_empty() => self.follow_file(document, &file, finding),
-            _ => self.preview_definition(&file, finding),
+            _ => {}
         }
         if finding.suggestions.is_empty() {
             let claim = finding.claim.clone();
@@ -141,6 +166,10 @@ impl<'a> Hints<'a> {
             let member = words(&claim).next_back();
             names.extend(member.filter(|_| finding.pattern == Pattern::Symbol));
             self.read_commit(&names, &file, finding);
+            self.gained(&name, &file, finding);
+        }
+        if matches!(finding.pattern, Pattern::Symbol | Pattern::Name) {
+            self.define_heirs(document, &file, finding);
         }
     }
 

@@ -4,21 +4,19 @@ use std::collections::BTreeMap;
 
 use super::Hints;
 use crate::engine::claims::leads::places::{contents, name_words};
-use crate::engine::claims::leads::source::{defined_names, excerpt, opening_comment, quote};
-use crate::engine::claims::names::roles::definitions;
+use crate::engine::claims::leads::source::{defined_names, excerpt, opening_comment};
 use crate::engine::document::Document;
 use crate::engine::finding::LeadKind::{Candidates, Caution, Remarks};
 use crate::engine::finding::{Finding, Lead};
 use crate::engine::known::files::{is_code, is_markdown};
 use crate::engine::path;
 use crate::engine::source::words;
-use crate::engine::text::{Text, line_number};
+use crate::engine::text::Text;
 
 const MAX_PREVIEWS: usize = 3;
 const MAX_NAMES: usize = 12;
 /// So many lines of a file of settings are joined into its preview.
 const OPENING_LINES: usize = 14;
-const DEFINITION_LINES: usize = 4;
 
 impl Hints<'_> {
     /// `best` goes before the finding's other candidates. `then` is the lost file's last text.
@@ -128,26 +126,6 @@ impl Hints<'_> {
             lines.extend(joined(own.take(count).collect(), " ⏎ ").map(|it| format!("begins {it}")));
         }
         Lead::new(Remarks, "About", Some(place.to_owned()), lines)
-    }
-
-    /// How `file` defines the name that is suggested.
-    pub(super) fn preview_definition(&self, file: &str, finding: &mut Finding) {
-        let quoted = finding.suggestions.first().and_then(|new| {
-            let text = self.text(0, file)?;
-            let line = line_number(&text, definitions(&text, words(new).next_back()?).next()?);
-            quote(
-                "Its definition, at",
-                file,
-                &text,
-                line - 1,
-                DEFINITION_LINES,
-            )
-        });
-        let quoted = quoted.map(|it| Lead {
-            kind: Remarks,
-            ..it
-        });
-        finding.leads.extend(quoted);
     }
 
     /// A count's noun may mean only some of a folder's files.

@@ -125,7 +125,7 @@ impl Hints<'_> {
 }
 
 /// What it runs, without the lines that only print.
-fn work(script: &Script) -> String {
+pub(super) fn work(script: &Script) -> String {
     let lines = script
         .body
         .lines()

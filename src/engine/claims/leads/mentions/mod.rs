@@ -289,3 +289,15 @@ pub(crate) fn uses(file: &ContextFile, name: &str) -> Vec<Finding> {
         .map(|start| at(file, start..start + name.len()))
         .collect()
 }
+
+/// The `text` of one line that is nearest to one of these claims, and no part of them.
+pub(crate) fn nearest(file: &ContextFile, text: &str, claims: &[&Finding]) -> Option<Finding> {
+    let own = claims.iter().filter(|it| it.file == file.path());
+    let distance = |start: &usize| own.clone().map(|it| it.span.start.abs_diff(*start)).min();
+    let is_free = |start: &usize| {
+        (own.clone()).all(|it| it.span.end <= *start || start + text.len() <= it.span.start)
+    };
+    let starts = find_whole(file.document.content(), text).filter(is_free);
+    let start = starts.min_by_key(distance)?;
+    Some(at(file, start..start + text.len())).filter(|it| it.claim == text)
+}
