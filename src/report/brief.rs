@@ -8,7 +8,7 @@ use super::escape::code;
 use super::offers::deed;
 use super::wording::{doubt, excerpt, tally};
 use crate::config::CONFIG_PATH;
-use crate::engine::finding::{Finding, LeadKind, Need, Pattern};
+use crate::engine::finding::{DENIAL_CHECK, Finding, LeadKind, Need, Pattern};
 use crate::engine::known::tools::config_format;
 use crate::engine::plan::{Mend, Plan};
 use crate::engine::text::count;
@@ -121,6 +121,9 @@ fn method(finding: &Finding) -> &'static str {
         }
         _ if finding.need == Some(Need::Entries) => {
             "A diagram's folder that was split: write its new name, and draw each entry where its file is now."
+        }
+        _ if finding.check == DENIAL_CHECK => {
+            "A denial: say what the project has now, and mend the lines that still call it a plan."
         }
         Pattern::Command => {
             "A command: give the one that does that job now. If none does, remove the step."

@@ -101,3 +101,16 @@ fn a_denial_is_shown_with_what_came_and_with_the_plans_below_it() {
     assert_has(&report, "still a plan, at CLAUDE.md:5: They will mirror");
     assert_has(first_help(&report), "--line TEXT");
 }
+
+#[test]
+fn a_limit_of_nought_is_not_written_unread() {
+    let report = report(
+        &[
+            ("CLAUDE.md", "A pool fails above `MAX_POOL_SIZE` (64).\n"),
+            ("src/pool.py", "MAX_POOL_SIZE = 64\n"),
+        ],
+        &[("src/pool.py", "MAX_POOL_SIZE = 0\n")],
+    );
+    assert_has(&report, "may turn the setting off");
+    assert_has(first_help(&report), "--line TEXT");
+}

@@ -45,6 +45,11 @@ pub(crate) fn add(cx: &RepoContext, document: &Document, claim: &Claim, finding:
         }
         _ => source::add(cx, falsehood, finding),
     }
+    if finding.pattern == Pattern::Name && finding.claim.ends_with('/') {
+        let bare = finding.suggestions.iter_mut();
+        bare.filter(|it| !it.ends_with('/'))
+            .for_each(|it| it.push('/'));
+    }
     // What a commit says of itself does not help to count.
     let is_open = finding.replacements().is_empty()
         && finding.moved_to.is_none()

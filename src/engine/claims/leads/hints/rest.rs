@@ -142,7 +142,21 @@ impl Hints<'_> {
                 let place = Some(format!("{file}:{}", index + 1));
                 Lead::new(Remarks, "Today's setting, at", place, lines)
             });
-        finding.leads.extend(quoted);
+        let off = self.turned_off(finding);
+        finding.leads.extend(quoted.into_iter().chain(off));
+    }
+
+    /// Where a limit has become nought, "at most 0" is seldom what it means.
+    fn turned_off(&self, finding: &Finding) -> Option<Lead> {
+        let new = finding.suggestions.first();
+        let new = new.filter(|it| is_one_of(it, "0 -1"))?;
+        let (name, file) = name_and_file(self.cx, finding);
+        let (text, key) = (self.text(0, file?)?, words(name).next_back()?);
+        let uses = text.lines().filter(|it| it.contains(key));
+        let mut lines = Vec::from_iter(uses.take(MAX_FILES).map(excerpt));
+        lines.insert(0, new.clone());
+        let label = "This value may turn the setting off, so see its uses";
+        Lead::new(Caution, label, None, vec![lines.join(" ⏎ ")])
     }
 }
 
