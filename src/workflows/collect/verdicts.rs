@@ -54,7 +54,7 @@ impl<'a> Checker<'a> {
         self.check(quoted);
         claims::reconcile(&mut self.checked);
         for checked in &mut self.checked {
-            claims::faint::set_aside(checked);
+            claims::faint::set_aside(self.context, checked);
             let file = checked.file;
             let comments = IgnoreComments::read(&file.document);
             let findings = checked.claims.iter().filter(|it| it.verdict.is_false());
