@@ -3,17 +3,20 @@
 
 use rustc_hash::FxHashSet;
 
+use super::paths::{shape, skills};
 use super::{Claim, FileContext, Verdict};
 use crate::engine::discovery::FileKind;
 use crate::engine::document::Zone;
 use crate::engine::finding::Pattern;
-use crate::engine::grading::{Binding, Standing};
-use crate::engine::known::files::is_code;
+use crate::engine::grading::{Binding, Cue, Falsehood, Standing};
+use crate::engine::known::files::is_source;
 use crate::engine::path;
 use crate::engine::text::{Span, is_one_of};
 
 /// Fewer paths and commands that never were true are mistakes, and no sign of another project.
 const MANY: usize = 6;
+/// The other fields of a form stand within so many lines.
+const FORM_LINES: usize = 3;
 /// Folders whose rules and skills are not meant for today's tree.
 const SHELVES: &str = "template templates example examples archive archived deprecated disabled";
 /// Tools install a guide to themselves, the same in every project, in these folders.
@@ -75,23 +78,53 @@ pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
         {
             if is_foreign {
                 grade.set_rule("foreign-file");
-            } else if grade.is_certain()
-                && claim.pattern == Pattern::Path
-                && is_shown(cx, &claim.span)
-            {
-                grade.set_rule("shown-in-a-block");
+            } else if grade.is_certain() && claim.pattern == Pattern::Path {
+                if is_shown(cx, &claim.span) || is_in_form(cx, &claim.span) {
+                    grade.set_rule("shown-in-a-block");
+                } else if is_worked_on(cx, &claim.span, falsehood) {
+                    grade.set_rule("worked-on");
+                }
             }
         }
     }
 }
 
 /// Outside a guide, a block shows sample input and output as often as real paths. A diagram's entry
-/// and a script are exempt.
+/// and a script in a command are exempt.
 fn is_shown(cx: &FileContext, span: &Span) -> bool {
+    let (document, line) = (cx.document, cx.document.line_at(span.start));
+    let lead = document.slice(&(line.span.start..span.start)).trim_start();
+    let is_command =
+        lead.is_empty() || lead.starts_with(|c: char| c.is_ascii_lowercase() || "./$".contains(c));
     !cx.file.is_guide()
-        && matches!(cx.document.line_at(span.start).zone, Zone::Code(_))
+        && matches!(line.zone, Zone::Code(_))
         && cx.node_at(span.start).is_none()
-        && !is_code(cx.document.slice(span))
+        && !(is_command && is_source(document.slice(span)))
+}
+
+/// The form of an answer fills in one field as a sample, among others that are `[left blank]`.
+fn is_in_form(cx: &FileContext, span: &Span) -> bool {
+    let (document, own) = (cx.document, cx.document.line_index(span.start));
+    let near = document.lines.iter().skip(own.saturating_sub(FORM_LINES));
+    let is_blank = |text: &&str| {
+        let value = text
+            .split_once(':')
+            .map(|(_, it)| it.trim_matches([' ', '*']));
+        value.is_some_and(|it| it.starts_with('[') && it.ends_with(']'))
+    };
+    let fields = near
+        .take(2 * FORM_LINES + 1)
+        .map(|it| document.line_text(it));
+    !cx.file.is_guide() && fields.filter(is_blank).count() > 1
+}
+
+/// A skill's steps write plans, reports and records, and name them as they name what they read.
+fn is_worked_on(cx: &FileContext, span: &Span, falsehood: &Falsehood) -> bool {
+    let text = cx.document.slice(span);
+    cx.file.may_describe_other_projects()
+        && shape::is_kind_of_document(text)
+        && !(falsehood.subject.as_deref()).is_some_and(|place| skills::is_own(cx, place))
+        && !cx.wording(span).says(Cue::Pointing)
 }
 
 fn lower_unbound(cx: &FileContext, claims: &mut [Claim], all: &Tally) {

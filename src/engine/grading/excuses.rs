@@ -98,7 +98,9 @@ fn said<'a>(
         // A pattern is a kind of file in any case, and history has shown that there were such files.
         Cue::Naming if was_true && name.contains('*') => false,
         Cue::Naming => !name.trim_end_matches('/').contains('/'),
-        Cue::Placing => name.ends_with('/') || name.contains('*'),
+        Cue::Placing => {
+            name.ends_with('/') || name.contains('*') || (!was_true && !name.contains('.'))
+        }
         // Source that was committed, and that git does not ignore, is no passing output.
         Cue::Produced if was_true && is_source(name) => false,
         // "See `x`, which the build writes" takes for granted that it is there.

@@ -13,6 +13,7 @@ pub(crate) fn is_faint(
     document: &Document,
     is_guide: bool,
 ) -> bool {
+    let is_name = matches!(pattern, Pattern::Name | Pattern::Symbol);
     match grade.rule.id {
         _ if grade.is_certain() => false,
         // A sentence from before the change is unlikely to speak of it.
@@ -25,8 +26,8 @@ pub(crate) fn is_faint(
         "unknown-language" => matches!(grade.standing, Standing::Recast | Standing::Reworded),
         // An older version that was written on purpose mostly says which release brought something.
         "written-afterwards" if pattern == Pattern::Version => true,
-        "dated" => !is_guide || signs::is_archived(document),
+        "dated" => !is_guide || is_name || signs::is_archived(document),
         "doubtful-wording" | "sample" => !is_guide,
-        _ => !is_guide && matches!(pattern, Pattern::Name | Pattern::Symbol | Pattern::List),
+        _ => !is_guide && (is_name || pattern == Pattern::List),
     }
 }

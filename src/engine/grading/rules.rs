@@ -239,11 +239,17 @@ pub static RULES: &[Rule] = &[
         summary: "another line calls it optional, or several entries of its diagram",
         applies: |_| false,
     },
-    // `foreign` gives these two, as they take the file and its other claims.
+    // `foreign` gives these three, as they take the file and its other claims.
     Rule {
         id: "shown-in-a-block",
         confidence: Likely,
         summary: "a block of a rule, a skill or a subagent may show sample input or output",
+        applies: |_| false,
+    },
+    Rule {
+        id: "worked-on",
+        confidence: Likely,
+        summary: "a skill or a subagent names a document, which it may write and not read",
         applies: |_| false,
     },
     Rule {
@@ -389,7 +395,9 @@ pub(crate) fn grade(
         successor: successor(history, document, span, falsehood, standing),
     };
     // A skill that says "create `x`" will do so again, wherever the last one went.
-    case.doubt = doubt(&wording, pattern, standing, is_guide && case.was_replaced());
+    // So will a guide that gives only a name.
+    let is_about_it = is_guide && case.was_replaced() && !case.is(Binding::Unique);
+    case.doubt = doubt(&wording, pattern, standing, is_about_it);
     let rule = RULES.iter().find(|rule| (rule.applies)(&case));
     let rule = rule.ok_or("no rule grades it")?;
     if let Some(reason) = case.why_no_claim(rule) {
@@ -434,7 +442,10 @@ pub(crate) fn grade_config(
 
 /// Raises a claim whose only weakness is its binding, given that the same rename is certain elsewhere.
 pub(crate) fn share_rename(grade: &mut Grade, falsehood: &Falsehood) {
-    let is_only_loose = matches!(grade.rule.id, "loose-binding" | "sample" | "untried");
+    let is_only_loose = matches!(
+        grade.rule.id,
+        "loose-binding" | "sample" | "untried" | "worked-on"
+    );
     if is_only_loose && grade.standing == Standing::Unchanged && falsehood.fix.is_some() {
         grade.set_rule("same-rename");
     }

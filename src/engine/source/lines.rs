@@ -10,6 +10,40 @@ pub(crate) fn is_name_part(byte: u8) -> bool {
     ((byte | 0x20).wrapping_sub(b'a') < 26) | (byte.wrapping_sub(b'0') < 10) | (byte == b'_')
 }
 
+/// For each 64 bytes, a bit for each byte that passes the test, which spares a branch for each.
+/// A space follows the last byte.
+pub(super) fn masks(text: &[u8], passes: impl Fn(u8) -> bool) -> impl Iterator<Item = u64> {
+    let (blocks, rest) = text.as_chunks::<64>();
+    let mut last = [b' '; 64];
+    last[..rest.len()].copy_from_slice(rest);
+    (0..=blocks.len()).map(move |index| {
+        let block = blocks.get(index).unwrap_or(&last);
+        let classes: [u8; 64] = std::array::from_fn(|at| u8::from(passes(block[at])));
+        let eights = classes.as_chunks::<8>().0.iter().rev();
+        // The product gathers the lowest bit of each byte in the highest byte.
+        eights.fold(0, |bits, eight| {
+            bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
+        })
+    })
+}
+
+/// Lines of source are so short that a call of `memchr` for each costs more than the search.
+fn line_ends(text: &[u8]) -> impl Iterator<Item = usize> {
+    let mut masks = masks(text, |byte| byte == b'\n').enumerate();
+    let (mut index, mut bits, mut last) = (0, 0, Some(text.len()));
+    std::iter::from_fn(move || {
+        while bits == 0 {
+            let Some(next) = masks.next() else {
+                return last.take();
+            };
+            (index, bits) = next;
+        }
+        let end = index * 64 + bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        Some(end)
+    })
+}
+
 /// The runs of ASCII letters, digits and underscores.
 pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|c: char| !u8::try_from(c).is_ok_and(is_name_part))
@@ -34,13 +68,13 @@ pub(crate) fn code_lines<'t>(
     let extension = path::extension(file);
     let is_styles = matches!(extension, Some("css" | "scss" | "less"));
     let has_docstrings = matches!(extension, Some("py" | "ex" | "exs"));
+    let marks = has_docstrings.then(|| memmem::find_iter(content, MARK));
+    let mut marks = marks.into_iter().flatten().peekable();
     // Inside a long string, whether it is documentation.
     let (mut start, mut in_string, mut is_first) = (0, None, true);
-    let mut is_documentation = move |line: &[u8]| {
+    let mut is_documentation = move |line: &[u8], end: usize| {
         let line = line.trim_ascii();
-        let marks = memchr::memchr_iter(b'"', line)
-            .filter(|&at| line[at..].starts_with(MARK))
-            .count();
+        let marks = std::iter::from_fn(|| marks.next_if(|&at| at < end)).count();
         let opens = (is_first && line.starts_with(MARK))
             || line.starts_with(b"@doc ")
             || line.starts_with(b"@moduledoc ");
@@ -53,11 +87,12 @@ pub(crate) fn code_lines<'t>(
         }
         is_inside
     };
-    let ends = memchr::memchr_iter(b'\n', content).chain([content.len()]);
-    ends.map(move |end| &content[std::mem::replace(&mut start, end + 1)..end])
-        .filter(move |line| {
-            !((has_docstrings && is_documentation(line)) || is_comment(line, is_styles))
-        })
+    line_ends(content).filter_map(move |end| {
+        let line = &content[std::mem::replace(&mut start, end + 1)..end];
+        let is_prose =
+            (has_docstrings && is_documentation(line, end)) || is_comment(line, is_styles);
+        (!is_prose).then_some(line)
+    })
 }
 
 /// Each place where `piece` stands outside comments and is no part of a longer word: its offset, and

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::lines::{code_lines, is_name_part, words};
+use super::lines::{code_lines, is_name_part, masks, words};
 
 const MAX_WORD_BYTES: usize = 127;
 /// A file with a zero byte this early is no text.
@@ -46,31 +46,27 @@ fn outline(word: &[u8]) -> usize {
     (u64::from_le_bytes(bytes).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - SIEVE_BITS)) as usize
 }
 
-/// Calls `visit` with each word. Bytes are classed 64 at a time, which spares a branch for each.
 fn each_word(text: &[u8], mut visit: impl FnMut(&[u8])) {
-    let (blocks, rest) = text.as_chunks::<64>();
-    let mut last = [b' '; 64];
-    last[..rest.len()].copy_from_slice(rest);
-    let (mut start, mut is_inside) = (0, false);
-    for (index, block) in blocks.iter().chain([&last]).enumerate() {
-        let classes = block.map(|byte| u8::from(is_name_part(byte)));
-        let bits = classes
-            .as_chunks::<8>()
-            .0
-            .iter()
-            .rev()
-            .fold(0, |bits, eight| {
-                // The product gathers the lowest bit of each byte in the highest byte.
-                bits << 8 | u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56
-            });
-        let mut edges = bits ^ (bits << 1 | u64::from(is_inside));
-        while edges != 0 {
-            let at = index * 64 + edges.trailing_zeros() as usize;
-            edges &= edges - 1;
-            if is_inside {
-                visit(&text[start..at]);
-            }
-            (start, is_inside) = (at, !is_inside);
+    // The start of a word that runs on from the last block.
+    let mut open = None;
+    for (index, bits) in masks(text, is_name_part).enumerate() {
+        let follows = bits << 1 | u64::from(open.is_some());
+        let (mut starts, mut ends) = (bits & !follows, !bits & follows);
+        let take = |bits: &mut u64| {
+            let at = index * 64 + bits.trailing_zeros() as usize;
+            *bits &= bits.wrapping_sub(1);
+            at
+        };
+        if ends != 0
+            && let Some(start) = open.take()
+        {
+            visit(&text[start..take(&mut ends)]);
+        }
+        while ends != 0 {
+            visit(&text[take(&mut starts)..take(&mut ends)]);
+        }
+        if starts != 0 {
+            open = Some(take(&mut starts));
         }
     }
 }

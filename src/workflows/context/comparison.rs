@@ -147,7 +147,8 @@ impl<'a> Base<'a> {
                 .and_then(|earlier| earlier.unchanged(head, finding));
             let then = unchanged
                 .or_else(|| earlier.as_ref()?.reworded(head, &lines, finding))
-                .or_else(|| self.moved(file, finding));
+                .or_else(|| self.moved(file, finding))
+                .or_else(|| self.retold(file, finding));
             let is_new_line = !old_lines.contains(finding.source_line.trim());
             // A line may be changed so that old text in it is read as a claim for the first time.
             let mut replaced = old_lines
@@ -177,6 +178,25 @@ impl<'a> Base<'a> {
             let earlier = had_line
                 .then(|| earlier.get_or_init(|| Earlier::read(&self.context, path, None)))?;
             earlier.as_ref()?.unchanged(&file.document, finding)
+        })
+    }
+
+    /// A false occurrence that the change took out of another file, to write it here in other words.
+    fn retold(&self, file: &ContextFile, finding: &Finding) -> Option<&Claim> {
+        let others = self
+            .changed
+            .iter()
+            .filter(|(path, _)| **path != file.path());
+        let (head, claim) = (self.head, finding.claim.as_str());
+        let gave_it_up = |path: &str| {
+            (head.history.text_at(1, path)).is_some_and(|then| then.contains(claim))
+                && !(head.repo.text(path)).is_ok_and(|now| now.as_str().contains(claim))
+        };
+        let mut sources = others.filter(|(path, _)| gave_it_up(path));
+        sources.find_map(|(path, earlier)| {
+            let earlier = earlier.get_or_init(|| Earlier::read(&self.context, path, None));
+            let mut alike = earlier.as_ref()?.alike(finding).iter();
+            alike.find(|claim| claim.verdict.is_false())
         })
     }
 

@@ -12,6 +12,7 @@ use crate::engine::glob::has_wildcard;
 use crate::engine::grading::{Binding, Falsehood, Standing};
 use crate::engine::history::Removal;
 use crate::engine::path;
+use crate::engine::repo::Past;
 
 const MAX_PLACES: usize = 24;
 /// Only so many entries are asked where a tree belongs.
@@ -317,8 +318,18 @@ impl<'a> Placed<'a> {
                     .and_then(|inner| cx.history.removal(&path::join(&removal.path, inner)?))
                     .is_some()
             };
+            // Beside entries that never existed, it may be a layout to follow.
+            let never_was = |other: &Node| {
+                let place = path::join(&parent.now, document.slice(&other.name));
+                cx.repo.past() == Past::Commits
+                    && other.parent == node.parent
+                    && is_checkable(cx, other)
+                    && place
+                        .is_some_and(|it| !cx.repo.exists(&it) && cx.history.removal(&it).is_none())
+            };
             let is_placed = self.is_picture
-                || removal.path.contains('/')
+                || (removal.path.contains('/')
+                    && !self.nodes.iter().take(MAX_SAMPLE).any(never_was))
                 || self.nodes.iter().take(MAX_SAMPLE).any(went_along);
             let removed = RemovedPath::of(cx, removal);
             // A name with no folder above it still fits a file that has only moved.
@@ -406,7 +417,11 @@ impl<'a> Placed<'a> {
             return Verdict::NotAClaim("it is a label or a made-up name");
         } else if shape::is_shorthand(name) {
             return Verdict::NotAClaim(lookup::SHORTHAND);
-        } else if let Some(reason) = cx.excuse(&node.name, Pattern::Path) {
+        }
+        // What a folder that is planned or optional holds is planned or optional too.
+        let above = |node: &&Node| self.nodes.get(node.parent?.checked_sub(self.start)?);
+        let mut line = std::iter::successors(Some(node), above).take(MAX_SAMPLE);
+        if let Some(reason) = line.find_map(|it| cx.excuse(&it.name, Pattern::Path)) {
             return Verdict::NotAClaim(reason);
         }
         let evidence = lookup::absence_evidence(cx, place);

@@ -39,7 +39,7 @@ pub(in crate::engine::claims) fn doubts(
             && on_line.len() <= MAX_CLAIMS
             && let Some(doubt) = missing_path(cx, on_line)
                 .or_else(|| missing_name(cx, on_line))
-                .or_else(|| paired_pattern(cx, on_line))
+                .or_else(|| paired_name(cx, on_line))
                 .or_else(|| on_line.iter().find_map(|claim| changed_file(cx, claim)))
                 .or_else(|| stranded_name(cx, on_line))
                 .or_else(|| {
@@ -74,18 +74,28 @@ fn missing_path(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
     ))
 }
 
-/// A pattern that is mapped to the moved one, as an alias is. Nothing shows that the pair still holds.
-fn paired_pattern(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
+/// What the moved path is mapped to, as an alias or a namespace is: it has the same words, or an
+/// arrow joins the two. Nothing shows that the pair still holds.
+fn paired_name(cx: &FileContext, on_line: &[Claim]) -> Option<String> {
     let document = cx.document;
-    let is_pattern = |span: &Span| document.slice(span).contains('*');
-    let moved = (on_line.iter()).find(|it| is_moved_path(it) && is_pattern(&it.span))?;
+    let moved = on_line.iter().find(|it| is_moved_path(it))?;
+    let old = document.slice(&moved.span);
     let is_judged = |span: &Span| {
         let mut within = on_line.iter().filter(|it| span.contains(&it.span.start));
         within.any(|it| it.verdict.holds() || it.verdict.is_false())
     };
+    let is_paired = |span: &Span| {
+        let between = span.end.min(moved.span.end)..span.start.max(moved.span.start);
+        let between = document.content().get(between).unwrap_or_default();
+        let text = document.slice(span);
+        let is_joined = matches!(between.trim_matches([' ', '`']), "→" | "->" | "=>" | "↔");
+        let is_alias = text.contains('*') && text.contains('/') && old.contains('*');
+        let is_echo = old.trim_matches('/').contains('/')
+            && shape::name_words(text).eq(shape::name_words(path::without_extension(old)));
+        is_alias || is_echo || (is_joined && text.contains(['/', '.', ':', '\\']))
+    };
     let others = document.code_spans_in(&document.line_at(moved.span.start).span);
-    let other = (others.iter())
-        .find(|it| is_pattern(it) && document.slice(it).contains('/') && !is_judged(it))?;
+    let other = (others.iter().take(MAX_CLAIMS)).find(|it| !is_judged(it) && is_paired(it))?;
     Some(format!(
         "the line pairs it with {}, which may have changed too",
         document.slice(other)

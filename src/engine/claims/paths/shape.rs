@@ -1,7 +1,7 @@
 //! What a word's own form says: whether it can be a path, and whether it only stands for one.
 
 pub(super) use crate::engine::known::files::has_file_extension;
-use crate::engine::known::files::is_well_known;
+use crate::engine::known::files::{is_markdown, is_well_known, stem};
 use crate::engine::path;
 
 /// Extensions that people write for one another.
@@ -106,9 +106,14 @@ pub(crate) fn is_shorthand(text: &str) -> bool {
     let text = text.trim_end_matches('/');
     let name = path::file_name(text);
     let is_file = |segment: &str| has_file_extension(&segment.to_lowercase());
-    let is_range = !name.contains(char::is_alphabetic)
-        && name.contains(['-', '~', '–', '+'])
-        && name.starts_with(char::is_numeric);
+    let is_numbers = |text: &str, marks: &[char]| {
+        !text.contains(char::is_alphabetic)
+            && text.contains(marks)
+            && text.starts_with(char::is_numeric)
+    };
+    // Before an extension, a plain hyphen is that of a date.
+    let is_range = is_numbers(name, &['-', '~', '–', '+'])
+        || is_numbers(path::without_extension(name), &['~', '–']);
     path::parent(text).split('/').any(is_file)
         || text.contains(',')
         || text.contains('[') != text.contains(']')
@@ -199,6 +204,11 @@ pub(crate) fn is_near_miss(one: &str, other: &str) -> bool {
     };
     (a.len() >= 3 && a.trim_end_matches('s') == b.trim_end_matches('s'))
         || (allowed > 0 && strsim::damerau_levenshtein(&a, &b) <= allowed)
+}
+
+/// Whether it is named for what it is, as `TASKS.md` and `test-plan.md` are, and not for its subject.
+pub(crate) fn is_kind_of_document(file: &str) -> bool {
+    is_markdown(file) && !is_title(stem(file))
 }
 
 /// Whether a name has so many words that it is this project's own, even in a skill.

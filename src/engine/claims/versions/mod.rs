@@ -243,6 +243,35 @@ impl<'c> Context<'c> {
             }
     }
 
+    /// Whether its row also gives the true version under the same name, or its line names a file that has
+    /// this one. It is then a goal, or that file's setting.
+    fn has_other_source(&self, file: &str, truth: Option<&str>) -> bool {
+        let (document, mention) = (self.cx.document, self.mention);
+        let label = document.slice(&(self.named().start..mention.span.start));
+        let line = document.line_text(mention.line);
+        let has_it = |span: &Span| {
+            let mut places = self.folders().into_iter();
+            let place = places.find_map(|it| {
+                path::join(&it, document.slice(span)).filter(|it| self.cx.tree.get(it).is_some())
+            });
+            let text = place
+                .filter(|it| it != file)
+                .and_then(|it| self.facts.text(&it));
+            text.is_some_and(|it| {
+                find_whole(&it, document.slice(&mention.span))
+                    .next()
+                    .is_some()
+            })
+        };
+        let is_row = mention.line.zone == Zone::TableRow && !label.is_empty();
+        truth.is_some_and(|it| is_row && line.contains(&format!("{label}{it}")))
+            || (mention.number.0.len() > 1
+                && document
+                    .code_spans_in(&mention.line.span)
+                    .iter()
+                    .any(has_it))
+    }
+
     /// The verdict on a number that can only be the version which `file` gives.
     fn contradicted(
         &self,
@@ -281,6 +310,7 @@ impl<'c> Context<'c> {
                 let binding = match !is_near
                     || self.mention.line.span.len() > MAX_UNBOUND_BYTES
                     || self.was_written_ahead(file, fix.as_deref())
+                    || self.has_other_source(file, fix.as_deref())
                 {
                     true => Binding::Unbound,
                     false => Binding::Statement,

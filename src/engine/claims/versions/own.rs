@@ -14,6 +14,8 @@ const GENERIC_NAMES: [&str; 12] = [
     "api", "app", "cli", "client", "core", "docs", "protocol", "schema", "server", "spec", "ui",
     "web",
 ];
+/// What tools write into a new manifest.
+const FIRST_VERSIONS: [&str; 3] = ["0.0.1", "0.1.0", "1.0.0"];
 /// A title or an opening line lies within so many lines.
 const OPENING_LINES: usize = 5;
 const MAX_TITLE_BYTES: usize = 80;
@@ -225,8 +227,8 @@ fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option
             _ => short,
         });
     // Where releases are numbered by a tag or a tool, the manifest keeps the number that it began with.
-    let is_unkept = written.starts_with("0.0.0")
-        || (package.private && ["0.0.1", "0.1.0", "1.0.0"].contains(written));
+    let is_unkept =
+        written.starts_with("0.0.0") || (package.private && FIRST_VERSIONS.contains(written));
     // Elsewhere, it is as often the version of the text, or of what that was written for.
     let is_central = context.cx.file.is_root_guide();
     let verdict = if is_certain && is_central && !is_unkept {
@@ -235,7 +237,15 @@ fn compare(context: &Context, packages: &[&Package], is_certain: bool) -> Option
                 .package_at(&package.manifest)
                 .is_some_and(|package| agrees(&package))
         };
-        context.contradicted(&package.manifest, evidence, fix, &agreed)
+        match context.contradicted(&package.manifest, evidence, fix, &agreed) {
+            // So the text, which never followed that manifest, may have the true number.
+            Verdict::False(falsehood)
+                if falsehood.step.is_none() && FIRST_VERSIONS.contains(written) =>
+            {
+                falsehood.bound(Binding::Unbound).into()
+            }
+            verdict => verdict,
+        }
     } else {
         // A whole version at the top of the file, which was the package's, is no chance.
         let is_title = mention.number.0.len() == 3 && mention.line.number <= OPENING_LINES;

@@ -97,12 +97,9 @@ impl PathCheck<'_> {
 
     /// Git keeps no empty folder, so one that a sentence names in passing may be there at run time.
     fn may_be_empty_folder(&self) -> bool {
-        let (document, span) = (self.cx.document, &self.mention.span);
-        let lead = document.slice(&(document.line_at(span.start).span.start..span.start));
-        matches!(self.mention.source, Source::Code | Source::Prose)
+        self.is_in_sentence()
             && !shape::has_file_extension(self.mention.text)
-            && lead.contains(char::is_alphabetic)
-            && (!self.is_located() || self.cx.wording(span).says(Cue::Placing))
+            && (!self.is_located() || self.cx.wording(&self.mention.span).says(Cue::Placing))
     }
 
     /// How to run one test is mostly shown with a made-up file of a short name.
@@ -231,7 +228,17 @@ impl PathCheck<'_> {
                 .contains("import"))
             && text.ends_with(".js")
             && !matches!(self.mention.source, Source::Operand(_));
+        // `OrderItems/` is the namespace whose folder is `order_items/`.
+        let is_namespace = |real: &str| {
+            self.is_one_word()
+                && text.starts_with(char::is_uppercase)
+                && cx.tree.is_folder(real)
+                && shape::name_words(text).eq(shape::name_words(path::file_name(real)))
+        };
         let is_telling = match &miss {
+            NearMiss::Spelling(real) | NearMiss::Similar(real) if is_namespace(real) => {
+                return Some(lookup::exists(real));
+            }
             NearMiss::Spelling(real) if is_import => return Some(lookup::exists(real)),
             NearMiss::Spelling(_) => !self.is_one_word() || !shape::is_common_name(text),
             NearMiss::Similar(_) => !self.is_one_word() || text.ends_with('/'),

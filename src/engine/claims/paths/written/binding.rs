@@ -5,7 +5,7 @@ use super::removed::{MAX_NAMESAKES, Meant};
 use crate::engine::claims::paths::mentions::{Setting, Source};
 use crate::engine::claims::paths::{lookup, shape};
 use crate::engine::document::shell::Invocation;
-use crate::engine::grading::Binding;
+use crate::engine::grading::{self, Binding, Cue};
 use crate::engine::history::{Fate, Removal};
 use crate::engine::known::files;
 use crate::engine::path;
@@ -48,6 +48,7 @@ impl PathCheck<'_> {
             || (is_rare && files::is_source(self.suffix))
             || (is_rare && meant.is_exact && shape::has_file_extension(text));
         let is_deleted = || !matches!(cx.history.fate(&meant.removal), Fate::Renamed(_));
+        let is_passing = || self.may_come_and_go() && is_deleted();
         match self.mention.source {
             Source::Sample => Binding::Sample,
             // `./shop` is as often a program that a build makes, and that was once committed by mistake.
@@ -81,6 +82,7 @@ impl PathCheck<'_> {
                 Binding::Untried
             }
             _ if has_namesake && cx.file.may_describe_other_projects() => Binding::Loose,
+            _ if has_namesake && self.may_start_deeper(meant) => Binding::Loose,
             _ if meant.is_exact && (!self.is_one_word() || text.starts_with("./")) => {
                 Binding::Exact
             }
@@ -101,13 +103,39 @@ impl PathCheck<'_> {
             {
                 Binding::Loose
             }
-            _ if meant.is_exact && !has_namesake => Binding::Unique,
+            // It was put away once, and the text did not follow it there.
+            _ if !meant.is_exact
+                && !self.is_one_word()
+                && grading::is_put_away(self.suffix, &meant.removal.path) =>
+            {
+                Binding::Loose
+            }
+            _ if meant.is_exact && !has_namesake && !is_passing() => Binding::Unique,
             _ if has_namesake || self.has_others(meant) => Binding::Kind,
             // A folder's name alone shows a habit of naming as often as one folder.
             _ if self.is_one_word() && meant.removal.was_folder && is_deleted() => Binding::Loose,
-            _ if is_particular => Binding::Unique,
+            _ if is_particular && !is_passing() => Binding::Unique,
             _ => Binding::Loose,
         }
+    }
+
+    /// A sentence names a marker or a note by what it is called whenever it is there,
+    /// unless it sends the reader to it.
+    fn may_come_and_go(&self) -> bool {
+        let wording = self.cx.wording(&self.mention.span);
+        let is_marker = self.suffix.starts_with('.') && path::extension(self.suffix).is_none();
+        (is_marker || shape::is_kind_of_document(self.suffix))
+            && self.is_in_sentence()
+            && !wording.says(Cue::Location)
+            && !wording.says(Cue::Pointing)
+    }
+
+    /// Whether only a heading or a lead-in suggested its folder, and that still has such a path further down.
+    fn may_start_deeper(&self, meant: &Meant) -> bool {
+        let mut namesakes = self.cx.tree.ending_in(self.suffix).into_iter();
+        matches!(self.mention.source, Source::Code | Source::Prose)
+            && !self.cx.own_folders().contains(&meant.base)
+            && namesakes.any(|place| path::below(&meant.base, place).is_some())
     }
 
     /// Whether it stands for any input: a framework's sample, the file of a made-up test, an argument

@@ -18,6 +18,8 @@ use crate::engine::path;
 use crate::engine::text::is_one_of;
 
 const PRODUCT_FOLDER: &str = "it is where this product looks in its users' projects";
+/// So many code spans of a line are compared with a path.
+const MAX_SPANS: usize = 24;
 
 /// How firmly a missing path is tied to this repository.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -187,7 +189,7 @@ impl PathCheck<'_> {
             && classify(self.suffix).is_some()
     }
 
-    /// `file.py::test_name`, where the file has no such name.
+    /// `file.py::test_name`, where the file has lost that name.
     fn missing_member(&self, file: &str) -> Option<Claim> {
         let member = self
             .mention
@@ -196,15 +198,12 @@ impl PathCheck<'_> {
             .filter(|_| !matches!(self.mention.source, Source::Sample))?;
         let span = self.cx.document.span_of(member);
         let text = self.cx.repo.text(file).ok()?;
-        // A library may make the tests from the scenarios of a feature file.
-        let is_generated = text.as_str().contains("scenarios(");
-        // In a stand-in, the class is made up too.
-        let between = self
-            .cx
-            .document
-            .slice(&(self.mention.span.end.min(span.start)..span.start));
-        let is_stand_in = !text.as_str().contains(between.trim_matches(':'));
-        let lacks_it = !text.as_str().contains(member) && !is_generated && !is_stand_in;
+        // How to run one test is often shown with a made-up name.
+        let was_there = || {
+            let then = self.cx.source.text(self.cx.written(&span), file);
+            then.is_some_and(|then| then.contains(member))
+        };
+        let lacks_it = !text.as_str().contains(member) && was_there();
         let absent = Falsehood::absent(format!("{file} has no {member}"));
         (lacks_it && self.cx.excuse(&span, Pattern::Path).is_none())
             .then(|| Claim::new(span, Pattern::Path, "is in the file", absent))
@@ -250,6 +249,11 @@ impl PathCheck<'_> {
         {
             return self.settled(lookup::exists(file));
         }
+        if self.is_one_of_its_spellings() {
+            return self.settled(Verdict::NotAClaim(
+                "its line lists names that such a file may have",
+            ));
+        }
         let namesake = (!self.is_anchored()).then(|| self.by_suffix()).flatten();
         let removed = self.removed_path(namesake.is_some());
         let is_local = |reading: &Reading| lookup::is_supplied_locally(cx, &reading.path);
@@ -290,6 +294,27 @@ impl PathCheck<'_> {
     fn is_set_off(&self) -> bool {
         matches!(self.mention.setting, Setting::Bold | Setting::Entry)
             && shape::is_clearly_path(self.mention.text)
+    }
+
+    /// Whether words come before it on its line, so that it is no entry of an inventory.
+    fn is_in_sentence(&self) -> bool {
+        let (document, span) = (self.cx.document, &self.mention.span);
+        let lead = document.slice(&(document.line_at(span.start).span.start..span.start));
+        matches!(self.mention.source, Source::Code | Source::Prose)
+            && lead.contains(char::is_alphabetic)
+    }
+
+    /// As in "`tool.yml` or `tool.yaml`": a program looks for each of them.
+    fn is_one_of_its_spellings(&self) -> bool {
+        let (document, text) = (self.cx.document, self.mention.text);
+        let on_line = document.code_spans_in(&document.line_at(self.mention.span.start).span);
+        let is_variant = |other: &str| {
+            other != text
+                && path::without_extension(other) == path::without_extension(text)
+                && shape::related_extensions(text).any(|end| path::extension(other) == Some(end))
+        };
+        let mut others = on_line.iter().take(MAX_SPANS).map(|it| document.slice(it));
+        self.is_one_word() && others.any(is_variant)
     }
 
     fn is_one_word(&self) -> bool {

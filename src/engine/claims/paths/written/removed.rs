@@ -102,6 +102,11 @@ impl PathCheck<'_> {
                 .entries_at(age, place)
                 .is_none_or(|files| !files.is_empty())
         };
+        // A folder's guide means that folder's file, and not one that another folder had.
+        let is_at_home = |place: &str| path::below(&cx.file.home, place).is_some();
+        if !is_at_home(&meant.removal.path) && namesakes.iter().any(|place| is_at_home(place)) {
+            return false;
+        }
         if namesakes.len() > 1 || cx.standing(&self.mention.span, age) == Standing::Afterwards {
             return false;
         }
