@@ -132,7 +132,7 @@ fn describe(page: &mut Outline, source: &Checked, setting: Setting) {
             );
         }
     }
-    for touch in &source.accepted {
+    for touch in once_each(&source.accepted) {
         let lead = format!("accepted `{}:{}`", touch.file, touch.line);
         page.quoting_item(
             1,
@@ -140,7 +140,7 @@ fn describe(page: &mut Outline, source: &Checked, setting: Setting) {
             &cut(touch.suggestion.as_ref().unwrap_or(&touch.text)),
         );
     }
-    for touch in &source.dismissed {
+    for touch in once_each(&source.dismissed) {
         let lead = format!("dismissed `{}:{}`", touch.file, touch.line);
         page.quoting_item(1, &lead, &cut(&touch.text));
     }
@@ -153,6 +153,14 @@ fn describe(page: &mut Outline, source: &Checked, setting: Setting) {
         };
         page.item(1, &format!("pending until `{command} {}`. That takes the page as read, and makes the edits shown under its changes", source.id));
     }
+}
+
+/// A line may have been listed for several reasons.
+fn once_each(lines: &[Touch]) -> impl Iterator<Item = &Touch> {
+    let mut seen = BTreeSet::new();
+    lines
+        .iter()
+        .filter(move |it| seen.insert((it.file.clone(), it.line, it.suggestion.clone())))
 }
 
 fn describe_change(page: &mut Outline, change: &Change, setting: Setting) {
@@ -194,6 +202,8 @@ fn describe_lines(page: &mut Outline, lines: &[Touch]) {
             if let Some(suggestion) = &touch.suggestion {
                 let verb = if touch.adds_a_line() {
                     "add below"
+                } else if touch.is_doubtful() {
+                    "only if it means the latest"
                 } else {
                     "suggested"
                 };

@@ -37,10 +37,13 @@ pub(super) fn outdated(log: &Document, checked: &Checked, today: &str) -> Vec<Ed
         return Vec::new();
     };
     let page = passages::read(&checked.url, text);
-    let opening = format!("] in {}, ", checked.id);
+    let openings = [
+        format!("] in {}, ", checked.id),
+        format!("— [{}] ", checked.id),
+    ];
     let retire = |line: &Line| {
         let text = log.line_text(line);
-        let (_, lesson) = text.split_once(&opening)?;
+        let (_, lesson) = openings.iter().find_map(|it| text.split_once(it))?;
         let (kind, at, remedy) = REMEDIES.iter().find_map(|&(kind, _, remedy)| {
             Some((
                 kind,
@@ -73,7 +76,7 @@ fn is_contradicted(
     static FORMS: LazyLock<[Regex; 2]> = LazyLock::new(|| {
         [
             r#"^the section ("[^"]*") is (?:gone|now ("[^"]*"))"#,
-            r"^(under [^`]*, )?(?:the field )?`([^`]+)` is (?:now|no longer) ",
+            r"^(under [^`]*, )?(?:the (?:field|entry) |there is a new (?:required )?field )?`([^`]+)`(?: is |, | \()",
         ]
         .map(|pattern| Regex::new(pattern).expect("a valid pattern"))
     });
@@ -97,7 +100,7 @@ fn is_contradicted(
     if kind == Category::RemovedField {
         return Some(entries.peek().is_some());
     }
-    let removal = format!("{place}`{name}` is no longer listed");
+    let removal = format!("{place}the entry `{name}` is gone");
     Some(match entries.peek() {
         Some(_) => entries.all(|it| it.need() == Some(Need::Optional)),
         None => {

@@ -7,7 +7,7 @@ use super::affected::Affected;
 use super::compare::{Comparison, quotes};
 use super::lists::lists;
 use super::mentions::{find, is_of_its_time, template_of};
-use super::passages::Passage;
+use super::passages::{Passage, place};
 use super::repeats::{commands, subcommands};
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::external::date_signal;
@@ -18,6 +18,10 @@ use crate::engine::text::{Span, find_whole, squeeze};
 const LEAST_LIKENESS: f64 = 0.6;
 /// So many of the names that a list lacks are enough to have it read, where none can be added for its owner.
 const MOST_LACKED: usize = 3;
+/// Opens the reason of a line that is listed for its likeness to a passage.
+pub(super) const RESEMBLES: &str = "it resembles a passage that";
+/// Opens the clause of a reason which says that a mention may be right as it is.
+pub(super) const DOUBT: &str = ", but this may be";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Touch {
@@ -42,9 +46,14 @@ pub(crate) struct Touch {
     /// The higher, the likelier it is stale.
     #[serde(skip)]
     pub(super) rank: f64,
-    /// Its number once the planned edits are written.
+    /// It shares only ordinary words with the passage.
+    #[serde(skip)]
+    pub(super) is_faint: bool,
+    /// Its number and its text once the planned edits are written.
     #[serde(skip)]
     pub line_after: usize,
+    #[serde(skip)]
+    pub text_after: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,6 +70,11 @@ pub(super) enum Mend {
         after: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         text: Option<String>,
+    },
+    /// A person has to add these words: to the line itself, or to one of its block, table or list.
+    Lack {
+        name: String,
+        in_line: bool,
     },
 }
 
@@ -121,7 +135,7 @@ impl Mend {
                     |span| Edit::within(document, span, new.clone(), format!("{old} -> {new}"));
                 spans.into_iter().map(edit).collect()
             }
-            Self::Add { text: None, .. } => Vec::new(),
+            Self::Add { text: None, .. } | Self::Lack { .. } => Vec::new(),
             Self::Add {
                 name,
                 after,
@@ -141,6 +155,19 @@ impl Mend {
             }
         }
     }
+}
+
+fn lacks(document: &Document, line: &Line, name: &str, in_line: bool) -> bool {
+    let name = name.to_lowercase();
+    let is_beside = |it: &&Line| match template_of(document, line) {
+        _ if in_line => it.number == line.number,
+        Some(own) => template_of(document, it) == Some(own),
+        None => place(document, it) == place(document, line),
+    };
+    !document.lines.iter().filter(is_beside).any(|it| {
+        let text = document.line_text(it).to_lowercase();
+        name.split(' ').all(|word| has(&text, word))
+    })
 }
 
 /// Where the table or the list item that holds this line ends.
@@ -169,8 +196,10 @@ fn edited<'e>(document: &Document, line: &Line, edits: impl Iterator<Item = &'e 
     changes.sort_by_key(|(span, _)| span.start);
     let (mut text, mut done) = (String::new(), line.span.start);
     for (span, replacement) in changes {
-        text.extend([document.slice(&(done..span.start)), replacement]);
-        done = done.max(span.end);
+        if done <= span.start {
+            text.extend([document.slice(&(done..span.start)), replacement]);
+            done = span.end;
+        }
     }
     squeeze(
         (text + document.slice(&(done..line.span.end)))
@@ -193,6 +222,36 @@ impl Touch {
         }
     }
 
+    /// `None` if the words are there already.
+    pub(super) fn lacking(
+        document: &Document,
+        line: &Line,
+        name: &str,
+        in_line: bool,
+        reason: String,
+    ) -> Option<Self> {
+        lacks(document, line, name, in_line).then(|| Self {
+            rank: 0.92,
+            mend: Some(Mend::Lack {
+                name: name.to_owned(),
+                in_line,
+            }),
+            ..Self::new(document, line, reason)
+        })
+    }
+
+    /// The name that it lacks, without the command that this belongs to.
+    fn lacked(&self) -> Option<&str> {
+        match self.mend.as_ref()? {
+            Mend::Add { name, .. } | Mend::Lack { name, .. } => name.rsplit(' ').next(),
+            Mend::Swap { .. } => None,
+        }
+    }
+
+    pub(crate) fn is_doubtful(&self) -> bool {
+        self.reason.contains(DOUBT)
+    }
+
     pub(crate) fn adds_a_line(&self) -> bool {
         matches!(self.mend, Some(Mend::Add { after: None, .. }))
     }
@@ -207,9 +266,30 @@ impl Touch {
     }
 
     pub(super) fn edits(&self, affected: &Affected) -> Vec<Edit> {
-        let place = self.place(affected).zip(self.mend.as_ref());
-        place.map_or(Vec::new(), |((document, line), mend)| {
-            mend.edits(document, line)
+        match (self.place(affected), &self.mend) {
+            (Some((document, line)), Some(mend)) => mend.edits(document, line),
+            (Some((document, line)), None) => Vec::from_iter(self.recount(document, line)),
+            (None, _) => Vec::new(),
+        }
+    }
+
+    /// If the line has the page's old passage word for word, and only a number in that has changed.
+    fn recount(&self, document: &Document, line: &Line) -> Option<Edit> {
+        let (was, now) = (self.was.as_ref()?, self.now.as_ref()?);
+        let is_digit = |c: char| c.is_ascii_digit();
+        let [before, after] =
+            [was, now].map(|it| it.split(|c| !is_digit(c)).filter(|it| !it.is_empty()));
+        let (old, new) = before.zip(after).find(|(one, other)| one != other)?;
+        let start = old.as_ptr().addr() - was.as_ptr().addr();
+        let is_all = *now == [&was[..start], new, &was[start + old.len()..]].concat();
+        let at = line.span.start + find_whole(document.line_text(line), was).next()? + start;
+        (is_all && was.contains(char::is_alphabetic)).then(|| {
+            Edit::within(
+                document,
+                at..at + old.len(),
+                new.to_owned(),
+                format!("{old} -> {new}"),
+            )
         })
     }
 
@@ -220,6 +300,7 @@ impl Touch {
                 .and_then(|(own, line)| template_of(own, line))
         };
         self.file == other.file
+            && self.mend.is_some()
             && self.mend == other.mend
             && template(self).is_some_and(|own| template(other) == Some(own))
     }
@@ -239,6 +320,7 @@ impl Touch {
                     && !commands::shows(document, name)
                     && !subcommands::is_listed(document, line, name)
             }
+            (Some(Mend::Lack { name, in_line }), _) => lacks(document, line, name, *in_line),
             (None, Some(word)) => has(&text, word),
             (None, None) => return None,
         })
@@ -255,24 +337,33 @@ impl Touch {
         let revised = sides().find(|(old, _)| old.is_some() && is(*old, &self.now));
         if let Some((old, new)) = revised {
             [_, self.now] = quotes(old, new);
+            // What it quoted may no longer be what the passage says.
+            if self.reason.starts_with(RESEMBLES) || self.reason.starts_with("the page now says") {
+                let fate = if new.is_some() {
+                    "has changed"
+                } else {
+                    "is gone"
+                };
+                self.reason = format!("{RESEMBLES} {fate}");
+            }
         }
+        let is_on =
+            |page: &[Passage], word: &str| page.iter().any(|it| has(&it.text.to_lowercase(), word));
         match (&mut self.mend, &self.word) {
             (Some(Mend::Swap { old, new }), _) => {
                 if let Some(swap) = step.swaps().find(|swap| swap.old == *new) {
-                    let last = find_whole(&self.reason, new).last();
-                    if let Some(at) = last {
-                        self.reason.replace_range(at..at + new.len(), &swap.new);
-                    }
-                    self.now.clone_from(&swap.quotes[1]);
+                    let doubt = self.reason.find(DOUBT).map_or("", |at| &self.reason[at..]);
+                    self.reason = format!("{}, and the line has {old}{doubt}", swap.summary());
+                    [self.was, self.now] = swap.quotes.clone();
                     new.clone_from(&swap.new);
                 }
                 is_undone = old == new;
             }
-            (None, Some(word)) => {
-                let is_on =
-                    |page: &[Passage]| page.iter().any(|it| has(&it.text.to_lowercase(), word));
-                is_undone |= !is_on(&step.old) && is_on(&step.new);
+            (Some(Mend::Lack { name, .. }), _) => {
+                let word = name.rsplit(' ').next().unwrap_or(name).to_lowercase();
+                is_undone |= is_on(&step.old, &word) && !is_on(&step.new, &word);
             }
+            (None, Some(word)) => is_undone |= !is_on(&step.old, word) && is_on(&step.new, word),
             _ => {}
         }
         !is_undone
@@ -336,16 +427,17 @@ impl Touch {
                 _ => 0,
             });
         self.line_after = self.line + added.sum::<usize>();
+        self.text_after = edited(document, line, planned.iter());
         let kept = Self {
             line: self.line_after,
-            text: edited(document, line, planned.iter()),
+            text: self.text_after.clone(),
             ..self.clone()
         };
         self.suggestion = match &self.mend {
             Some(Mend::Add {
                 after: None, text, ..
             }) => text.as_deref().map(squeeze),
-            _ => (!edits.is_empty()).then(|| edited(document, line, edits.iter())),
+            _ => (!edits.is_empty()).then(|| edited(document, line, edits.iter().chain(planned))),
         };
         Some(kept)
     }
@@ -390,12 +482,21 @@ pub(super) fn merge(open: &mut Vec<Touch>, mut fresh: Vec<Touch>, step: &Compari
     fresh.retain(|it| !open.iter().any(|other| is_rival(it, other)));
     fresh.sort_by(|one, other| other.rank.total_cmp(&one.rank));
     for touch in fresh {
+        let is_lack = matches!(touch.mend, Some(Mend::Lack { .. }));
         // One reason to read a line is enough, but each way to mend it is kept.
         let covers = |it: &Touch| {
+            let lacks_the_same = is_lack && it.lacked() == touch.lacked();
             (&it.file, it.line) == (&touch.file, touch.line)
-                && (it.mend == touch.mend || (touch.mend.is_none() && touch.rank < 1.0))
+                && (it.mend == touch.mend
+                    || lacks_the_same
+                    || (touch.mend.is_none() && touch.rank < 1.0))
         };
-        let is_hint = |it: &Touch| matches!(it.mend, Some(Mend::Add { text: None, .. }));
+        let is_hint = |it: &Touch| {
+            matches!(
+                it.mend,
+                Some(Mend::Add { text: None, .. } | Mend::Lack { .. })
+            )
+        };
         let is_beside =
             |it: &&Touch| is_hint(it) && (&it.file, it.line) == (&touch.file, touch.line);
         let is_one_more = is_hint(&touch) && open.iter().filter(is_beside).count() >= MOST_LACKED;

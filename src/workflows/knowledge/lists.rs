@@ -43,6 +43,8 @@ pub(super) struct Lack<'a> {
     pub mend: Mend,
     /// Whether the list had exactly the names of the page's, and so is a copy of it.
     pub is_bound: bool,
+    /// Why it is not, if it has all of those names.
+    pub doubt: Option<String>,
 }
 
 pub(super) fn lists(document: &Document) -> Vec<List<'_>> {
@@ -52,7 +54,8 @@ pub(super) fn lists(document: &Document) -> Vec<List<'_>> {
     let mut objects: BTreeMap<usize, usize> = BTreeMap::new();
     for line in &document.lines {
         let (text, (kind, start)) = (document.line_text(line), place(document, line));
-        let names = run_of_names(text);
+        let names = runs_of_names(text).into_iter().max_by_key(Vec::len);
+        let names = names.unwrap_or_default();
         if names.len() > 1 {
             let entries = names.into_iter().map(|(lead, name)| (line, lead, name));
             found.insert((line.number, Form::Sentence), entries.collect());
@@ -64,6 +67,11 @@ pub(super) fn lists(document: &Document) -> Vec<List<'_>> {
                 continue;
             }
             _ if text.trim().is_empty() => continue,
+            _ if is_code && keys_in(text).len() > 2 => {
+                let keys = keys_in(text).into_iter().map(|key| (line, "", key));
+                found.insert((line.number, Form::Keys(text.len())), keys.collect());
+                continue;
+            }
             _ if is_code => {
                 let key = text.trim_start();
                 let indent = text.len() - key.len();
@@ -94,10 +102,17 @@ pub(super) fn lists(document: &Document) -> Vec<List<'_>> {
     found.into_iter().filter_map(list).collect()
 }
 
-/// The longest run of single names between commas, slashes or bars, each with its opening quote.
-fn run_of_names(text: &str) -> Vec<(&str, &str)> {
+/// The keys of an object that is written on one line.
+fn keys_in(text: &str) -> Vec<&str> {
+    let pieces: Vec<&str> = text.split('"').skip(1).collect();
+    let keys = pieces.chunks_exact(2).filter(|it| it[1].starts_with(':'));
+    keys.map(|it| it[0]).collect()
+}
+
+/// The runs of single names between commas, slashes or bars, each with its opening quotes.
+pub(super) fn runs_of_names(text: &str) -> Vec<Vec<(&str, &str)>> {
     static RUN: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-        let name = r#"([`"']?)(-{0,2}[A-Za-z_$][\w$-]*(?:\.\w+)*)[`"']?"#;
+        let name = r#"([`"']{0,2})(-{0,2}[A-Za-z_$][\w$-]*(?:\.\w+)*)[`"']{0,2}"#;
         let gap = r"(?: \([^()]*\))?(?:,? (?:and|or) |, ?| ?/ ?|\\?\|)";
         [
             format!("{name}(?:{gap}{name})+"),
@@ -121,7 +136,7 @@ fn run_of_names(text: &str) -> Vec<(&str, &str)> {
             .filter(|(_, name)| !is_one_of(name, "and or"))
             .collect::<Vec<_>>()
     });
-    runs.max_by_key(Vec::len).unwrap_or_default()
+    runs.collect()
 }
 
 impl<'a> List<'a> {
@@ -172,8 +187,12 @@ impl<'a> List<'a> {
             .entries
             .iter()
             .filter(|it| style(it.2) == style(name))
-            // "Cleanup, logging and state" are words.
-            .filter(|it| self.form != Form::Sentence || !it.1.is_empty() || is_code(it.2))
+            // "Cleanup, logging and state" are words, and so is the title "Architecture".
+            .filter(|it| {
+                !matches!(self.form, Form::Sentence | Form::Headings)
+                    || !it.1.trim().is_empty()
+                    || is_code(it.2)
+            })
             .count();
         let is_alike = peers > 2 && peers * 2 > self.entries.len();
         let is_there = find_whole(self.document.content(), name).next().is_some();
@@ -249,11 +268,16 @@ impl<'a> List<'a> {
                 .rivals
                 .iter()
                 .all(|names| shared(names) < known || names.len() > gain.siblings.len());
-        let is_bound = is_copy
-            && gain.is_placed
-            && addition.is_some()
-            && member.need.is_some()
-            && !titles.iter().any(|title| words(title).any(is_count));
+        let is_counted = titles.iter().any(|title| words(title).any(is_count));
+        let is_bound =
+            is_copy && gain.is_placed && addition.is_some() && member.need.is_some() && !is_counted;
+        let doubt = match self.entries.iter().find(|it| !gain.names.contains(it.2)) {
+            _ if known < expected.len() || addition.is_none() => None,
+            Some((.., name)) => Some(format!("it had `{name}`, unlike the page's")),
+            None if is_counted => Some("its lead-in may count its entries".to_owned()),
+            None if !is_bound => Some("the field may belong in another one".to_owned()),
+            None => None,
+        };
         let (after, text) = addition.unzip();
         let mend = Mend::Add {
             name: member.name.clone(),
@@ -264,6 +288,7 @@ impl<'a> List<'a> {
             line,
             mend,
             is_bound,
+            doubt,
         })
     }
 

@@ -90,10 +90,10 @@ pub(crate) fn entries(
                 log(&change.summary, effect(change, file, read_only), tag);
                 if let Some(lesson) = lesson(change).filter(|_| change.applied || read_only) {
                     let surface: Vec<&str> = words(source.surface.as_ref().unwrap_or(id)).collect();
-                    lessons.push(format!(
-                        "- {today} — [{}] in {id}, {lesson}.",
-                        surface.join("-")
-                    ));
+                    lessons.push(match surface.join("-") {
+                        surface if surface == *id => format!("- {today} — [{id}] {lesson}."),
+                        surface => format!("- {today} — [{surface}] in {id}, {lesson}."),
+                    });
                 }
             }
             if let Some(cause) = checked.withdrawal.filter(|_| checked.has_edits) {

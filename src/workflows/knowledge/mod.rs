@@ -304,6 +304,15 @@ impl Run<'_> {
         seen.notes.extend(
             withdrawal.map(|cause| format!("{cause}, so nothing waits for approval any more")),
         );
+        let taken_back = seen.taken_back.iter().filter(|_| withdrawal.is_some());
+        seen.notes
+            .extend(taken_back.map(|it| format!("since the last check, {it}")));
+        if kept.proposal.is_none()
+            && !is_risky
+            && options.approved.get(&subject.name()) == Some(&None)
+        {
+            seen.notes.push("there was nothing to approve".into());
+        }
         checked.notes.append(&mut seen.notes);
         *checked = Checked {
             state: seen.state,

@@ -21,12 +21,13 @@ impl Outcome {
         self.sources.iter().any(|source| source.state == state)
     }
 
-    /// Gives the listed lines the numbers that they have once the changes are written.
+    /// Gives the listed lines the numbers and the text that they have once the changes are written.
     pub(crate) fn renumber(&mut self) {
         for source in &mut self.sources {
             let touches = source.changes.iter_mut().flat_map(|it| &mut it.touches);
             for touch in touches.chain(&mut source.lines) {
                 touch.line = touch.line_after;
+                touch.text.clone_from(&touch.text_after);
             }
         }
     }

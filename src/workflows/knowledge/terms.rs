@@ -149,6 +149,10 @@ fn stems(word: &str) -> Vec<String> {
     }
     match is_one_of(word, FILLER) {
         true => Vec::new(),
+        // The stemmer leaves the plural of an abbreviation, such as "TLDs".
+        false if word.len() > 3 && !word.contains(['a', 'e', 'i', 'o', 'u', 'y']) => {
+            vec![word.strip_suffix('s').unwrap_or(word).to_owned()]
+        }
         false => vec![Stemmer::create(Algorithm::English).stem(word).into_owned()],
     }
 }

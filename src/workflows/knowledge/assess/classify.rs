@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::super::compare::{Comparison, Difference, Gain, Ground, Revision, Swap, quotes};
-use super::super::listed::{Mend, Touch};
+use super::super::listed::{DOUBT, Mend, Touch};
 use super::super::lists::{List, lists};
 use super::super::mentions::{self, Binder, Doubt, Mention, Unit, template_of};
 use super::super::passages::fields::Need;
@@ -14,6 +14,9 @@ use super::super::{Category, Change, Risk, Subject};
 use crate::engine::document::{Document, Line};
 use crate::engine::plan::Edit;
 use crate::engine::text::is_one_of;
+
+/// So many are named in one reason.
+const MOST_FIELDS: usize = 6;
 
 pub(super) struct Classifier<'a> {
     subject: &'a Subject<'a>,
@@ -89,6 +92,7 @@ impl<'a> Classifier<'a> {
             };
             touches.extend(found);
         }
+        let is_data = comparison.new.iter().any(|it| it.kind == Kind::Data);
         let rest = [
             (
                 in_notes,
@@ -96,7 +100,15 @@ impl<'a> Classifier<'a> {
                 "a new release has notes, which may tell of changed behaviour",
             ),
             (in_code, Category::Structure, "a code sample changed"),
-            (in_prose, Category::Unclear, "the page's wording changed"),
+            (
+                in_prose,
+                Category::Unclear,
+                if is_data {
+                    "the page's data changed"
+                } else {
+                    "the page's wording changed"
+                },
+            ),
         ];
         changes.extend(rest.into_iter().filter_map(|(touches, kind, summary)| {
             Some(Change {
@@ -119,37 +131,31 @@ impl<'a> Classifier<'a> {
             let mut found = self.repeats.of(revision);
             found.extend(new.iter().flat_map(|it| self.newcomers(it)));
             if !found.is_empty() || !comparison.is_link_to_release(revision) {
-                told.extend(found.iter().map(|it| (it.file.clone(), it.line)));
                 all.push((revision, found));
             }
         }
+        let revisions: Vec<Revision> = all.iter().map(|it| it.0).collect();
+        let nearest = self.repeats.nearest(&revisions);
+        for (_, found) in &mut all {
+            found.retain(|it| nearest.bears_out(it));
+            told.extend(found.iter().map(|it| (it.file.clone(), it.line)));
+        }
         if !is_back {
-            let revisions: Vec<Revision> = all.iter().map(|it| it.0).collect();
-            let nearest = self.repeats.nearest(&revisions, &told).into_iter();
-            all.extend(nearest.map(|(revision, touch)| (revision, vec![touch])));
+            let hints = nearest.hints(&told).into_iter();
+            all.extend(hints.map(|(revision, touch)| (revision, vec![touch])));
         }
         all
     }
 
     fn swap(&self, swap: &Swap) -> Change {
         let Swap { old, new, .. } = swap;
-        let summary = match (swap.kind, swap.ground) {
-            (_, Ground::Sample) => format!("an example has {new} in place of {old}"),
-            (Category::Date, Ground::Own) => format!("the page's date {old} is now {new}"),
-            (Category::Date, _) => format!("the date {old} is now {new}"),
-            (Category::Url, _) => format!("the address {old} is now {new}"),
-            _ if swap.goes_back() => format!("version {old} has gone back to {new}"),
-            (_, Ground::Release) => format!("the newest release was {old}, and is now {new}"),
-            (_, Ground::Contested) => format!("a mention of version {old} is now {new}"),
-            _ => format!("version {old} is now {new}"),
-        };
         let (kind, risk) = match swap.kind {
             _ if swap.ground == Ground::Sample => (Category::Structure, Risk::High),
             Category::Version if swap.goes_back() => (swap.kind, Risk::High),
             Category::Version => (swap.kind, self.subject.version_risk()),
             kind => (kind, Risk::Low),
         };
-        let mut change = Change::new(kind, risk, summary);
+        let mut change = Change::new(kind, risk, swap.summary());
         let short = short_form(old).zip(short_form(new));
         let short = short.filter(|(old, new)| old != new && swap.ground < Ground::Contested);
         let short = short.map(|(old, new)| Swap {
@@ -166,7 +172,8 @@ impl<'a> Classifier<'a> {
                         }));
                     }
                     (_, objection) => {
-                        let touch = |it| touch(it, &unit, swap, &change.summary, objection);
+                        let touch =
+                            |it| touch(it, &unit, swap, &change.summary, objection.as_deref());
                         // What only trails or illustrates the version says nothing of "added in 1.5".
                         let is_firm = swap.ground < Ground::Contested;
                         let mentions = unit.mentions.iter().filter(|it| {
@@ -208,27 +215,50 @@ impl<'a> Classifier<'a> {
     }
 
     /// Why mentions that follow the page are not edited this time.
-    fn objection(&self, swap: &Swap, unit: &Unit) -> Option<&'static str> {
+    fn objection(&self, swap: &Swap, unit: &Unit) -> Option<String> {
         let Mention { document, line, .. } = unit.mentions[0];
-        let changes_shape = self.comparison.differences.iter().any(|it| match it {
-            Difference::Gain(gain) => {
-                matches!(gain.member.need, Some(Need::Required | Need::Conditional))
-            }
-            other => matches!(other, Difference::RemovedField(_)),
-        });
         let is_template = template_of(document, line).is_some();
         unit.binding?;
-        match swap.ground {
-            Ground::Sample => Some("an example's value is no release"),
-            _ if swap.goes_back() && swap.ground == Ground::Contested => {
-                Some("a version is never lowered unasked")
-            }
-            Ground::Contested => Some("the page does not plainly replace the one with the other"),
-            _ if changes_shape && is_template && swap.kind == Category::Version => {
-                Some("its fields changed too, so this template may need more than a new number")
-            }
-            _ => None,
-        }
+        let objection = match swap.ground {
+            Ground::Sample => "an example's value is no release",
+            Ground::Contested if swap.goes_back() => "a version is never lowered unasked",
+            Ground::Contested => "the page does not plainly replace the one with the other",
+            _ if is_template && swap.kind == Category::Version => return self.reshaping(),
+            _ => return None,
+        };
+        Some(objection.to_owned())
+    }
+
+    /// The fields for which a template may need more than a new number, if there are any.
+    fn reshaping(&self) -> Option<String> {
+        let fields = self
+            .comparison
+            .differences
+            .iter()
+            .filter_map(|it| match it {
+                Difference::Gain(gain) => match gain.member.need? {
+                    Need::Required => Some(format!("`{}` is required", gain.member.name)),
+                    Need::Conditional => Some(format!("`{}` may be required", gain.member.name)),
+                    Need::Optional => None,
+                },
+                Difference::RemovedField(passage) => Some(format!("`{}` is gone", passage.name()?)),
+                _ => None,
+            });
+        let fields = fields.take(MOST_FIELDS).collect::<Vec<_>>().join(", ");
+        (!fields.is_empty())
+            .then(|| format!("this template may need more than a new number: {fields}"))
+    }
+
+    /// A line of each template that follows the page's version.
+    fn templates(&self) -> impl Iterator<Item = (&'a Document, &'a Line)> {
+        let versions = self.comparison.swaps();
+        let versions =
+            versions.filter(|it| it.kind == Category::Version && it.ground < Ground::Contested);
+        let bound = versions
+            .flat_map(|it| self.binder.units(it))
+            .filter(|it| it.binding.is_some());
+        let lines = bound.map(|it| (it.mentions[0].document, it.mentions[0].line));
+        lines.filter(|it| template_of(it.0, it.1).is_some())
     }
 
     /// Lines that claim to be current, and were behind even before this change.
@@ -265,32 +295,15 @@ impl<'a> Classifier<'a> {
     }
 
     fn gain(&self, gain: &Gain, behind: &BTreeSet<String>) -> Change {
-        let (name, under) = (&gain.member.name, under(&gain.passage));
-        let (kind, risk, summary) = match gain.member.need {
-            Some(Need::Required) => (
-                Category::RequiredField,
-                Risk::High,
-                format!("the field `{name}` is now required"),
-            ),
-            Some(Need::Conditional) => (
-                Category::RequiredField,
-                Risk::High,
-                format!("the field `{name}` is now required in some cases"),
-            ),
-            Some(Need::Optional) => (
-                Category::OptionalField,
-                Risk::Low,
-                format!("there is a new optional field `{name}`"),
-            ),
-            None => (
-                Category::Unclear,
-                Risk::High,
-                format!("the page now lists `{name}` too"),
-            ),
+        let name = &gain.member.name;
+        let (kind, risk) = match gain.member.need {
+            Some(Need::Required | Need::Conditional) => (Category::RequiredField, Risk::High),
+            Some(Need::Optional) => (Category::OptionalField, Risk::Low),
+            None => (Category::Unclear, Risk::High),
         };
         let mut change = Change {
             quote: Some(with_lead(&gain.passage)),
-            ..Change::new(kind, risk, format!("{under}{summary}"))
+            ..Change::new(kind, risk, gain.summary())
         };
         let touch = |(document, line): (&Document, &Line)| {
             Touch::new(document, line, change.summary.clone())
@@ -306,15 +319,36 @@ impl<'a> Classifier<'a> {
                 if lack.is_bound && !behind.contains(&document.path) {
                     change.edits.extend(lack.mend.edits(document, lack.line));
                 } else {
+                    let is_behind = lack
+                        .is_bound
+                        .then(|| "its file had the old version".to_owned());
+                    let cause = is_behind.or(lack.doubt);
+                    let held =
+                        cause.map(|it| format!(", but this list was not edited, since {it}"));
                     touches.push(Touch {
                         mend: Some(lack.mend),
+                        reason: change.summary.clone() + &held.unwrap_or_default(),
                         ..touch((document, lack.line))
                     });
                 }
             }
         }
+        // Accepting its new number must not leave a template without a word of the field.
+        for (document, line) in self.templates().filter(|_| kind == Category::RequiredField) {
+            let is_in_it = |it: &Touch| {
+                let place = it
+                    .place(&self.subject.affected)
+                    .filter(|_| it.file == document.path);
+                place.is_some_and(|it| template_of(it.0, it.1) == template_of(document, line))
+            };
+            if !touches.iter().any(is_in_it) {
+                let reason = format!("{}, and this template does not have it", change.summary);
+                let lack = Touch::lacking(document, line, name, false, reason);
+                touches.extend(lack.map(|it| it.quoting(quotes(None, Some(&gain.passage)))));
+            }
+        }
         // What a file said of a field before the page did may differ from it.
-        let lines = match gain.siblings.iter().any(|it| it.name == *name) {
+        let lines = match gain.was_listed() {
             true => self.repeats.naming(name),
             false => self.repeats.describing(&gain.passage),
         };
@@ -349,7 +383,7 @@ impl<'a> Classifier<'a> {
 
     fn removed_field(&self, passage: &Passage) -> Change {
         let name = passage.name().unwrap_or_default();
-        let summary = format!("{}`{name}` is no longer listed", under(passage));
+        let summary = format!("{}the entry `{name}` is gone", under(passage));
         let touch = |(document, line)| Touch {
             word: Some(name.to_lowercase()),
             rank: 3.5,
@@ -409,12 +443,9 @@ fn touch(
         (Some(objection), _) => (4.0, format!("{summary}, but {objection}")),
         (_, Some(Doubt::Time)) => (
             0.2,
-            format!("{summary}, but this may be a limit or the past, and still true"),
+            format!("{summary}{DOUBT} a limit or the past, and still true"),
         ),
-        (_, Some(Doubt::Foreign)) => (
-            0.1,
-            format!("{summary}, but this may be about something else"),
-        ),
+        (_, Some(Doubt::Foreign)) => (0.1, format!("{summary}{DOUBT} about something else")),
         (_, None) => (4.0, summary.to_owned()),
     };
     let (old, new) = (swap.old.clone(), swap.new.clone());

@@ -10,6 +10,7 @@ use super::compare::{self, Comparison, Ground, Swap};
 use super::layout::Layout;
 use super::listed::Touch;
 use super::mentions::{Binder, Past, vocabulary};
+use super::passages::Passage;
 use super::snapshot::Snapshot;
 use super::tokens::{bump_between, numbers, without_fragment};
 use super::{Category, Change, Options, Risk, State, Subject};
@@ -130,7 +131,10 @@ pub(super) fn assess(
             "the hash changed, and the words did not".into(),
         ));
     }
-    seen.state = match (seen.changes.is_empty(), &known) {
+    seen.state = match (
+        seen.changes.is_empty() && seen.taken_back.is_empty(),
+        &known,
+    ) {
         (false, _) => State::Changed,
         (true, None) => State::FirstSeen,
         (true, Some(_)) => State::Unchanged,
@@ -159,10 +163,11 @@ impl Assessment {
     ) {
         let (subject, url) = (binder.subject, &binder.subject.source.url);
         let is_back = old.is_some_and(|old| old.text == page.text);
-        let since = |old: Option<&Snapshot>, date: Option<Swap>| {
+        let since = |old: Option<&Snapshot>, date: Option<Swap>, accepted: &[Passage]| {
             let mut found = old.map_or_else(Comparison::default, |old| {
                 compare::compare(url, &old.text, &page.text)
             });
+            found.recall(accepted);
             let bump = binder.moved_to.and_then(|new| bump_between(url, new));
             let bump = bump.map(|(old, new)| Swap::new(Category::Version, old, new, Ground::Own));
             bump.into_iter()
@@ -170,18 +175,25 @@ impl Assessment {
                 .for_each(|swap| found.add(swap));
             (Classifier::new(binder, &found).changes(is_back), found)
         };
-        let (mut changes, mut step) = since(old, date.clone());
+        let (mut changes, mut step) = since(old, date.clone(), &[]);
         self.is_suspect = changes.iter().any(|it| it.kind == Category::Instructions);
         let touches = |all: &[Change]| all.iter().flat_map(|it| it.touches.clone()).collect();
         self.lines = touches(&changes);
         if let Some(meanwhile) = &subject.kept.meanwhile {
-            let (mut recent, found) = since(Some(meanwhile), date);
+            let (mut recent, found) = since(Some(meanwhile), date, &step.old);
             (self.lines, step) = (touches(&recent), found);
             let lost = recent.iter().filter(|it| {
                 it.risk == Risk::High
                     && matches!(it.kind, Category::Version | Category::RemovedField)
             });
             self.taken_back = lost.map(|it| it.summary.clone()).collect();
+            // A line may repeat the text that was last seen, and not the accepted one.
+            for change in &mut changes {
+                let same = recent.iter().filter(|it| it.summary == change.summary);
+                change
+                    .touches
+                    .extend(same.flat_map(|it| it.touches.clone()));
+            }
             recent.retain(|change| change.risk == Risk::Low);
             changes.retain(|change| change.risk == Risk::High);
             changes.splice(..0, recent);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::super::passages::fields::{self, Member, Need};
-use super::super::passages::{Kind, Passage};
+use super::super::passages::{Kind, Passage, under};
 use super::super::terms::{Terms, is_code};
 use super::super::tokens::shape;
 use super::{Comparison, Difference};
@@ -19,6 +19,48 @@ pub(crate) struct Gain {
     pub rivals: Vec<BTreeSet<String>>,
     /// Whether the page leaves no doubt about which list it is in.
     pub is_placed: bool,
+    /// Whether the accepted page had it like this, and only a later one did not.
+    pub is_back: bool,
+}
+
+impl Gain {
+    /// Whether its list had it before, as an optional one.
+    pub(crate) fn was_listed(&self) -> bool {
+        self.siblings.iter().any(|it| it.name == self.member.name)
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let name = &self.member.name;
+        let news = match (self.member.need, self.was_listed()) {
+            (_, false) if self.is_back => format!("the entry `{name}` is back"),
+            (Some(Need::Required), true) => format!("the field `{name}` is now required"),
+            (Some(Need::Required), _) => format!("there is a new required field `{name}`"),
+            (Some(Need::Conditional), true) => {
+                format!("the field `{name}` is now required in some cases")
+            }
+            (Some(Need::Conditional), _) => {
+                format!("there is a new field `{name}`, required in some cases")
+            }
+            (Some(Need::Optional), _) => format!("there is a new optional field `{name}`"),
+            (None, _) => format!("the page now lists `{name}` too"),
+        };
+        under(&self.passage) + &news
+    }
+}
+
+impl Comparison {
+    /// Marks the gains that only restore an entry of the accepted page.
+    pub(crate) fn recall(&mut self, accepted: &[Passage]) {
+        for difference in &mut self.differences {
+            if let Difference::Gain(Gain {
+                passage, is_back, ..
+            }) = difference
+            {
+                let is_it = |it: &Passage| it.text == passage.text && it.under == passage.under;
+                *is_back = accepted.iter().any(is_it);
+            }
+        }
+    }
 }
 
 struct Group {
@@ -91,6 +133,7 @@ pub(super) fn take(found: &mut Comparison) {
             names: from.map(|from| names(&old[from])).unwrap_or_default(),
             rivals: others.map(|(_, group)| names(group)).collect(),
             is_placed: true,
+            is_back: false,
         }
     };
     let mut differences = Vec::new();
@@ -188,6 +231,7 @@ fn lengthened(old: &Passage, new: &Passage) -> Option<Vec<Gain>> {
         names: after.iter().map(|&name| name.to_owned()).collect(),
         rivals: Vec::new(),
         is_placed: new.kind != Kind::Code,
+        is_back: false,
     };
     let fresh = after.iter().filter(|name| !before.contains(name));
     let gains: Vec<Gain> = fresh.map(gain).collect();

@@ -9,7 +9,7 @@ use similar::{Algorithm, DiffTag, TextDiff};
 
 use super::Category;
 use super::passages::{self, Kind, Passage};
-use super::terms::Terms;
+use super::terms::{Terms, is_code};
 use super::tokens::{
     is_bound_in_time, is_example, numbers, reads_as_version, same_host, shape, tokens,
     version_between,
@@ -166,8 +166,15 @@ impl Comparison {
                     _ if form == *new_form && is_in_section => 2.0,
                     _ if form == *new_form && is_in_place => 1.5,
                     _ if old.kind == Kind::Heading && is_in_section && is_in_place => 1.0,
-                    (Some(one), Some(other)) if one != other => 0.0,
+                    (Some(one), Some(other))
+                        if one.trim_end_matches('s') != other.trim_end_matches('s') =>
+                    {
+                        0.0
+                    }
                     (Some(_), Some(_)) if is_in_section => 1.0,
+                    _ if is_in_section && sets_the_same(old, new) => {
+                        terms.likeness(new_terms) + LEAST_LIKENESS
+                    }
                     _ if is_in_section && is_in_place => terms.likeness(new_terms) + 0.15,
                     _ if is_in_section => terms.likeness(new_terms),
                     _ => terms.likeness(new_terms) - 0.15,
@@ -291,9 +298,29 @@ impl Swap {
         }
     }
 
+    pub(super) fn summary(&self) -> String {
+        let Self { old, new, .. } = self;
+        match (self.kind, self.ground) {
+            (_, Ground::Sample) => format!("an example has {new} in place of {old}"),
+            (Category::Date, Ground::Own) => format!("the page's date {old} is now {new}"),
+            (Category::Date, _) => format!("the date {old} is now {new}"),
+            (Category::Url, _) => format!("the address {old} is now {new}"),
+            _ if self.goes_back() => format!("version {old} has gone back to {new}"),
+            (_, Ground::Release) => format!("the newest release was {old}, and is now {new}"),
+            (_, Ground::Contested) => format!("a mention of version {old} is now {new}"),
+            _ => format!("version {old} is now {new}"),
+        }
+    }
+
     pub(super) fn goes_back(&self) -> bool {
         self.kind == Category::Version && numbers(&self.new) < numbers(&self.old)
     }
+}
+
+/// Whether two lines of code are about one variable or flag.
+fn sets_the_same(old: &Passage, new: &Passage) -> bool {
+    let [one, other] = [old, new].map(|it| it.text.split([' ', '=']).next().unwrap_or_default());
+    old.kind == Kind::Code && one == other && is_code(one)
 }
 
 /// The values that changed between two passages, and whether nothing else did.

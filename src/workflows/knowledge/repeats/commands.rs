@@ -18,12 +18,7 @@ struct Command<'a> {
 impl<'a> Command<'a> {
     fn read(line: &'a str) -> Option<Self> {
         let code = line.trim().trim_start_matches("$ ").split(" #").next()?;
-        let flag = |piece: &'a str| {
-            let flag = piece.trim_matches(['[', ']', ',']).split('=').next()?;
-            Some(flag).filter(|it| it.strip_prefix("--").is_some_and(is_word))
-        };
-        let words = leading_words(code);
-        let flags: Vec<&str> = code.split_whitespace().filter_map(flag).collect();
+        let (words, flags) = (leading_words(code), flags(code));
         let is_command = match words.len() {
             0 => code.starts_with('-') && !flags.is_empty(),
             1 => !flags.is_empty(),
@@ -159,6 +154,13 @@ fn is_word(piece: &str) -> bool {
     piece.starts_with(is_letter)
         && piece.ends_with(is_letter)
         && piece.chars().all(|c| is_letter(c) || "-_:".contains(c))
+}
+
+pub(super) fn flags(code: &str) -> Vec<&str> {
+    let pieces = code.split(|c: char| c.is_whitespace() || "[],=`|".contains(c));
+    pieces
+        .filter(|it| it.strip_prefix("--").is_some_and(is_word))
+        .collect()
 }
 
 /// A command's program and subcommands: all before its first flag or plain value.

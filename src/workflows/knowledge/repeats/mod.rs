@@ -1,6 +1,10 @@
 //! The lines of the affected files that may repeat what a page said. Nothing here edits.
 
+mod choices;
 pub(super) mod commands;
+mod demands;
+mod families;
+mod flags;
 mod names;
 mod nearest;
 mod revisions;
@@ -13,8 +17,10 @@ use std::collections::{BTreeSet, HashMap};
 use super::affected::Affected;
 use super::compare::{Comparison, Revision, quotes};
 use super::listed::Touch;
-use super::terms::Terms;
+use super::terms::{Terms, is_code, is_number};
 use commands::Commands;
+use families::Families;
+use flags::Flags;
 use spellings::Spellings;
 use statements::{Statement, statements};
 use subcommands::Subcommands;
@@ -23,6 +29,8 @@ use subcommands::Subcommands;
 const MOST_ALIKE: usize = 8;
 /// A name in more lines than this is too common for each of them to be listed on a hint.
 const MOST_NAMED: usize = 12;
+/// A section with this share of a passage's words says what that does.
+const LEAST_SAID: f64 = 0.8;
 
 pub(super) struct Repeats<'a> {
     comparison: &'a Comparison,
@@ -39,6 +47,10 @@ pub(super) struct Repeats<'a> {
     spellings: Spellings<'a>,
     commands: Commands<'a>,
     subcommands: Subcommands<'a>,
+    families: Families<'a>,
+    flags: Flags<'a>,
+    /// The new passages that no old one became.
+    fresh: BTreeSet<usize>,
     /// The terms of each new passage with its heading.
     passages: Vec<BTreeSet<String>>,
 }
@@ -56,6 +68,9 @@ impl<'a> Repeats<'a> {
             spellings: Spellings::default(),
             commands: Commands::default(),
             subcommands: Subcommands::default(),
+            families: Families::default(),
+            flags: Flags::default(),
+            fresh: BTreeSet::new(),
             passages: Vec::new(),
         };
         if comparison.revisions.is_empty() && comparison.differences.is_empty() {
@@ -65,6 +80,10 @@ impl<'a> Repeats<'a> {
         repeats.spellings = Spellings::new(affected, comparison);
         repeats.commands = Commands::new(affected, comparison);
         repeats.subcommands = Subcommands::new(affected, comparison);
+        repeats.families = Families::new(affected, comparison);
+        repeats.flags = Flags::new(affected, comparison);
+        let fresh = comparison.revisions.iter().filter(|it| it.old.is_none());
+        repeats.fresh = fresh.filter_map(|it| it.new).collect();
         for (index, statement) in repeats.statements.iter().enumerate() {
             for term in statement.terms.all.union(&statement.terms.written) {
                 repeats.holders.entry(term.clone()).or_default().push(index);
@@ -86,6 +105,32 @@ impl<'a> Repeats<'a> {
             repeats.after.absorb(terms);
         }
         repeats
+    }
+
+    fn holding(&self, term: &str) -> impl Iterator<Item = &Statement<'a>> + use<'_, 'a> {
+        let holders = self.holders.get(term).into_iter().flatten();
+        holders.map(|&index| &self.statements[index])
+    }
+
+    /// Whether a section of an affected file says already what a new passage does.
+    fn is_old_news(&self, revision: Revision) -> bool {
+        let (None, Some(new)) = self.comparison.sides(revision) else {
+            return false;
+        };
+        let terms = Terms::of(&new.text).all;
+        let mut sections: HashMap<_, BTreeSet<&String>> = HashMap::new();
+        for term in &terms {
+            for it in self.holding(term) {
+                let section = sections.entry((&it.document.path, it.line.heading));
+                section.or_default().insert(term);
+            }
+        }
+        let is_value = |term: &&String| is_number(term) || is_code(term);
+        let says_it = |own: &BTreeSet<&String>| {
+            terms.iter().filter(is_value).all(|it| own.contains(it))
+                && self.sum(own.iter().copied()) >= self.sum(&terms) * LEAST_SAID
+        };
+        terms.len() > 3 && sections.values().any(says_it)
     }
 
     /// From 1 for a term that stands once, down to 0 for one that stands everywhere.
@@ -114,15 +159,27 @@ impl<'a> Repeats<'a> {
     /// The lines that one revision may have made false, each with how likely that is.
     pub(super) fn of(&self, revision: Revision) -> Vec<Touch> {
         let (old, new) = self.comparison.sides(revision);
+        let is_news = !self.is_old_news(revision);
         let mut found = self.resembling(revision);
+        found.retain(|it| is_news || it.rank >= 1.0);
         found.extend(old.iter().flat_map(|old| self.spellings.lost(old, new)));
         found.extend(old.iter().flat_map(|old| self.subcommands.lost(old)));
         if let Some(new) = new {
             // A block that copies the page's own is the better place for a new command.
-            let copies = self.commands.lacking(new, old.is_some());
+            let mut copies = self.commands.lacking(new, old.is_some());
             let mut lists = self.subcommands.lacking(new);
             lists.retain(|it| copies.iter().all(|copy| copy.file != it.file));
-            found.extend(copies.into_iter().chain(lists).chain(self.foretelling(new)));
+            // And a list of its flags is a better place for a new flag than any example.
+            let mut named = self.flags.lacking(new);
+            named.extend(self.families.lacking(new));
+            copies.retain(|it| named.iter().all(|list| list.file != it.file));
+            found.extend([named, copies, lists].concat());
+            found.extend(old.iter().flat_map(|old| self.short_of_choices(old, new)));
+            found.extend(self.on_another_version(new));
+            if is_news {
+                found.extend(self.of_another_need(old, new));
+                found.extend(self.foretelling(new));
+            }
         }
         let quoted = |it: Touch| it.quoting(quotes(old, new));
         found.into_iter().map(quoted).collect()

@@ -14,8 +14,7 @@ impl<'a> Repeats<'a> {
     /// The lines that use this name as a name, and not as a word.
     pub(crate) fn naming(&self, name: &str) -> Vec<(&'a Document, &'a Line)> {
         let name = name.to_lowercase();
-        let holders = self.holders.get(&name).into_iter().flatten();
-        let holders = holders.map(|&index| &self.statements[index]);
+        let holders = self.holding(&name);
         let is_lost = !self.after.written.contains(&name);
         let mut named: Vec<_> = holders.filter(|it| is_lost || it.names(&name)).collect();
         // The page has a namesake, and every sample may have a `type`.
@@ -47,7 +46,9 @@ impl<'a> Repeats<'a> {
         let all: Vec<&str> = passage.text.split(' ').collect();
         let bare = |word: &'p str| word.trim_matches(|c: char| !c.is_alphanumeric() && c != '-');
         let is_name = |word: &'p str| {
-            (word.matches('`').count() == 2 || is_code(bare(word)))
+            // `.nvmrc` is a file, and no key.
+            !word.trim_start_matches('`').starts_with(['.', '/'])
+                && (word.matches('`').count() == 2 || is_code(bare(word)))
                 && leading_name(bare(word)).is_some_and(|it| it.1 == bare(word))
         };
         let names = all.iter().enumerate().filter(|(_, word)| {

@@ -10,9 +10,10 @@ use super::super::listed::Touch;
 use super::super::terms::{Terms, pairs};
 use super::Repeats;
 use super::statements::Statement;
+use crate::engine::document::Zone;
 
 /// For one change of a page, with those that are listed for another reason.
-const MOST_NEAREST: usize = 10;
+const MOST_NEAREST: usize = 7;
 /// To list more than one line in so many is to say no more than "read the file".
 const LINES_FOR_ONE: usize = 5;
 /// Only so many lines are compared with every passage of the old page.
@@ -23,6 +24,8 @@ const MOST_HOLDERS: usize = 200;
 // A logistic regression on model-labelled lines gave these. Their sum is the log odds of being stale.
 const BASE: f64 = -6.5;
 const LEAST_ODDS: f64 = -5.0;
+/// The same for a line that also resembles a passage, if only faintly.
+const FAINT_ODDS: f64 = -5.5;
 /// What it shares with one changed passage.
 const OVERLAP: f64 = 2.3;
 /// It restates an old passage that changed, and no other as closely.
@@ -35,6 +38,33 @@ const DROPPED: [f64; 2] = [2.2, 2.7];
 const TITLE: f64 = 1.1;
 /// A large change shares words with any line.
 const SIZE: f64 = -0.7;
+
+#[derive(Default)]
+pub(crate) struct Nearest {
+    /// How many lines have words.
+    lines: usize,
+    near: BTreeSet<(String, usize)>,
+    /// The likeliest first, each with the revision that it is nearest to.
+    hints: Vec<(Revision, Touch)>,
+}
+
+impl Nearest {
+    /// In a long text some line resembles any passage, so a faint likeness needs this second sign.
+    pub(crate) fn bears_out(&self, touch: &Touch) -> bool {
+        !touch.is_faint
+            || self.lines <= SHORTLIST
+            || self.near.contains(&(touch.file.clone(), touch.line))
+    }
+
+    /// Those in `told` have a reason already.
+    pub(crate) fn hints(mut self, told: &BTreeSet<(String, usize)>) -> Vec<(Revision, Touch)> {
+        self.hints
+            .retain(|(_, it)| !told.contains(&(it.file.clone(), it.line)));
+        self.hints
+            .truncate((self.lines / LINES_FOR_ONE).saturating_sub(told.len()));
+        self.hints
+    }
+}
 
 /// How many texts have a term.
 #[derive(Default)]
@@ -163,43 +193,52 @@ impl Subjects {
     }
 }
 
+/// The reason for a line of which no more is known than that it is near.
+pub(super) fn hint(revision: Revision) -> String {
+    let fate = match (revision.old, revision.new) {
+        (None, _) => "is new",
+        (_, None) => "is gone",
+        _ => "has changed",
+    };
+    format!("a passage that may be on the same subject {fate}")
+}
+
 impl Repeats<'_> {
-    /// The likeliest first, each with the revision that it is nearest to. Those in `told` have a
-    /// reason already.
-    pub(crate) fn nearest(
-        &self,
-        revisions: &[Revision],
-        told: &BTreeSet<(String, usize)>,
-    ) -> Vec<(Revision, Touch)> {
+    pub(crate) fn nearest(&self, revisions: &[Revision]) -> Nearest {
+        if revisions.is_empty() {
+            return Nearest::default();
+        }
         let place = |it: &Statement| (it.document.path.clone(), it.line.number);
         let lines: HashSet<_> = self.statements.iter().map(place).collect();
-        let room = (lines.len() / LINES_FOR_ONE).saturating_sub(told.len());
-        if room == 0 || revisions.is_empty() {
-            return Vec::new();
-        }
         let subjects = Subjects::new(self, revisions);
         let rated = self.statements.iter();
         let mut rated: Vec<Rated> = rated.filter_map(|it| subjects.rate(self, it)).collect();
         rated.sort_by(|one, other| other.odds.total_cmp(&one.odds));
         rated.truncate(SHORTLIST);
-        rated.retain(|it| !self.is_in_step(it.statement, it.side.revision));
+        rated.retain(|it| {
+            !self.is_in_step(it.statement, it.side.revision) && !self.is_old_news(it.side.revision)
+        });
         for it in &mut rated {
             let bond = it.source.map_or(0.0, |old| self.bond(it.statement, old));
             it.odds += BOND * bond;
         }
         rated.sort_by(|one, other| other.odds.total_cmp(&one.odds));
         let mut seen = HashSet::new();
-        rated.retain(|it| it.odds >= LEAST_ODDS && seen.insert(place(it.statement)));
+        rated.retain(|it| it.odds >= FAINT_ODDS && seen.insert(place(it.statement)));
+        let near = rated.iter().map(|it| place(it.statement)).collect();
         rated.truncate(MOST_NEAREST);
-        rated.retain(|it| !told.contains(&place(it.statement)));
+        // A title claims nothing, and a new passage leaves a sample as right as it was.
+        rated.retain(|it| {
+            let is_claim = match it.statement.line.zone {
+                Zone::Heading => false,
+                Zone::Code(_) => it.side.revision.old.is_some(),
+                _ => true,
+            };
+            is_claim && it.odds >= LEAST_ODDS
+        });
         let touch = |it: &Rated| {
             let (old, new) = self.comparison.sides(it.side.revision);
-            let fate = match (old, new) {
-                (None, _) => "is new",
-                (_, None) => "is gone",
-                _ => "has changed",
-            };
-            let reason = format!("a passage that may be on the same subject {fate}");
+            let reason = hint(it.side.revision);
             let touch = Touch {
                 // Below every line that a rule lists.
                 rank: 0.1 / (1.0 + (-it.odds).exp()),
@@ -207,7 +246,11 @@ impl Repeats<'_> {
             };
             (it.side.revision, touch.quoting(quotes(old, new)))
         };
-        rated.iter().take(room).map(touch).collect()
+        Nearest {
+            lines: lines.len(),
+            near,
+            hints: rated.iter().map(touch).collect(),
+        }
     }
 
     /// Its likeness to this passage, less so far as another of the old page is more like it.

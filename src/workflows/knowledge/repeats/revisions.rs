@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::super::compare::Revision;
-use super::super::listed::Touch;
+use super::super::listed::{RESEMBLES, Touch};
 use super::super::passages::{Kind, Passage};
 use super::super::terms::{Terms, is_number};
 use super::super::tokens::words;
+use super::nearest::hint;
 use super::statements::Statement;
 use super::{MOST_ALIKE, MOST_NAMED, Repeats};
 use crate::engine::document::Zone;
@@ -18,9 +19,16 @@ const WITHDRAWN: &str = "deprecated deprecate removed renamed replaced replaces 
 /// Words with which it says that something behaves in a new way.
 const ALTERED: &str = "now changed instead default defaults must required requires only not cannot \
     ignored increased raised reduced lowered limit maximum";
+/// A reason quotes so many words of the page, each of at most so many bytes.
+const MOST_WORDS: usize = 3;
+const LONGEST_WORD: usize = 40;
+
+/// How likely a line is to be stale, and whether only ordinary words say so.
+type Rank = (f64, bool);
 
 /// One revision as terms.
 struct Delta<'a> {
+    revision: Revision,
     old: Option<&'a Passage>,
     new: Option<&'a Passage>,
     was: Terms,
@@ -60,16 +68,11 @@ impl<'a> Repeats<'a> {
         let candidates: BTreeSet<usize> = holders.flatten().copied().collect();
         let mut found: BTreeMap<(&str, usize), Touch> = BTreeMap::new();
         for statement in candidates.into_iter().map(|index| &self.statements[index]) {
-            let Some((rank, reason, word)) = self.judge(&delta, statement) else {
+            let Some(touch) = self.judge(&delta, statement) else {
                 continue;
             };
-            let touch = Touch {
-                rank,
-                word,
-                ..Touch::new(statement.document, statement.line, reason)
-            };
             let key = (statement.document.path.as_str(), statement.line.number);
-            if found.get(&key).is_none_or(|known| known.rank < rank) {
+            if found.get(&key).is_none_or(|known| known.rank < touch.rank) {
                 found.insert(key, touch);
             }
         }
@@ -107,10 +110,23 @@ impl<'a> Repeats<'a> {
             text.is_some_and(|text| words(&text).any(is_fresh))
         };
         let dropped_names = was.names.difference(&now.written);
+        // A sentence that was split in two has dropped nothing.
+        let beside = revision
+            .new
+            .into_iter()
+            .flat_map(|at| [at.wrapping_sub(1), at + 1]);
+        let beside = beside.filter(|at| self.fresh.contains(at));
+        let mut dropped = &was.all - &now.all;
+        for half in beside.map(|at| read(&self.comparison.new[at]).all) {
+            if (&half & &was.all).len() * 3 >= half.len() * 2 {
+                dropped = &dropped - &half;
+            }
+        }
         Delta {
+            revision,
             old,
             new,
-            dropped: &was.all - &now.all,
+            dropped,
             gained: &now.all - &was.all,
             context: Terms::of(&titles.collect::<Vec<_>>().join(" ")).all,
             nearby: earlier.flat_map(|it| Terms::of(&it.text).all).collect(),
@@ -125,12 +141,19 @@ impl<'a> Repeats<'a> {
         }
     }
 
-    /// A rank, a reason, and the word whose presence keeps the line stale.
-    fn judge(&self, delta: &Delta, statement: &Statement) -> Option<(f64, String, Option<String>)> {
+    fn judge(&self, delta: &Delta, statement: &Statement) -> Option<Touch> {
+        let touch = |(rank, is_faint), reason, word| {
+            Some(Touch {
+                rank,
+                is_faint,
+                word,
+                ..Touch::new(statement.document, statement.line, reason)
+            })
+        };
         let mut gone = delta.was.names.difference(&self.after.written);
         if let Some(name) = gone.find(|name| statement.names(name)) {
             let reason = format!("the page no longer has `{name}`");
-            return Some((3.0, reason, Some(name.clone())));
+            return touch((3.0, false), reason, Some(name.clone()));
         }
         let names = delta.now.names.iter().chain(&delta.subject);
         let names = names.filter(|it| statement.names(it) && !is_one_of(it, "true false null"));
@@ -138,23 +161,50 @@ impl<'a> Repeats<'a> {
         let name = names.min_by_key(uses);
         if let Some(name) = name.filter(|it| delta.withdraws && uses(it) <= MOST_NAMED) {
             let word = Some(name.clone()).filter(|it| statement.terms.written.contains(it));
-            return Some((
-                2.5,
-                "the page may withdraw something that it names".into(),
-                word,
-            ));
+            let reason = format!("the page may withdraw something where it names `{name}`");
+            return touch((2.5, false), reason, word);
         }
-        let (rank, reason) = if let Some(rank) = self.repeats(delta, statement) {
-            (rank, "it repeats words that the page has dropped")
-        } else {
-            let rank = self.lacks(delta, statement, name.is_some())?;
-            (rank, "the page has something new on this")
+        let own = &statement.terms.all;
+        if let Some(rank) = self.repeats(delta, statement) {
+            let fate = match delta.new {
+                Some(_) => self.fate("dropped", delta.old?, &(&delta.dropped & own)),
+                None => "is gone".to_owned(),
+            };
+            return touch(rank, format!("{RESEMBLES} {fate}"), None);
+        }
+        let rank = self.lacks(delta, statement, name.is_some())?;
+        let reason = match delta.old {
+            Some(_) => format!(
+                "{RESEMBLES} {}",
+                self.fate("gained", delta.new?, &(&delta.gained - own))
+            ),
+            None => hint(delta.revision),
         };
-        Some((rank, reason.into(), None))
+        touch(rank, reason, None)
+    }
+
+    /// A verb with the rarest words of the passage that have one of these terms.
+    fn fate(&self, verb: &str, passage: &Passage, terms: &BTreeSet<String>) -> String {
+        let all = passage
+            .text
+            .split(|c: char| !c.is_alphanumeric() && !"-_.".contains(c));
+        let all = BTreeSet::from_iter(all.map(|it| it.trim_end_matches('.')));
+        let rate = |word| (self.sum(Terms::of(word).all.intersection(terms)), word);
+        let mut rated: Vec<(f64, &str)> = all.into_iter().map(rate).collect();
+        rated.retain(|(weight, word)| *weight > 0.0 && word.len() <= LONGEST_WORD);
+        rated.sort_by(|one, other| other.0.total_cmp(&one.0));
+        let words = rated
+            .iter()
+            .take(MOST_WORDS)
+            .map(|it| format!("\"{}\"", it.1));
+        match words.collect::<Vec<_>>().join(", ") {
+            words if words.is_empty() => "has changed".to_owned(),
+            words => format!("{verb} {words}"),
+        }
     }
 
     /// From 1 up, if the line has words that the passage dropped, and is on the same topic.
-    fn repeats(&self, delta: &Delta, statement: &Statement) -> Option<f64> {
+    fn repeats(&self, delta: &Delta, statement: &Statement) -> Option<Rank> {
         let own = &statement.terms.all;
         let hits: Vec<&String> = own.intersection(&delta.dropped).collect();
         let stays = |term: &&String| {
@@ -184,7 +234,8 @@ impl<'a> Repeats<'a> {
             || (has_value && evidence >= 1.2 && topic >= 0.3)
             || (evidence >= 1.5 && likeness >= 0.3);
         (!hits.is_empty() && repeats && !self.is_still_said(delta, statement)).then(|| {
-            1.0 + (likeness + evidence.min(4.0) / 4.0 + f64::from(u8::from(has_value))) / 3.0
+            let signs = likeness + evidence.min(4.0) / 4.0 + f64::from(u8::from(has_value));
+            (1.0 + signs / 3.0, !has_value)
         })
     }
 
@@ -205,7 +256,7 @@ impl<'a> Repeats<'a> {
     }
 
     /// Below 1, if the line says what the passage does, and is silent on what that has gained.
-    fn lacks(&self, delta: &Delta, statement: &Statement, shares_a_name: bool) -> Option<f64> {
+    fn lacks(&self, delta: &Delta, statement: &Statement, shares_a_name: bool) -> Option<Rank> {
         let own = &statement.terms;
         let is_statement =
             own.all.len() > 2 && own.written.len() > 1 && statement.line.zone != Zone::Heading;
@@ -229,7 +280,7 @@ impl<'a> Repeats<'a> {
                 0.75
             };
             let is_alike = likeness >= least && shared(&delta.was) >= 1.5;
-            return (is_alike || (is_about && has_news)).then_some(likeness * 0.99);
+            return (is_alike || (is_about && has_news)).then_some((likeness / 2.0, true));
         }
         let likeness = self.likeness(own, &delta.now);
         let is_alike = match shares_a_name {
@@ -239,17 +290,21 @@ impl<'a> Repeats<'a> {
         let is_prose = delta.new?.kind != Kind::Code && !statement.is_code;
         let is_news = delta.alters || delta.withdraws || likeness >= 0.45;
         // A limit or a default is often a bare number below a heading that says what it is.
-        let numbers = |terms: &Terms| terms.all.iter().any(|it| is_number(it));
+        let has_other_number = |one: &Terms, other: &Terms| {
+            // 0 and 1 turn things off and on.
+            let mut own = one.all.difference(&other.all);
+            own.any(|it| is_number(it) && !is_one_of(it, "0 1"))
+        };
         let around = statement
             .context
             .difference(&own.all)
             .filter(|it| delta.now.all.contains(*it));
         let is_rival = delta.alters
-            && numbers(own)
-            && numbers(&delta.now)
+            && has_other_number(own, &delta.now)
+            && has_other_number(&delta.now, own)
             && shared(&delta.now) >= 0.7
             && shared(&delta.now) + self.sum(around) >= 1.3;
-        (is_prose && ((is_alike && is_news) || is_rival)).then_some(likeness * 0.99)
+        (is_prose && ((is_alike && is_news) || is_rival)).then_some((likeness / 2.0, !is_rival))
     }
 }
 

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::super::affected::Affected;
 use super::super::compare::Comparison;
 use super::super::listed::{Mend, Touch};
+use super::super::lists::runs_of_names;
 use super::super::passages::{Kind, Passage, place};
 use super::commands::leading_words;
 use crate::engine::document::{Document, Line, MAX_LINE_BYTES, Zone};
@@ -17,7 +18,7 @@ const MOST_LISTS: usize = 2;
 /// By command, the words that follow it.
 type Tree<'a> = BTreeMap<Vec<&'a str>, BTreeSet<&'a str>>;
 
-/// The lines of a code block, a list or a table, or sibling headings, each with its opening words.
+/// The lines of a code block, a list or a table, or sibling headings, or the names of a sentence, each with its opening words.
 struct Run<'a> {
     document: &'a Document,
     entries: Vec<(&'a Line, Vec<&'a str>)>,
@@ -70,6 +71,9 @@ impl<'a> Subcommands<'a> {
                 });
                 let mut lists: Vec<_> = lists.collect();
                 lists.sort_by_key(|it| std::cmp::Reverse(it.0));
+                // Beside a full list, a few commands are a first lesson.
+                let fullest = lists.first().map_or(0, |it| it.0);
+                lists.retain(|it| it.0 * 3 >= fullest * 2);
                 let lists = lists.into_iter().take(MOST_LISTS);
                 touches.extend(lists.map(|(_, document, line)| Touch {
                     rank: 0.8,
@@ -193,7 +197,14 @@ fn runs(document: &Document) -> Vec<Run<'_>> {
         let (text, (kind, start)) = (document.line_text(line).trim(), place(document, line));
         let all: Vec<Vec<&str>> = match kind {
             _ if line.zone == Zone::FenceMarker => continue,
-            Kind::Prose | Kind::Data => continue,
+            Kind::Data => continue,
+            // A sentence of names is a list by itself.
+            Kind::Prose => {
+                let names = runs_of_names(text).into_iter().flatten();
+                let names = names.filter(|it| it.0 == "`").map(|it| (line, vec![it.1]));
+                runs.insert((line.number, kind), names.collect());
+                continue;
+            }
             // In a program's help, two spaces part a name from what it does.
             Kind::Code => pipeline(text.split("  ").next().unwrap_or(text)).collect(),
             Kind::Item | Kind::Row | Kind::Heading => {

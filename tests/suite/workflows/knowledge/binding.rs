@@ -225,11 +225,11 @@ fn a_lesson_quotes_the_page_with_its_context() {
     for (row, lesson) in [
         (
             "Required. Where it runs.",
-            "`host` is now required (the page says: `| Property | Description | … | host | Required. Where it runs. |`)",
+            "a new required field `host` (the page says: `| Property | Description | … | host | Required. Where it runs. |`)",
         ),
         (
             "Required if it is remote.",
-            "`host` is now required in some cases (the page says: `| Property | Description | … | host | Required if it is remote. |`)",
+            "a new field `host`, required in some cases (the page says: `| Property | Description | … | host | Required if it is remote. |`)",
         ),
     ] {
         let guide = "- `id`\n- `name`\n- `icon`\n";

@@ -4,9 +4,11 @@ pub mod app;
 mod binding;
 mod consumer;
 mod fetching;
+mod gaps;
 mod lines;
 mod nearest;
 mod pinning;
+mod reasons;
 mod reversals;
 mod risks;
 mod shapes;
@@ -119,6 +121,13 @@ impl Pinned {
     fn assert_untouched(&self) {
         assert_eq!(self.repo.git(&["status", "--porcelain"]), "");
     }
+}
+
+/// The lines whose reason has these words.
+fn listed_with(source: &Value, words: &str) -> Vec<u64> {
+    let lines = source["lines"].as_array().unwrap().iter();
+    let lines = lines.filter(|it| it["reason"].as_str().unwrap().contains(words));
+    lines.map(|it| it["line"].as_u64().unwrap()).collect()
 }
 
 /// Each change as `risk kind`.

@@ -63,5 +63,14 @@ fn the_list_stays_short_where_many_lines_are_on_the_subject() {
     let pinned = Pinned::seen(PAGE, &on_it.chain(others).collect::<String>());
     let page = format!("{PAGE}<p>Sparse bundles unmount lazily.</p>");
     pinned.site.page("/manifest", &page);
-    assert_eq!(numbers(&pinned.check(&[])), Vec::from_iter(1..=10));
+    assert_eq!(numbers(&pinned.check(&[])), Vec::from_iter(1..=7));
+}
+
+#[test]
+fn a_title_or_a_sample_is_no_hint_for_a_new_passage() {
+    let more = "\n## Sparse bundles\n\n```\ncarry sparse bundles\n```\n";
+    let desks: String = (0..30).map(|n| format!("- Desk d{n} is free.\n")).collect();
+    let pinned = Pinned::seen(PAGE, &format!("{GUIDE_TEXT}{desks}{more}"));
+    pinned.site.page("/manifest", &format!("{PAGE}{NEWS}"));
+    assert_eq!(numbers(&pinned.check(&[])), [5]);
 }

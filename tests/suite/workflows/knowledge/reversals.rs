@@ -79,10 +79,10 @@ fn a_lesson_loses_its_advice_once_the_page_contradicts_it() {
     approve(&pinned, &first);
     let lessons = pinned.repo.read(LESSONS);
     for (lesson, holds) in [
-        ("`old_mode` is no longer listed", false),
-        ("`owner` is now required", false),
+        ("`old_mode` is gone", false),
+        ("a new required field `owner`", false),
         ("\"Limits\" is now \"Quotas\"", false),
-        ("`owner` is no longer listed", true),
+        ("`owner` is gone", true),
         ("\"Quotas\" is now \"Limits\"", true),
     ] {
         let line = lessons

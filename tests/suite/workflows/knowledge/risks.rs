@@ -161,7 +161,7 @@ fn a_source_can_hold_its_version_or_ask_for_review() {
     assert_has(&careful.guide(), &["v2.10", "manifest-2.10"]);
     assert_has(
         &knowledge_on(&careful.repo, "2026-03-02", &[]).stdout,
-        &["`id` is now required"],
+        &["a new required field `id`"],
     );
 }
 
