@@ -47,7 +47,7 @@ static FORBIDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^[^a-z`]*(?:never|do not|don['’]t|avoid|no )"));
 static ASKS: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^[^a-z`]*(?:always|use|prefer|keep|run|write|follow|make sure|ensure|put|add|do|update|maintain|make|wrap|guard|validate|treat|include|return|document|place|mention|fix)\b",
+        r"(?i)^[^a-z`]*(?:always|use|prefer|keep|run|write|follow|make sure|ensure|put|add|do|update|maintain|make|wrap|guard|validate|treat|include|return|document|place|mention|fix|preserve)\b",
     )
 });
 /// Advice that does not open its passage, as in "Tests: prefer tables".

@@ -15,13 +15,13 @@ use super::search::MEDIUM;
 use super::setting::Outline;
 use super::topics::{
     ARCHITECTURE_WORDS, FOREIGN_RULE_WORDS, PAGE_WORDS, PROCESS_WORDS, RULE_WORDS, STYLE_WORDS,
-    TESTING_WORDS, has_any, is_for_other_language, is_for_other_side, is_general,
+    TESTING_WORDS, has_any, is_all_general, is_for_other_language, is_for_other_side, is_general,
     is_mostly_general, is_on_conduct, suits_language,
 };
 use super::{Request, Search, best, files, is_one_of};
 use crate::engine::discovery::{self, ContextFile};
 use crate::engine::document::Document;
-use crate::engine::known::files::is_markdown;
+use crate::engine::known::files::{is_markdown, is_source};
 use crate::engine::repo::Repo;
 use crate::engine::text::Span;
 use crate::engine::{path, source};
@@ -132,10 +132,16 @@ impl<'a> Work<'a> {
                         .iter()
                         .any(|it| it == *place || path::below(place, it).is_some())
                 };
+                let is_shared = |place: &&str| {
+                    (!place.contains('/') && !tree.is_folder(place) && !is_source(place))
+                        || (is_by_example && place.split('/').any(files::is_test_folder))
+                };
                 let size = |place: &str| tree.under(place).len();
                 return Some(match places.iter().filter(holds).map(|it| size(it)).min() {
                     Some(..SMALL_FOLDER) if places.len() == 1 => MEDIUM,
                     Some(_) => 0.1,
+                    // The root's settings, and the places for tests, serve all code.
+                    None if places.iter().any(is_shared) => 0.0,
                     None => -1.0,
                 });
             }
@@ -148,15 +154,16 @@ impl<'a> Work<'a> {
                 false => (!is_by_example).then_some(-1.0),
             }
         });
-        let mut signs: Vec<f64> = signs.collect();
+        let mut signs: Vec<f64> = signs.filter(|it| *it != 0.0).collect();
         if signs.iter().filter(|it| **it > 0.0).count() * NAMES_FOR_ONE < signs.len() {
             signs.retain(|it| *it == MEDIUM || *it < 0.0);
         }
         let own = lowercase_words(&passage.quote.heading);
-        // A rule of style names code only as an example.
-        // And one on conduct, or on what not to do, names what a change must keep away from.
-        let is_plain = own.iter().all(|it| is_general(it));
-        if (is_plain && (has_any(heading, STYLE_WORDS) || has_any(heading, "not don")))
+        // A rule of style names code only as an example, and one on conduct what a change must keep away from.
+        let is_plain = |title: &str, words| has_any(title, words) && is_all_general(title);
+        let mut above = passage.quote.headings.iter().rev().take(2).chain([heading]);
+        if above.any(|it| is_plain(it, STYLE_WORDS))
+            || is_plain(heading, "not don")
             || is_on_conduct(heading)
         {
             signs.retain(|it| *it > 0.0);
@@ -459,18 +466,17 @@ impl Work<'_> {
                 || has_any(heading, "not")
                 || suits_language(heading, &self.touched) == Some(true))
                 && is_mostly_general(heading);
-        // No list of words has every title. A list of orders binds all work, unless its title names other code.
-        let named = titles.iter().flat_map(|it| lowercase_words(it));
-        let named = named.filter_map(|word| self.layers.get(&stem(&word)).copied());
-        let is_list_of_rules = is_guide
-            && passage.is_item
-            && file.ordering.contains(&passage.headings)
-            && named.max() != Some(false);
-        // A part of "General rules" or "Code style" is one too, unless it names other code.
+        // A part of "General rules" or "Code style" is one too.
         let is_in_rules = titles.iter().any(|title| {
-            (has_any(title, RULE_WORDS) || has_any(title, STYLE_WORDS))
-                && lowercase_words(title).iter().all(|it| is_general(it))
+            (has_any(title, RULE_WORDS) || has_any(title, STYLE_WORDS)) && is_all_general(title)
         });
+        // No list of words has every title, so a guide's orders bind all work unless their title names other code.
+        let named = titles.iter().flat_map(|it| lowercase_words(it));
+        let named = named.filter(|word| !is_general(word));
+        let named = named.filter_map(|word| self.layers.get(&stem(&word)).copied());
+        let is_unscoped = is_guide && named.max() != Some(false);
+        let is_list_of_rules =
+            is_unscoped && (is_in_rules || file.ordering.contains(&passage.headings));
         // Each item of a list of rules is one, whatever its words. Commands and errors are also just listed.
         let lists_rules = (is_for_any_code
             && (!has_any(heading, "commands error errors") || has_any(heading, "handling")))
@@ -503,13 +509,13 @@ impl Work<'_> {
             Reach::Topic => false,
             _ if is_brief => true,
             _ if has_any(&lowercase, PROCESS_WORDS) && !is_conduct => false,
-            _ if reach != Reach::Glob && is_aside(search, heading) => false,
+            _ if reach != Reach::Glob && is_aside(search, heading) && !is_in_rules => false,
             _ if is_directive && is_stressed => true,
             Reach::Always | Reach::Folder => {
                 is_directive
                     && (is_for_any_code
                         || is_in_rules
-                        || is_list_of_rules
+                        || is_unscoped
                         || opens_guide
                         || nearness > 0.0)
             }

@@ -364,9 +364,13 @@ impl Runner<'_> {
             .example
             .as_ref()
             .and_then(|it| path::below(self.folder(), it.file));
-        let set = inner
-            .and_then(|file| file.strip_prefix("src/")?.split('/').next())
-            .unwrap_or("test");
+        let set = match inner.unwrap_or_default().split('/').collect::<Vec<_>>()[..] {
+            ["src", set, ..] => set.to_owned(),
+            // Kotlin's sources for several platforms may also lie in `jvm/test`.
+            [platform @ ("common" | "jvm"), "test", ..] => format!("{platform}Test"),
+            _ => "test".to_owned(),
+        };
+        let set = set.as_str();
         let manifest = path::join(self.folder(), "src/main/AndroidManifest.xml");
         let is_android = manifest.is_some_and(|it| self.search.context.tree.contains(&it));
         let is_usual =

@@ -12,7 +12,7 @@ pub(crate) const RULE_WORDS: &str = "rules guidelines principles standards gotch
     never always don avoid requirements required practices security error errors";
 const GENERAL_WORDS: &str = "and or general core key common project development dev notes hard golden basic unit \
     best do s t ts not these this to things what go backend frontend implementation working agent agents for commands paths change changes handling quality build building \
-    with when while editing here in of the a other additional mandatory tips writing logging safety";
+    with when while editing here in of the a other additional mandatory tips writing logging safety rule defaults";
 /// The same in other languages, as parts of words.
 pub(crate) const FOREIGN_RULE_WORDS: &str = "规范 规则 约定 禁止 測試 测试 規約 ルール テスト 규칙 컨벤션 금지 테스트 regel konvention \
     regla convenci règle regra convenç правил стиль 提交 コミット 커밋";
@@ -84,6 +84,12 @@ pub(crate) fn is_general(word: &str) -> bool {
     let languages = LANGUAGES.iter().map(|(_, names)| *names);
     let mut lists = languages.chain([TESTING_WORDS, RULE_WORDS, GENERAL_WORDS, STYLE_WORDS]);
     word.parse::<u32>().is_ok() || lists.any(|words| is_one_of(word, words))
+}
+
+pub(crate) fn is_all_general(title: &str) -> bool {
+    lowercase_words(&title.to_lowercase())
+        .iter()
+        .all(|it| is_general(it))
 }
 
 /// As "Testing with mock providers" is, and "Translation rules" is not.

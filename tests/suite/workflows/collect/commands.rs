@@ -317,3 +317,17 @@ fn a_like_name_or_a_shared_method_makes_no_test_of_a_file() {
         }
     }
 }
+
+#[test]
+fn tests_for_every_platform_are_not_run_by_the_task_of_one() {
+    let repo = TestRepo::with(&[
+        ("build.gradle.kts", ""),
+        ("common/src/Card.kt", "fun charge() {}\n"),
+        (
+            "common/test/CardTest.kt",
+            "import kotlin.test.Test\n@Test\nfun charges() {}\n",
+        ),
+    ]);
+    let found = found(&repo, &["charge a card"]);
+    assert_eq!(found["tests"][0]["run_command"], "gradle allTests");
+}

@@ -35,7 +35,7 @@ fn a_stressed_rule_needs_one_word_of_the_task() {
         "# Shop\n\n## Suppliers\n\n**Important:** Always tell the accountant of a new kind of invoice.\n\n\
          **Important:** Always measure a pallet twice.\n",
     );
-    let text = document(&shop(&[("CLAUDE.md", &rules)]), &[TASK]);
+    let text = document(&shop(&[(".claude/rules/buying.md", &rules)]), &[TASK]);
     assert_has(&text, &["tell the accountant"]);
     assert_lacks(&text, &["pallet"]);
 }
@@ -170,4 +170,16 @@ fn a_list_of_orders_applies_under_any_title_that_names_no_other_code() {
     let text = document(&shop(&[("CLAUDE.md", &rules)]), &[TASK]);
     assert_has(&text, &["Keep queue small", "One lock for each queue"]);
     assert_lacks(&text, &["trolley"]);
+}
+
+#[test]
+fn an_order_of_a_guide_is_left_out_only_for_naming_other_code() {
+    let rules = long(
+        "# Shop\n\n## Portability\n\nThe shop must run on Windows.\n\n\
+         Never edit `package-lock.json` by hand.\n\nNever log in `src/cart/`.\n\n\
+         ## Code style\n\n### Layout\n\n- The preset is `HOUSE_STYLE`.\n",
+    );
+    let text = document(&shop(&[("CLAUDE.md", &rules)]), &[TASK]);
+    assert_has(&text, &["on Windows", "by hand", "HOUSE_STYLE"]);
+    assert_lacks(&text, &["Never log", "plant number"]);
 }
