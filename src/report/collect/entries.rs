@@ -179,7 +179,7 @@ impl Entries {
                     false => format!("{} ({})", escape::code(test), inline(tie)),
                 });
                 text += &format!(
-                    "\n  - Related tests: {}",
+                    "\n  - Tests that may be related: {}",
                     places.collect::<Vec<_>>().join(", ")
                 );
             }
@@ -286,7 +286,7 @@ impl Entries {
                 cite(place)
             ),
             (Some(place), true) => format!("- Used at {}", cite(place)),
-            (None, _) => "- The task or an option names it.".to_owned(),
+            (None, _) => "- Its name is a word of the task, or was given as an option.".to_owned(),
         };
         self.add(Section::Libraries, &topic, name, usage);
         for (label, quotes) in [

@@ -25,7 +25,7 @@ const HABITS: &[(Ecosystem, &str, &str, &str)] = &[
     (JavaScript, r#"from ['"]\.[^'"]*\.js['"]"#, r#"from ['"]\.[^'"]*/[\w-]+['"]"#, "A relative import ends in `.js`"),
     (JavaScript, r"^import type ", "", "`import type` is used"),
     (JavaScript, r"= require\(", r"^import ", "A module is loaded with `require`"),
-    (JavaScript, r"^export (?:const|function|class|async)", r"^export default", "There is a named export, and no `export default`"),
+    (JavaScript, r"^export (?:const|function|class|async)", r"^export default", "There is a named export"),
     (JavaScript, r"^export default", r"^export (?:const|function|class|async)", "There is a default export"),
     (JavaScript, r"\bobserver\(", "", "`observer(…)` is used"),
     (JavaScript, r"\bmake(?:Auto)?Observable\(this", "", "An object makes itself observable"),
@@ -149,10 +149,7 @@ fn file_naming(tree: &Tree, file: &str) -> Option<Convention> {
             ))
         })
         .collect();
-    let &(style, example) = styled
-        .iter()
-        .find(|(_, path)| *path == file)
-        .or(styled.first())?;
+    let &(style, example) = styled.iter().find(|(_, path)| *path == file)?;
     let agreeing = styled.iter().filter(|(other, _)| *other == style).count();
     // A word in lower case fits the other styles.
     let compared = match style {

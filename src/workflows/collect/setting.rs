@@ -39,7 +39,7 @@ static IN_FORCE: LazyLock<Regex> = LazyLock::new(|| {
 /// An opening that makes no sense without what stands before it.
 static REFERS_BACK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^[*_]*(?:(?:both|these|those|such|they|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:this|that|it) (?:is|was|means|also|applies)\b|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
+        r"(?i)^[*_]*(?:(?:both|these|those|such|they|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:this|that|it) (?:is|was|means|also|applies|happens)\b|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
     )
 });
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\*[^*]+(?::\*\*|\*\*:)"));

@@ -27,7 +27,7 @@ fn a_library_is_one_that_the_code_itself_imports() {
     assert_eq!(each(&found["libraries"], "name"), ["tracing"]);
     assert_has(
         found["document"].as_str().unwrap(),
-        &["Related tests: in the same file"],
+        &["related: in the same file"],
     );
 }
 
@@ -254,4 +254,14 @@ fn a_built_manual_and_a_helper_are_not_listed() {
     let found = found(&repo, &["charge a card"]);
     assert!(!each(&found["code"], "path").contains(&"doc/Card.html"));
     assert_eq!(found["code"][0]["tests"], serde_json::json!([]));
+}
+
+#[test]
+fn a_habit_is_told_only_of_a_listed_file_and_denies_nothing() {
+    let card =
+        "export const a = 1;\nexport const b = 1;\nexport const c = 1;\nexport default charge;\n";
+    let repo = TestRepo::with(&[("card.ts", card), ("tea_pot.ts", ""), ("tea_cup.ts", "")]);
+    let text = document(&repo, &["charge a card"]);
+    assert_has(&text, &["There is a named export\n"]);
+    assert_lacks(&text, &["snake_case"]);
 }

@@ -210,6 +210,7 @@ fn a_section_with_nothing_to_say_is_one_line() {
 fn a_quote_that_refers_back_has_what_it_refers_to() {
     for page in [
         "- The two lists are generated.\n- Both have markers:\n  - One\n    - Two\n  - Retry a failed invoice mail at once\n",
+        "The two lists are generated.\n\nThis happens as we retry a failed invoice mail at once.\n",
         "The two lists are generated.\n\n**Why:** we retry a failed invoice mail at once.\n",
     ] {
         let page = format!("## Mail\n\nSee the list that you keep.\n\n{page}");
