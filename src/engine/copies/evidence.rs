@@ -7,21 +7,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::overlap;
 use super::own_lines::TELLING_LENGTH;
-use super::past::Past;
 use super::versions::State;
-use super::{Difference, Hold, Kind, Lag, Sign, root_of};
+use super::{Difference, Hold, Kind, Lag, Sign};
 use crate::engine::merge::has_words;
-use crate::engine::path;
 
 /// Copies that began with less of the longer one in common must have shared an edit since.
 const EQUAL_PERCENT: usize = 75;
 /// Once may be an oversight.
-pub(super) const TIMES_LEFT_OUT: usize = 2;
-/// Of instructions and of a skill's file. Text is often cut down for one tool, whose other files then hold it.
-const MOST_CUT_LINES: [usize; 2] = [4, 10];
-/// So many commits to one side, and none to the other, are no oversight.
-pub(super) const IDLE_COMMITS: usize = 10;
-/// So many lines may be added to any text. More must not double it.
+const TIMES_LEFT_OUT: usize = 2;
+/// So many lines may be added to any text, or cut from it. More must not double it.
 const FEW_LINES: usize = 20;
 /// In place of a step, for a line that only changed its place.
 const MOVED: usize = usize::MAX;
@@ -141,32 +135,28 @@ impl<'t> Record<'t> {
             return Some(Sign::NeverKept);
         }
         let had = self.counts[side].get(step)?.len();
-        let since = self.shared_edits[1 - side].iter().filter(|&&it| it >= step);
+        let since = self.shared_edits[1 - side].iter().filter(|&&it| it > step);
         let size = growth.unsigned_abs();
         // Part of a cut may lie in a conflict, which `growth` leaves out.
         let shrunk = had.saturating_sub(self.counts[side][step + 1].len());
         let cut = shrunk.max(growth.min(0).unsigned_abs());
-        let other = &self.counts[1 - side];
-        let is_apart = self.states[step + 1].is_committed && other[step] != other[step + 1];
         match kind {
             _ if since.count() >= TIMES_LEFT_OUT => Some(Sign::LeftOut),
-            _ if cut > MOST_CUT_LINES[usize::from(kind == Kind::Skill)] => Some(Sign::Cut),
+            _ if cut > FEW_LINES => Some(Sign::Cut),
             Kind::Instructions if size > had.max(FEW_LINES) => Some(Sign::Doubled),
             Kind::Instructions if !has_precedent && is_referred => Some(Sign::Referred),
-            _ => is_apart.then_some(Sign::Apart),
+            _ => None,
         }
     }
 }
 
 /// Gives a sign to each place that history does not vouch for. `states` start with the oldest.
-/// `came_with_set_up` is asked of a side, and of the state before its edit.
 /// A copy `is_referred` if the other sends its reader there, and was not edited before `states`.
 pub(super) fn weigh<'t>(
     places: &mut [Place<'t>],
     states: &'t [State],
     is_referred: [bool; 2],
     kind: Kind,
-    came_with_set_up: &dyn Fn(usize, &State) -> bool,
 ) {
     let record = Record::read(states);
     for (side, is_referred) in is_referred.into_iter().enumerate() {
@@ -186,18 +176,28 @@ pub(super) fn weigh<'t>(
                 *growth.entry(step).or_default() += if came { 1 } else { -1 };
             }
         }
+        // A new block may bring its heading along, and text that went may have moved into a block.
+        let is_of_a_block = |step: usize, growth: isize| {
+            own.iter().zip(&changes).any(|(place, changes)| {
+                let is_new = || !place.lines[1 - side].iter().any(|it| has_words(it));
+                place.role == Role::Generated
+                    && changes.iter().any(|it| it.0 == step)
+                    && (growth < 0 || is_new())
+            })
+        };
         let doubt = |(step, growth): (usize, isize)| {
-            let sign = record.doubt(side, step, growth, is_referred, kind);
-            let with_set_up =
-                || came_with_set_up(side, states.get(step)?).then_some(Sign::WithSetUp);
-            Some((step, sign.or_else(with_set_up)?))
+            let sign = is_of_a_block(step, growth).then_some(Sign::WithGenerated);
+            Some((
+                step,
+                sign.or_else(|| record.doubt(side, step, growth, is_referred, kind))?,
+            ))
         };
         let doubts: BTreeMap<usize, Sign> = growth.into_iter().filter_map(doubt).collect();
         let steps = changes.iter().map(|it| it.iter().map(|(step, _)| *step));
         let steps = Vec::from_iter(steps.map(BTreeSet::from_iter));
         for (place, steps) in own.iter_mut().zip(&steps) {
             place.sign = match place.role {
-                Role::Generated => Some(Sign::WithGenerated),
+                Role::Generated => None,
                 Role::Edit => (place.sign).or(steps.iter().find_map(|it| doubts.get(it).copied())),
                 Role::Passed => place.sign,
             };
@@ -242,32 +242,6 @@ fn hold_whole(places: &mut [&mut Place], steps: &[BTreeSet<usize>]) {
     }
 }
 
-/// A file or a folder of skills that nobody keeps up any more is not called behind.
-pub(super) fn hold_for_the_idle(past: &Past, lags: &mut [Lag]) {
-    let mut known: BTreeMap<[String; 2], bool> = BTreeMap::new();
-    for lag in lags {
-        for difference in lag.differences.iter_mut().filter(|it| it.hold.is_none()) {
-            let Some(side) = difference.leader else {
-                continue;
-            };
-            let sides = [side, 1 - side].map(|it| root_of(&lag.paths[it]).to_owned());
-            let is_idle = known.entry(sides).or_insert_with_key(|[edited, idle]| {
-                // A skill that only one folder has says nothing of the other.
-                let is_shared = |file: &str| {
-                    let skill = path::below(edited, file).and_then(|it| it.split('/').next());
-                    skill.is_none_or(|it| past.repo.tree().is_folder(&format!("{idle}/{it}")))
-                };
-                let alone = past.changes_alone([edited, idle]);
-                let alone = alone.filter(|files| files.iter().any(|it| is_shared(it)));
-                alone.take(IDLE_COMMITS).count() == IDLE_COMMITS
-            });
-            if *is_idle {
-                difference.hold_for(Hold::Unsure(Sign::Idle));
-            }
-        }
-    }
-}
-
 /// What is in doubt for one copy must not reach it by way of a third.
 pub(super) fn hold_for_every_source(lags: &mut [Lag]) {
     // An empty line stands for a whole file or skill.
@@ -285,8 +259,9 @@ pub(super) fn hold_for_every_source(lags: &mut [Lag]) {
             if let (Some(Hold::Unsure(sign)), Some(side)) = (&difference.hold, difference.leader)
                 && matches!(
                     sign,
-                    Sign::Apart
-                        | Sign::Idle
+                    Sign::Idle
+                        | Sign::Retired
+                        | Sign::Succeeded
                         | Sign::LeftOut
                         | Sign::NeverKept
                         | Sign::Reverted

@@ -4,11 +4,12 @@ use std::fmt;
 
 use rustc_hash::FxHashSet;
 
-use super::evidence::IDLE_COMMITS;
 use super::home;
 use super::likeness::is_adapted;
+use super::own_lines::TELLING_LENGTH;
 use super::past::Past;
 use super::replay::{Hunk, Replay};
+use super::upkeep::IDLE_COMMITS;
 use crate::engine::known::files::is_code;
 use crate::engine::lints::subject::words;
 use crate::engine::path;
@@ -59,6 +60,12 @@ const SHORTEST_RETOLD: usize = 50;
 const LEAST_LIKENESS: f64 = 0.75;
 /// More pairs of lines than this are not searched for a likeness.
 const MOST_PAIRS: usize = 10_000;
+/// Fewer lines may stand in another file by chance.
+const FEWEST_MOVED: usize = 2;
+/// Of a tool's folder, that are searched for them.
+const MOST_FILES: usize = 300;
+/// A longer passage may hold shared text too.
+const MOST_LINES_OF_A_RULE: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
@@ -80,7 +87,7 @@ pub(crate) enum Sign {
     WithGenerated,
     /// The copies began far from equal, and have shared no edit since.
     NeverKept,
-    /// The other copy took later edits, or later skills, and not this.
+    /// The other copy took later edits, and not this.
     LeftOut,
     /// The folder has never been, or no longer is, a full mirror.
     Selective,
@@ -90,16 +97,20 @@ pub(crate) enum Sign {
     Linked,
     /// The copies differed in just this way before.
     Reverted,
-    /// Its commit edited the other copy too, and left this out.
-    Apart,
+    /// The instructions say that the other copy is no longer used.
+    Retired,
+    /// The instructions say that a new skill is for one tool.
+    Reserved,
+    /// The edited folder is the newer one, and the other has not changed since it came.
+    Succeeded,
     /// The other copy has been left alone for many commits.
     Idle,
     /// It names a file that the other folder of skills has never had.
     Depends,
     /// It is such a file.
     Needed,
-    /// Its commit also changed the subagents, commands or hooks of that copy's tool.
-    WithSetUp,
+    /// What it cuts now stands in a file of that copy's tool.
+    Moved,
     /// The copies conflict in many places.
     Parted,
     Cut,
@@ -121,11 +132,13 @@ impl fmt::Display for Sign {
             Self::SetUp(word) => {
                 return write!(formatter, "it speaks of {word}, which each tool sets up apart");
             }
-            Self::Apart => "its commit edited the other copy too, and left this out",
+            Self::Retired => "the instructions call the other copy legacy, or the like",
+            Self::Reserved => "the instructions say that it is for one tool",
+            Self::Succeeded => "the other folder has not changed since this one was made, so this may have replaced it",
             Self::Idle => {
                 return write!(formatter, "{IDLE_COMMITS} or more commits in a row went to this side alone, so the other may be given up");
             }
-            Self::WithSetUp => "it came with subagents, commands or hooks for that copy's tool",
+            Self::Moved => "the text that it cuts is now in a file that only this copy's tool reads",
             Self::Parted => "the two are edited in their own ways in several places",
             Self::Depends => "it names a file that the other folder lacks",
             Self::Needed => "only this folder has had the file, though an edit now names it",
@@ -251,21 +264,40 @@ fn owner(place: &str) -> Option<&'static str> {
     SIGNS.iter().map(|it| it.id).find(|id| own.contains(id))
 }
 
-/// Whether the commit after this age changed what only the tool of this copy runs.
-pub(super) fn came_with_set_up(past: &Past, place: &str, age: usize) -> bool {
-    let changed = || {
-        let tool = owner(place).map(|id| if id == "copilot" { "github" } else { id })?;
-        let commit = age.checked_sub(1).filter(|&it| past.is_commit(it))?;
-        let folder = path::join(home(place), &format!(".{tool}"))?;
-        Some(past.repo.changes(commit)?.iter().any(|change| {
-            let inner = path::below(&folder, &change.path).and_then(|it| it.split_once('/'));
-            inner.is_some_and(|(kind, _)| is_one_of(kind, "agents commands hooks prompts"))
-        }))
+/// Whether most of these lines, which left the first file, stand in the folder of its tool.
+pub(super) fn is_moved(past: &Past, files: [&str; 2], cut: &[&str]) -> bool {
+    let lines = cut.iter().map(|it| it.trim());
+    let lines = Vec::from_iter(lines.filter(|it| it.len() >= TELLING_LENGTH));
+    let tool = owner(files[0]).map(|id| if id == "copilot" { "github" } else { id });
+    let folder = tool.and_then(|it| path::join(home(files[0]), &format!(".{it}")));
+    let Some(folder) = folder.filter(|_| lines.len() >= FEWEST_MOVED) else {
+        return false;
     };
-    changed() == Some(true)
+    let others = (past.repo.tree().under(&folder).iter())
+        .filter(|it| it.path.contains(".md") && !files.contains(&it.path.as_str()));
+    let mut texts = (others.take(MOST_FILES)).filter_map(|it| past.text(0, &it.path));
+    texts.any(|text| {
+        lines
+            .iter()
+            .filter(|it| text.as_str().contains(**it))
+            .count()
+            * 2
+            > lines.len()
+    })
 }
 
-fn names(text: &str, sign: &str) -> bool {
+/// Whether two short passages each name another tool, as two rules on how to sign do.
+pub(super) fn is_for_each_tool(lines: &[Vec<&str>; 2]) -> bool {
+    let named = [0, 1].map(|side| {
+        let signs = Vec::from_iter(lines[side].iter().flat_map(|it| in_line(it)));
+        let is_named = |tool: &&Signs| tool.names.iter().any(|it| signs.contains(it));
+        Vec::from_iter(SIGNS.iter().filter(is_named).map(|tool| tool.id))
+    });
+    lines.iter().all(|it| it.len() <= MOST_LINES_OF_A_RULE)
+        && matches!((&named[0][..], &named[1][..]), ([one], [other]) if one != other)
+}
+
+pub(super) fn names(text: &str, sign: &str) -> bool {
     let is_letter = |c: char| c.is_ascii_alphanumeric();
     text.match_indices(sign).any(|(at, _)| {
         !text[..at].ends_with(is_letter) && !text[at + sign.len()..].starts_with(is_letter)

@@ -77,6 +77,13 @@ pub(super) fn compare(
                 let ends = [paths[leader], paths[1 - leader]];
                 let is_local = written.any(|line| intent::leads_astray(past.repo, ends, line));
                 is_local.then_some(Sign::Linked)
+            })
+            .or_else(|| {
+                let is_cut = |line: &&str| !texts[leader].as_str().contains(*line);
+                let cut = || Vec::from_iter(old.iter().copied().filter(is_cut));
+                let ends = [paths[leader], paths[1 - leader]];
+                (kind == Kind::Instructions && intent::is_moved(past, ends, &cut()))
+                    .then_some(Sign::Moved)
             });
         Some(Place {
             leader,
@@ -113,9 +120,7 @@ pub(super) fn compare(
             && earlier.all(|text| is_same(&text, &first.texts[1 - side]))
     });
     reverts::mark(past, paths, states, &mut places);
-    let with_set_up =
-        |side: usize, old: &State| intent::came_with_set_up(past, paths[side], old.age);
-    evidence::weigh(&mut places, states, is_referred, kind, &with_set_up);
+    evidence::weigh(&mut places, states, is_referred, kind);
     let is_conflict = |it: &&Hunk| it.leader.is_none() && !it.is_spacing;
     if replay.hunks.iter().filter(is_conflict).count() > MOST_CONFLICTS {
         for place in &mut places {
@@ -161,6 +166,7 @@ pub(super) fn compare(
         let hold = match (generator(hunk), place) {
             (_, Some(place)) if place.role == Role::Passed => continue,
             (Some(notice), _) => Some(Hold::Generated(notice)),
+            (None, None) if intent::is_for_each_tool(&lines) => continue,
             (None, None) => Some(Hold::Conflict),
             (None, Some(place)) if is_rewritten[place.leader] => Some(Hold::Rewritten),
             (None, Some(place)) => place.sign.map(Hold::Unsure),

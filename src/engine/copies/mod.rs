@@ -17,6 +17,7 @@ mod past;
 mod replay;
 mod reverts;
 mod skills;
+mod upkeep;
 mod versions;
 mod wording;
 
@@ -28,6 +29,7 @@ use serde::Serialize;
 pub(crate) use intent::Sign;
 pub(crate) use likeness::{differ_in_tool, is_same};
 pub use losses::Losses;
+pub(crate) use skills::is_left_behind;
 pub(crate) use wording::{CHECK, quote, quote_difference};
 
 use super::finding::Finding;
@@ -188,7 +190,7 @@ pub(crate) fn survey(
         }
     }
     survey.lags.retain(|lag| !lag.differences.is_empty());
-    evidence::hold_for_the_idle(&past, &mut survey.lags);
+    upkeep::hold_for_the_given_up(&past, &mut survey.lags);
     evidence::hold_for_every_source(&mut survey.lags);
     (survey.lags.iter_mut()).for_each(|lag| guard::protect(&past, lag));
     bundles::hold_together(repo, &mut survey.lags);

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use super::likeness::is_same;
 use super::{Reach, Synced};
 use crate::engine::cache::Cache;
 use crate::engine::gitignore::Gitignores;
+use crate::engine::path;
 use crate::engine::repo::{self, Change, HORIZON, Repo, sorted_under};
 use crate::engine::text::Text;
 
@@ -75,21 +77,23 @@ impl<'a> Past<'a> {
         steps.filter(matters).map(|age| age + 1)
     }
 
-    /// For each commit since the last one to the second path, the files that it changed at or below the first.
-    pub(super) fn changes_alone(&self, paths: [&str; 2]) -> impl Iterator<Item = Vec<&'a str>> {
-        let repo = self.repo;
-        let files = move |changes: &'a [Change]| {
-            paths.map(|path| {
-                let own = changes.binary_search_by(|change| change.path.as_str().cmp(path));
-                let below = sorted_under(changes, path, |change| &change.path);
-                let all = own.ok().map(|at| &changes[at]).into_iter().chain(below);
-                Vec::from_iter(all.map(|change| change.path.as_str()))
-            })
-        };
-        let ages = (0..).take_while(move |&age| repo.commit(age + 1).is_some());
-        let commits = ages.filter(move |&age| self.is_commit(age));
-        (commits.map_while(move |age| repo.changes(age)).map(files))
-            .map_while(|[own, other]| other.is_empty().then_some(own))
+    /// The files at or below this path that a step changed, be it committed or not.
+    pub(super) fn changed(&self, age: usize, place: &str) -> Option<Vec<String>> {
+        let changes = self.repo.changes(age)?;
+        let own = changes.binary_search_by(|change| change.path.as_str().cmp(place));
+        let below = sorted_under(changes, place, |change| &change.path);
+        let listed = own.ok().map(|at| &changes[at]).into_iter().chain(below);
+        let mut files = Vec::from_iter(listed.map(|change| change.path.clone()));
+        if !self.is_commit(age) {
+            let is_edited = |file: &String| {
+                (file == place || path::below(place, file).is_some())
+                    && (self.text(age, file).zip(self.text(age + 1, file)))
+                        .is_some_and(|(new, old)| !is_same(&new, &old))
+            };
+            let touched = self.repo.outdated(age + 1).into_iter().flatten();
+            files.extend(touched.map(|entry| entry.path).filter(is_edited));
+        }
+        Some(files)
     }
 
     /// Whether the oldest commit at hand is known to be the first.

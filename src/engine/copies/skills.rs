@@ -1,9 +1,8 @@
 //! Skills that are mirrored between tools' folders, with the files that they bundle.
 
-use std::cell::LazyCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::evidence::TIMES_LEFT_OUT;
 use super::likeness::{has_lines, is_alike, is_same};
 use super::past::Past;
 use super::wording::{Source, whole};
@@ -11,7 +10,7 @@ use super::{Hold, Kind, Lag, Sign, Survey, bundles, files, intent, pairs};
 use crate::engine::known::files::is_foreign_folder;
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
-use crate::engine::repo::{Entry, EntryKind};
+use crate::engine::repo::{Entry, EntryKind, Repo};
 use crate::engine::text::is_one_of;
 
 const MANIFEST: &str = "SKILL.md";
@@ -19,8 +18,10 @@ const MANIFEST: &str = "SKILL.md";
 const CODEX_SETTINGS: &str = "agents/openai.yaml";
 /// A folder is a mirror once this much of the larger one is in both.
 const MIRRORED_PERCENT: usize = 80;
-/// So many commits must have put a skill in both. One may be a download, or a trial of another tool.
+/// One skill in both folders may be a download, and one in a single folder an oversight.
 const HABIT: usize = 2;
+/// Keys of front matter that publishers and generators write.
+const OF_PUBLISHERS: &str = "author generatedBy license";
 
 /// By their paths in a folder of skills: whether each is only a link.
 type Skills = BTreeMap<String, bool>;
@@ -223,6 +224,8 @@ struct Mirror<'a> {
     roots: [&'a str; 2],
     /// By age, from today on. Empty if they never were mirrors.
     states: Vec<(usize, [Skills; 2])>,
+    /// Whether enough skills of the project's own have been in both.
+    has_habit: OnceCell<bool>,
 }
 
 impl<'a> Mirror<'a> {
@@ -249,56 +252,47 @@ impl<'a> Mirror<'a> {
                 .rposition(is_mirror)
                 .map_or(0, |start| start + 1),
         );
-        Self { roots, states }
+        Self {
+            roots,
+            states,
+            has_habit: OnceCell::new(),
+        }
     }
 
-    /// Why a new skill of `side` is not known to belong in both. At `states[before]` neither had it.
-    fn doubt(&self, past: &Past, name: &str, side: usize, before: usize) -> Option<Sign> {
-        let (today, (_, first)) = (&self.states.first()?.1, self.states.last()?);
-        let own = |side: usize| {
-            let only = (today[side].keys()).filter(|it| !today[1 - side].contains_key(*it));
-            only.filter(|it| !is_a_command(past, self.roots[1 - side], it))
-                .count()
-        };
-        // The commits in which one of these skills came to be in both.
-        let mirrored = |states: &[(usize, [Skills; 2])], counts: &dyn Fn(&str) -> bool| {
-            let is_mirroring = |pair: &&[(usize, [Skills; 2])]| {
-                let ((_, new), (age, old)) = (&pair[0], &pair[1]);
-                let mut came = (new[1 - side].keys()).filter(|it| !old[1 - side].contains_key(*it));
-                past.is_commit(age - 1) && came.any(|it| new[side].contains_key(it) && counts(it))
-            };
-            states.windows(2).filter(is_mirroring).count()
-        };
-        if mirrored(&self.states[..=before], &|_| true) >= TIMES_LEFT_OUT {
-            return Some(Sign::LeftOut);
-        }
-        let is_installed = |name: &str| {
-            (within(self.roots, name).iter()).any(|it| owner(past, &manifest(it)).is_some())
-        };
-        // What an installer does says nothing of the skills that people write.
-        let is_any_kind = is_installed(name);
-        let is_precedent =
-            |it: &str| today[1 - side].contains_key(it) && (is_any_kind || !is_installed(it));
-        let at_first =
-            (first[side].keys()).any(|it| first[1 - side].contains_key(it) && is_precedent(it));
-        let was_never_mirrored = |name: &String| {
+    /// Whether a new skill of `side` is known to belong in both. At `states[before]` neither had it.
+    fn expects(&self, past: &Past, name: &str, side: usize, before: usize) -> bool {
+        let today = &self.states[0].1;
+        let is_alone = |side: usize, name: &str| {
             today[side].contains_key(name)
-                && !first[1 - side].contains_key(name)
                 && !today[1 - side].contains_key(name)
+                && !is_a_command(past, self.roots[1 - side], name)
         };
-        let shared = (today[side].keys()).filter(|it| today[1 - side].contains_key(*it));
-        let is_passed_over = |pair: &&[(usize, [Skills; 2])]| {
-            let ((_, new), (age, old)) = (&pair[0], &pair[1]);
-            let mut came = (new[side].keys()).filter(|it| !old[side].contains_key(*it));
-            past.is_commit(age - 1)
-                && came.any(|it| today[side].contains_key(it) && !today[1 - side].contains_key(it))
+        let alone =
+            [side, 1 - side].map(|at| today[at].keys().filter(|it| is_alone(at, it)).count());
+        // A skill that one side has since renamed or deleted was mirrored all the same.
+        let was_shared = |name: &&String| {
+            let mut states = self.states.iter();
+            states.any(|(_, both)| both.iter().all(|it| it.contains_key(*name)))
         };
-        let is_selective = own(side) > shared.count()
-            || self.states.windows(2).filter(is_passed_over).count() >= TIMES_LEFT_OUT
-            || own(side).min(own(1 - side)) >= TIMES_LEFT_OUT
-            || first[side].keys().any(was_never_mirrored)
-            || usize::from(at_first) + mirrored(&self.states, &is_precedent) < HABIT;
-        is_selective.then_some(Sign::Selective)
+        let all = BTreeSet::from_iter(today.iter().flat_map(Skills::keys));
+        let shared = || all.iter().copied().filter(was_shared);
+        let was_full = self.states[before..].iter().any(|(_, then)| {
+            let mut skills = then[side].keys();
+            skills.all(|it| then[1 - side].contains_key(it) || !is_alone(side, it))
+        });
+        // What an installer does says nothing of the skills that people write.
+        let has_habit = || match owner(past, &manifest(&within(self.roots, name)[side])) {
+            Some(_) => shared().count() >= HABIT,
+            None => *self.has_habit.get_or_init(|| {
+                let is_own = |name: &&String| {
+                    !within(self.roots, name)
+                        .iter()
+                        .any(|it| is_published(past, it))
+                };
+                shared().filter(is_own).take(HABIT).count() == HABIT
+            }),
+        };
+        was_full && alone[0] <= shared().count() && alone[0].min(alone[1]) < HABIT && has_habit()
     }
 
     /// A skill that only `side` has. `None` if it was never mirrored, or was moved there.
@@ -310,6 +304,7 @@ impl<'a> Mirror<'a> {
         let folders = [&*folders[0], &*folders[1]];
         let (own, gone) = (folders[side], folders[1 - side]);
         match has(skills) {
+            [false, false] if !is_read(own) => None,
             [false, false] if is_installed_for_both(past, own, gone) => None,
             [false, false] if is_a_command(past, self.roots[1 - side], name) => None,
             [false, false] => {
@@ -319,10 +314,8 @@ impl<'a> Mirror<'a> {
                     let named = intent::in_skill([own, gone], &text).map(Sign::Names);
                     named.or(text.as_str().contains(place).then_some(Sign::Placed))
                 });
-                let with_set_up =
-                    || intent::came_with_set_up(past, own, *age).then_some(Sign::WithSetUp);
-                let sign =
-                    (sign.or_else(|| self.doubt(past, name, side, index))).or_else(with_set_up);
+                let is_selective = || !self.expects(past, name, side, index);
+                let sign = sign.or_else(|| is_selective().then_some(Sign::Selective));
                 let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
                 Some(whole(past, folders, *age, Some(side), hold))
             }
@@ -332,8 +325,10 @@ impl<'a> Mirror<'a> {
                     .map(|new| within(self.roots, new));
                 let renamed =
                     came.find(|new| is_renamed(past, (*age, gone), (newer.0, &new[1 - side])));
-                let renamed = renamed
-                    .filter(|new| is_within(past, own, [(*age, gone), (newer.0, &new[1 - side])]));
+                let renamed = renamed.filter(|new| {
+                    is_read(&new[1 - side])
+                        && is_within(past, own, [(*age, gone), (newer.0, &new[1 - side])])
+                });
                 let hold = renamed.is_none().then_some(Hold::Deleted);
                 let mut lag = whole(past, folders, *age, Some(1 - side), hold);
                 for difference in &mut lag.differences {
@@ -344,6 +339,34 @@ impl<'a> Mirror<'a> {
             _ => None,
         }
     }
+}
+
+/// Whether a known tool loads this skill. Any other folder may be the store of a generator.
+fn is_read(skill: &str) -> bool {
+    skill_readers(&manifest(skill)).next().is_some()
+}
+
+/// Whether this skill may have come from elsewhere.
+fn is_published(past: &Past, skill: &str) -> bool {
+    let file = manifest(skill);
+    let is_signed = past.text(0, &file).is_some_and(|text| {
+        let head = text.as_str().lines().skip(1);
+        let mut keys =
+            (head.take_while(|it| it.trim() != "---")).filter_map(|it| it.split_once(':'));
+        keys.any(|(key, _)| is_one_of(key.trim(), OF_PUBLISHERS))
+    });
+    is_signed || owner(past, &file).is_some()
+}
+
+/// Whether a new skill arrives without this file: Codex's settings, in a folder that has no use for them.
+pub(crate) fn is_left_behind(repo: &dyn Repo, skill: &str, file: &str) -> bool {
+    let has_some = |(root, _): (&str, &str)| {
+        let mut files = repo.tree().under(root).iter();
+        files.any(|it| it.path.ends_with(CODEX_SETTINGS))
+    };
+    path::below(skill, file) == Some(CODEX_SETTINGS)
+        && !skill_readers(&manifest(skill)).any(|tool| tool.id == "codex")
+        && !split(skill).is_some_and(has_some)
 }
 
 /// An installer puts a skill only where it is needed, and many tools read more than one folder.

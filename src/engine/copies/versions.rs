@@ -11,8 +11,6 @@ use crate::engine::text::Text;
 
 /// What differed before so many versions counts as having differed from the start.
 pub(super) const MOST_VERSIONS: usize = 300;
-/// How far back the original is searched for the version that a new copy was made from.
-const MOST_ORIGINALS: usize = 20;
 
 pub(super) struct State {
     pub age: usize,
@@ -73,16 +71,8 @@ pub(super) fn states(past: &Past, paths: [&str; 2], today: State) -> (Vec<State>
                     renamed = Some((age - 1, old));
                     break;
                 }
-                [one, _] => {
-                    states.extend(original(
-                        past,
-                        names,
-                        usize::from(one.is_none()),
-                        age,
-                        newer,
-                    ));
-                    return (states, false);
-                }
+                // What differed when the later one came was never an agreement.
+                _ => return (states, false),
             };
             let is_same = state.is_same();
             states.push(state);
@@ -95,26 +85,6 @@ pub(super) fn states(past: &Past, paths: [&str; 2], today: State) -> (Vec<State>
             None => return (states, !past.is_complete()),
         }
     }
-}
-
-/// A copy that was made on a branch, or in a commit that also edits the original, starts out behind.
-fn original(
-    past: &Past,
-    paths: [&str; 2],
-    side: usize,
-    age: usize,
-    first: &State,
-) -> Option<State> {
-    let (path, copy) = (paths[side], &first.texts[1 - side]);
-    let ages = std::iter::once(age).chain(past.before(age, [path; 2]));
-    let mut versions =
-        (ages.take(MOST_ORIGINALS)).map_while(|age| Some((age, past.text(age, path)?)));
-    let (age, _) = versions.find(|(_, text)| is_same(text, copy))?;
-    Some(State {
-        age,
-        texts: [copy.clone(), copy.clone()],
-        is_committed: true,
-    })
 }
 
 /// Where two files of a skill were at this age, if the next step moved both.

@@ -77,10 +77,10 @@ impl<'t> Source<'t> {
     }
 }
 
-/// How evidence ends.
+/// How evidence ends. A check may see less history than a sync, so it does not say what a sync would do.
 fn remedy(hold: Option<&Hold>) -> String {
     match hold {
-        None => "; run `acs copies sync`".to_owned(),
+        None => "; `acs copies status` shows how to settle it".to_owned(),
         Some(Hold::Generated(notice)) => format!("; another program writes this text ({notice})"),
         Some(Hold::Unsure(sign)) => {
             format!("; that may be meant, since {sign}; see `acs copies status`")

@@ -32,7 +32,7 @@ pub(super) fn listing(gaps: &[Gap], verbose: bool) -> String {
         groups.entry(group_of(gap)).or_default().push(gap);
     }
     let mut text = String::new();
-    for gap in gaps {
+    for (index, gap) in gaps.iter().enumerate() {
         let group = Some(gap)
             .filter(is_unmirrored)
             .map(|it| &groups[&group_of(it)]);
@@ -45,9 +45,23 @@ pub(super) fn listing(gaps: &[Gap], verbose: bool) -> String {
             }
             continue;
         }
-        text += &(headline(gap, plain, plain) + "\n");
+        // Edits of one pair that are held for several reasons are one report, with one command.
+        let is_joined = |other: &Gap| {
+            (other.state, &other.path, &other.source) == (State::Unsure, &gap.path, &gap.source)
+                && gap.state == State::Unsure
+                && ![gap, other].iter().any(is_unmirrored)
+                && choices(other) == choices(gap)
+        };
+        text += &match gaps[..index].last().is_some_and(is_joined) {
+            true => format!(
+                "  This may be meant too, since {}\n",
+                plain(gap.detail.as_deref().unwrap_or_default())
+            ),
+            false => headline(gap, plain, plain) + "\n",
+        };
+        let goes_on = gaps.get(index + 1).is_some_and(is_joined);
         let lines = excerpts(gap, verbose).into_iter();
-        let choices = choices(gap).into_iter();
+        let choices = choices(gap).into_iter().filter(|_| !goes_on);
         let below: Vec<String> = (lines.map(|line| plain(&line)))
             .chain(choices.map(|(purpose, command)| format!("{purpose}: {command}")))
             .collect();
@@ -56,7 +70,7 @@ pub(super) fn listing(gaps: &[Gap], verbose: bool) -> String {
                 .iter()
                 .map(|line| format!("  {line}").trim_end().to_owned() + "\n"),
         );
-        if !below.is_empty() {
+        if !below.is_empty() && !goes_on {
             text.push('\n');
         }
     }

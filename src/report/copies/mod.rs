@@ -113,7 +113,7 @@ fn out_of_step(gaps: &[Gap], words: &str) -> String {
             copies[usize::from(gap.state == State::Unsure)].insert(&gap.path);
         }
     }
-    let [sure, unsure] = copies.map(|it| it.len());
+    let (sure, unsure) = (copies[0].len(), copies[1].difference(&copies[0]).count());
     let sentences = [
         (
             sure,

@@ -136,6 +136,9 @@ impl<'a> Carrier<'a> {
         }
         for entry in state.tree().at_or_under(source) {
             let own = format!("{path}{}", &entry.path[source.len()..]);
+            if copies::is_left_behind(self.repo, path, &own) {
+                continue;
+            }
             let cause = match state.stored(&entry.path) {
                 Ok(bytes) if entry.is_file() => {
                     files.insert(own, (Some(bytes), entry.path.clone()));

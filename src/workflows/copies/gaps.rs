@@ -120,7 +120,10 @@ pub(super) fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Opt
                         State::Unsure => to_take(repo, lags, lag, leader),
                         _ => BTreeSet::new(),
                     },
-                    is_idle: difference.hold == Some(Hold::Unsure(Sign::Idle)),
+                    is_idle: matches!(
+                        difference.hold,
+                        Some(Hold::Unsure(Sign::Idle | Sign::Retired | Sign::Succeeded))
+                    ),
                     places: Vec::new(),
                     warnings: Vec::new(),
                 });

@@ -68,7 +68,7 @@ fn copies_that_began_far_from_equal_must_have_shared_an_edit() {
 
 #[test]
 fn an_edit_of_an_unusual_sort_is_carried_only_when_asked() {
-    let long = rules() + &laws(30);
+    let long = rules() + &laws(40);
     for (old, new, reason) in [
         (rules(), rules() + &laws(21), "adds more text"),
         (long.clone(), rules() + &laws(19), "cuts much text"),
@@ -142,6 +142,9 @@ fn each_held_edit_has_its_own_reason() {
     assert_has(&found[0], &["null", "Rule 9"]);
     assert_has(&found[1], &["an import", "zones.md"]);
     assert_has(&found[2], &["names", "Search with"]);
+    let shown = copies(&repo, "status", 1).stdout;
+    assert_eq!(shown.matches("--take").count(), 1, "{shown}");
+    assert_has(&shown, &["may be meant too", "1 copy is out of step. `acs"]);
 }
 
 #[test]
@@ -199,8 +202,11 @@ fn a_skill_is_missed_only_by_a_full_mirror() {
     add(&repo, &[".claude/grade", ".agents/grade"]);
     assert_eq!(differences(&repo), ["behind .agents/skills/plan"]);
     add(&repo, &[".claude/mix", ".agents/mix"]);
-    assert_held(&repo, "twice or more");
-    copies(&repo, "sync --take .claude/skills/plan", 0);
+    add(&repo, &[".claude/dub"]);
+    assert_eq!(
+        differences(&repo),
+        ["behind .agents/skills/dub", "behind .agents/skills/plan"]
+    );
 
     for places in [
         &[".claude/plan", ".claude/grade", ".claude/mix"][..],
@@ -221,10 +227,20 @@ fn a_skill_is_missed_only_by_a_full_mirror() {
         copies(&repo, "sync", 0);
     }
 
-    let repo = mirror();
-    add(&repo, &[".claude/plan"]);
-    add(&repo, &[".claude/grade"]);
-    assert_held(&repo, "every skill goes to both");
+    for (own, state) in [(None, "behind"), (Some(".claude/plan"), "unsure")] {
+        let repo = TestRepo::empty();
+        let both = ["trim", "mix", "dub", "cut"]
+            .map(|it| [".claude", ".agents"].map(|root| format!("{root}/{it}")));
+        add(
+            &repo,
+            &Vec::from_iter(both.iter().flatten().map(String::as_str).chain(own)),
+        );
+        add(&repo, &[".claude/grade"]);
+        assert_eq!(
+            differences(&repo),
+            [format!("{state} .agents/skills/grade")]
+        );
+    }
 }
 
 #[test]
@@ -281,7 +297,14 @@ fn a_skill_is_missed_only_where_own_skills_are_mirrored_as_a_habit() {
     let installed = mirror();
     let lock = r#"{"skills": {"caption": {"source": "acme/skills"}}}"#;
     installed.commit_files(&[("skills-lock.json", lock)]);
-    for repo in [once, installed] {
+    let generated = mirror();
+    edit_all(
+        &generated,
+        &[TRIM, MIRRORED],
+        "step.\n",
+        "step.\nmetadata:\n  generatedBy: kiln\n",
+    );
+    for repo in [once, installed, generated] {
         repo.commit_files(&[(grade, &skill("grade"))]);
         assert_held(&repo, "every skill goes to both");
     }
@@ -486,14 +509,96 @@ fn take_does_not_settle_a_conflict_that_its_own_write_makes() {
     );
 }
 
+/// The work tree has these differences, before and after they are committed.
+#[track_caller]
+fn assert_committed_or_not(repo: &TestRepo, expected: &[&str]) {
+    assert_eq!(differences(repo), expected);
+    repo.commit("Edit");
+    assert_eq!(differences(repo), expected);
+}
+
 #[test]
-fn what_a_commit_to_both_copies_left_out_of_one_is_for_a_person() {
+fn what_else_a_change_holds_does_not_hide_its_lag() {
     let repo = twins();
-    append(&repo, CLAUDE, DOOR);
-    edit_all(&repo, &[AGENTS, CLAUDE], "zone 2 cool", "zone 2 warm");
-    assert_held(&repo, "edited the other copy too");
-    copies(&repo, "sync --take CLAUDE.md", 0);
-    assert_eq!(repo.read(AGENTS), repo.read(CLAUDE));
+    repo.write(AGENTS, rules().replace("2 cool", "2 warm"));
+    repo.write(CLAUDE, repo.read(AGENTS) + DOOR);
+    repo.write(".claude/commands/ship.md", "Ship it.\n");
+    assert_committed_or_not(&repo, &["behind AGENTS.md"]);
+}
+
+#[test]
+fn a_folder_that_was_copied_and_then_left_may_have_been_replaced() {
+    let repo = TestRepo::with(&[(TRIM, &skill("trim"))]);
+    repo.commit_files(&[(MIRRORED, &skill("trim"))]);
+    append(&repo, MIRRORED, "Save twice.\n");
+    assert_committed_or_not(&repo, &[&format!("unsure {TRIM}")]);
+    assert_held(&repo, "may have replaced it");
+    for file in [TRIM, MIRRORED] {
+        replace(&repo, file, "Open the", "Show the");
+    }
+    assert_committed_or_not(&repo, &[&format!("behind {TRIM}")]);
+}
+
+#[test]
+fn a_copy_that_the_instructions_call_legacy_is_not_behind() {
+    for (text, state) in [
+        ("`.agents/skills/caption` is a legacy alias.\n", "behind"),
+        (
+            "- `.agents/skills/` and the like,\n  which are legacy.\n",
+            "unsure",
+        ),
+        (
+            "Skills are in `.agents/skills`. The kiln is legacy.\n",
+            "behind",
+        ),
+    ] {
+        let repo = mirror();
+        repo.commit_files(&[(CLAUDE, text)]);
+        append(&repo, MIRRORED, "Save twice.\n");
+        assert_committed_or_not(&repo, &[&format!("{state} {TRIM}")]);
+    }
+}
+
+#[test]
+fn a_cut_is_a_lag_unless_the_text_moved_to_one_tools_folder() {
+    for (file, state) in [
+        ("notes.txt", "behind"),
+        (".claude/rules/gates.md", "unsure"),
+    ] {
+        let long = rules() + &laws(8);
+        let repo = TestRepo::with(&[(AGENTS, &long), (CLAUDE, &long)]);
+        repo.write(CLAUDE, rules());
+        repo.write(file, laws(8));
+        assert_committed_or_not(&repo, &[&format!("{state} AGENTS.md")]);
+    }
+}
+
+#[test]
+fn a_new_rule_is_a_lag_though_a_block_changed_with_it() {
+    let block =
+        |word: &str| format!("<!-- TASKS START -->\nList the {word}.\n<!-- TASKS END -->\n");
+    let text = rules() + &block("tasks");
+    let repo = TestRepo::with(&[(AGENTS, &text), (CLAUDE, &text)]);
+    repo.write(AGENTS, DOOR.to_owned() + &rules() + &block("jobs"));
+    assert_committed_or_not(&repo, &["behind CLAUDE.md", "generated CLAUDE.md"]);
+}
+
+#[test]
+fn a_rule_that_each_copy_words_for_its_tool_is_no_conflict() {
+    let repo = twins();
+    append(&repo, AGENTS, "- Sign as Codex.\n");
+    append(
+        &repo,
+        CLAUDE,
+        "- End each message with\n  the name Claude.\n",
+    );
+    replace(&repo, CLAUDE, "zone 2 cool", "zone 2 warm");
+    assert_committed_or_not(&repo, &["behind AGENTS.md"]);
+    copies(&repo, "sync", 0);
+    assert_eq!(
+        repo.read(AGENTS),
+        rules().replace("zone 2 cool", "zone 2 warm") + "- Sign as Codex.\n"
+    );
 }
 
 #[test]
@@ -521,7 +626,9 @@ fn a_mirror_that_nobody_keeps_up_is_one_report_and_not_behind() {
             assert!(differences(&repo).iter().all(|it| it.starts_with("behind")));
         }
         append(&repo, file, &format!("Check pass {number}.\n"));
+        let found = differences(&repo);
         repo.commit("Edit one side");
+        assert_eq!(differences(&repo), found);
     }
     assert_held(
         &repo,
@@ -547,18 +654,6 @@ fn text_that_both_have_is_no_part_of_a_conflict() {
 }
 
 #[test]
-fn what_came_with_one_tools_set_up_may_be_for_that_tool() {
-    let command = (".claude/commands/ship.md", "Ship it.\n");
-    for (repo, file, text) in [
-        (twins(), CLAUDE, rules() + DOOR),
-        (mirror(), ".claude/skills/grade/SKILL.md", skill("grade")),
-    ] {
-        repo.commit_files(&[(file, &text), command]);
-        assert_held(&repo, "came with subagents, commands or hooks");
-    }
-}
-
-#[test]
 fn no_edit_is_a_lag_between_copies_that_conflict_in_many_places() {
     let repo = twins();
     for (file, word) in [(AGENTS, "warm"), (CLAUDE, "dry")] {
@@ -577,4 +672,17 @@ fn no_edit_is_a_lag_between_copies_that_conflict_in_many_places() {
         differences(&repo),
         ["conflict AGENTS.md", "unsure AGENTS.md"]
     );
+}
+
+#[test]
+fn a_skill_that_the_instructions_give_to_one_tool_is_not_missed() {
+    for (note, state) in [("Claude Code only", "unsure"), ("for films only", "behind")] {
+        let repo = mirror();
+        repo.write(
+            CLAUDE,
+            format!("- `grade` ({note})\n- `trim` (Codex-only)\n"),
+        );
+        repo.write(".claude/skills/grade/SKILL.md", skill("grade"));
+        assert_committed_or_not(&repo, &[&format!("{state} .agents/skills/grade")]);
+    }
 }

@@ -156,7 +156,7 @@ fn a_rename_is_carried_unless_it_would_lose_an_edit() {
 }
 
 #[test]
-fn a_lag_outlives_a_rename_of_both_copies_and_a_copy_made_too_early() {
+fn a_lag_outlives_a_rename_of_both_copies_and_what_differed_at_the_start_is_kept() {
     let repo = mirror();
     repo.commit_files(&[(TRIM, &skill("trim").replace("24", "30"))]);
     repo.git(&["mv", ".claude/skills/trim", ".claude/skills/cut"]);
@@ -169,7 +169,7 @@ fn a_lag_outlives_a_rename_of_both_copies_and_a_copy_made_too_early() {
     repo.commit_files(&[(".claude/skills/grade/SKILL.md", &skill("grade"))]);
     copies(&repo, "sync", 0);
     assert_has(&repo.read(".claude/skills/cut/SKILL.md"), &["30 frames"]);
-    assert_has(&repo.read(".claude/skills/grade/SKILL.md"), &["60 frames"]);
+    assert_has(&repo.read(".claude/skills/grade/SKILL.md"), &["24 frames"]);
 }
 
 #[test]
@@ -280,4 +280,35 @@ fn a_local_skill_is_generated_only_if_its_source_is_elsewhere() {
         append(&repo, TRIM, "Save twice.\n");
         assert_eq!(differences(&repo), [format!("{state} {MIRRORED}")]);
     }
+}
+
+#[test]
+fn a_new_skill_takes_codexs_settings_only_where_they_are_of_use() {
+    let settings = |root: &str, name: &str| format!("{root}/skills/{name}/agents/openai.yaml");
+    for is_usual in [false, true] {
+        let repo = mirror();
+        if is_usual {
+            repo.commit_files(&[(&settings(".claude", "trim"), "interface: {}\n")]);
+        }
+        repo.write(".agents/skills/grade/SKILL.md", skill("grade"));
+        repo.write(&settings(".agents", "grade"), "interface: {}\n");
+        copies(&repo, "sync", 0);
+        assert_eq!(repo.read(".claude/skills/grade/SKILL.md"), skill("grade"));
+        assert_eq!(
+            repo.path().join(settings(".claude", "grade")).exists(),
+            is_usual
+        );
+    }
+}
+
+#[test]
+fn a_skill_in_a_folder_that_no_tool_reads_is_missed_nowhere() {
+    let repo = mirror();
+    let stored = |name: &str| format!(".forge/skills/{name}/SKILL.md");
+    repo.commit_files(&[
+        (&stored("trim"), &skill("trim")),
+        (&stored("caption"), &skill("caption")),
+    ]);
+    repo.commit_files(&[(&stored("grade"), &skill("grade"))]);
+    copies(&repo, "status", 0);
 }

@@ -32,7 +32,7 @@ fn a_change_is_warned_of_the_copy_that_it_leaves_and_of_no_older_lag() {
             &[
                 "AGENTS.md:13 CLAUDE.md",
                 "lacks this line",
-                "acs copies sync",
+                "acs copies status",
             ],
         );
         let run = repo.acs(&[&["check"], args].concat());
