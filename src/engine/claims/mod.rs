@@ -172,6 +172,7 @@ pub(crate) fn reconcile(checked: &mut [CheckedFile]) {
                     (&mut claim.grade, &mut claim.verdict)
                 && (has_own_samples || falsehood.binding != Binding::Sample)
                 && !is_any_folder(own.file.document.slice(&claim.span))
+                && !is_label(&own.file.document, &claim.span, falsehood.fix.as_deref())
             {
                 // A name outside backticks has only a guess, which the certain one bears out.
                 if falsehood.binding == Binding::Untried && falsehood.guesses == [fix.as_str()] {
@@ -198,6 +199,14 @@ fn lower_outputs(checked: &mut [CheckedFile]) {
             grading::share_output(grade, falsehood);
         }
     }
+}
+
+/// A name in plain words says what a thing is called, and a path in its place would not.
+fn is_label(document: &Document, span: &Span, fix: Option<&str>) -> bool {
+    document.line_at(span.start).is_text()
+        && !document.in_code_span(span.start)
+        && !document.slice(span).contains('/')
+        && fix.is_some_and(|it| it.contains('/'))
 }
 
 /// A bare `src/` or `tests/` also stands for that folder of any project.

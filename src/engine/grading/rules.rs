@@ -223,7 +223,7 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "unknown-language",
         confidence: Likely,
-        summary: "its wording matters, and no lexicon covers the language",
+        summary: "its wording matters, and too few of its words are in a lexicon",
         applies: |case| case.depends_on_wording() && case.coverage != Coverage::Covered,
     },
     // `among` gives these two, as they take the file's other claims.

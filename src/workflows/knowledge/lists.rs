@@ -268,7 +268,13 @@ impl<'a> List<'a> {
                 .rivals
                 .iter()
                 .all(|names| shared(names) < known || names.len() > gain.siblings.len());
-        let is_counted = titles.iter().any(|title| words(title).any(is_count));
+        let is_counted = titles.iter().any(|title| {
+            // The digits of a version count nothing.
+            let plain = title
+                .split(' ')
+                .filter(|it| !it.trim_end_matches('.').contains('.'));
+            plain.flat_map(words).any(is_count)
+        });
         let is_bound =
             is_copy && gain.is_placed && addition.is_some() && member.need.is_some() && !is_counted;
         let doubt = match self.entries.iter().find(|it| !gain.names.contains(it.2)) {

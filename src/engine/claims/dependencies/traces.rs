@@ -33,7 +33,9 @@ impl Traces {
     ) -> Self {
         let mut traces = Self::default();
         let lower: Vec<String> = names.iter().map(|name| name.to_lowercase()).collect();
-        let forms: Vec<String> = lower.iter().map(|name| name.replace('-', "_")).collect();
+        let forms: Vec<String> = (lower.iter())
+            .flat_map(|name| [name.replace('-', "_"), import_name(name)])
+            .collect();
         let forms: Vec<&str> = lower.iter().chain(&forms).map(String::as_str).collect();
         let mut files: Vec<&str> = (names.iter().chain(&forms))
             .flat_map(|name| holders(cx, name))
@@ -87,6 +89,14 @@ impl Traces {
             trace.get_or_insert_with(|| file.to_owned());
         }
     }
+}
+
+/// A Python package is imported with underscores, and without the name of what it is for.
+fn import_name(package: &str) -> String {
+    let own = ["django-", "python-"]
+        .iter()
+        .find_map(|it| package.strip_prefix(it));
+    own.unwrap_or(package).replace('-', "_")
 }
 
 /// The project's files and tests that have every word of the name.

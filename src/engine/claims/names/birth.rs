@@ -34,6 +34,8 @@ pub(super) struct Bound {
     /// The name as that file spelt it.
     pub spelling: String,
     pub born: usize,
+    /// Whether another of the project's files defined that name too.
+    pub has_namesake: bool,
 }
 
 /// The files of one earlier state that are not the same today.
@@ -136,6 +138,8 @@ impl<'a> Earlier<'a> {
                 }
             }
         }
+        let definers = found.iter().filter(|it| it.0 == (false, Role::Definition));
+        let has_namesake = definers.count() > 1;
         let by_content = found
             .into_iter()
             .min()
@@ -153,6 +157,7 @@ impl<'a> Earlier<'a> {
             role,
             spelling,
             born: self.born,
+            has_namesake,
         })
     }
 

@@ -236,8 +236,12 @@ pub(super) fn verdict(
         Form::Subcommand => "no such subcommand is declared now".to_owned(),
         _ => "no code has it now".to_owned(),
     };
+    let is_kept = cx.tree.get(file).is_some();
     let evidence = match (successor, bound.role) {
         (_, Role::File) => format!("it named {file}, which went in {step}, and {remains}"),
+        (Some((new, true)), _) if !is_kept => {
+            format!("it was in {file}, was renamed to {new} in {step}, and {remains}")
+        }
         (Some((new, true)), _) => format!("renamed to {new} in {file} in {step}, and {remains}"),
         (Some((new, false)), _) => {
             format!("removed from {file} in {step}, which wrote {new} in its place, and {remains}")
@@ -272,7 +276,8 @@ pub(super) fn verdict(
         new.iter()
             .all(|new| find_whole(cx.document.content(), new).next().is_none())
     };
-    match is_renamed && cx.tree.get(file).is_some() && is_new_to_text() {
+    // Each of two namesakes may have got a new name of its own.
+    match is_renamed && is_kept && !bound.has_namesake && is_new_to_text() {
         true => falsehood.bound(binding).fixed(new).into(),
         false => falsehood.bound(binding).guessing(new).into(),
     }

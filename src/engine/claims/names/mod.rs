@@ -78,7 +78,8 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
     let mut losses = FxHashMap::default();
     for (mention, bound) in bindings {
         let Some(bound) = bound else {
-            let reason = "no file that has changed since defined it when it was written";
+            let reason =
+                "no definition from when it was written was found in a file that has changed";
             report(mention, mention.pattern(), Verdict::NotAClaim(reason));
             continue;
         };

@@ -5,6 +5,7 @@ use super::{lookup, shape};
 use crate::engine::claims::{Claim, FileContext, Verdict};
 use crate::engine::discovery::FileKind;
 use crate::engine::finding::Pattern;
+use crate::engine::glob::has_wildcard;
 use crate::engine::grading::Falsehood;
 use crate::engine::known::{files, tools};
 use crate::engine::path;
@@ -44,7 +45,7 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
                 Verdict::NotAClaim("it does not decide whether the rule applies")
             }
             // Lists such as `*.js, *.jsx` name kinds of file that may come one day.
-            "" if attaches => Verdict::Unverifiable(
+            "" if attaches && has_wildcard(glob) => Verdict::Unverifiable(
                 "no file matches it yet, and the rule has other globs".to_owned(),
             ),
             _ => dead_rule_glob(cx, glob, attaches, globs.len() == 1),

@@ -112,7 +112,8 @@ impl<'t> Parameters<'t> {
                 words: words(head)
                     .filter(|it| !is_one_of(it, "mut final const val"))
                     .collect(),
-                is_optional: text.replace("=>", "").contains(['=', '?', '\\']),
+                is_optional: text.replace("=>", "").contains(['=', '?', '\\'])
+                    || has_keyword_default(text),
             }),
             false => self.is_open = true,
         }
@@ -169,6 +170,14 @@ impl<'t> Parameters<'t> {
             .collect();
         (is_plain(self) && is_plain(real) && is_bare).then(|| format!("({})", names.join(", ")))
     }
+}
+
+/// Ruby puts a keyword's default where other languages put a type.
+fn has_keyword_default(parameter: &str) -> bool {
+    parameter.split_once(": ").is_some_and(|(_, value)| {
+        is_one_of(value, "nil true false [] {}")
+            || value.starts_with(|c: char| c.is_ascii_digit() || "\"':".contains(c))
+    })
 }
 
 /// The length of the comment that `text` starts with.

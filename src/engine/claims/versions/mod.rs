@@ -12,7 +12,7 @@ use super::{Claim, Fact, FileContext, Verdict};
 use crate::engine::document::Zone;
 use crate::engine::facts::{Ecosystem, Facts, Number, Package};
 use crate::engine::finding::{Pattern, Proof};
-use crate::engine::grading::{Binding, Cue, Falsehood, Words};
+use crate::engine::grading::{Binding, Cue, Falsehood, Words, mentions};
 use crate::engine::repo::Past;
 use crate::engine::text::{Span, find_whole};
 use crate::engine::{path, source};
@@ -67,7 +67,7 @@ impl<'c> Context<'c> {
         } = self.mention;
         let verdict = match verdict {
             Verdict::Unverifiable(_) => self.hedge().unwrap_or(verdict),
-            Verdict::False(mut falsehood) if self.is_paired() => {
+            Verdict::False(mut falsehood) if self.is_paired() || self.is_explained() => {
                 falsehood.withdraw_fix();
                 Verdict::False(falsehood)
             }
@@ -169,6 +169,12 @@ impl<'c> Context<'c> {
             .into_iter()
             .flat_map(|it| it.split(|c: char| !c.is_ascii_digit() && c != '.'));
         !self.is_plain(true) && words.map(|it| it.trim_matches('.')).any(is_release)
+    }
+
+    /// Whether its sentence goes on to a reason, a time or a condition, which may not hold for another number.
+    fn is_explained(&self) -> bool {
+        let (_, after) = self.cx.document.sentence(&self.named());
+        mentions(after, Cue::OtherVersion)
     }
 
     /// Whether its clause or its section opens by naming a line of releases, such as `v1` or `1.x`.

@@ -22,13 +22,15 @@ pub(super) enum Family {
 
 /// A code block, a table or a list, and the kind of name that is read from it.
 type Run = (Kind, usize, Family);
+/// The entries of one file, by run.
+type Runs<'a> = BTreeMap<Run, Vec<(&'a Line, &'a str)>>;
 
 #[derive(Default)]
 pub(super) struct Families<'a> {
     /// The names that open an entry of the old page, and the variables anywhere on it.
     old: BTreeSet<&'a str>,
     new: BTreeMap<Run, BTreeSet<&'a str>>,
-    files: Vec<(&'a Document, BTreeMap<Run, Vec<(&'a Line, &'a str)>>)>,
+    files: Vec<(&'a Document, Runs<'a>)>,
 }
 
 impl<'a> Families<'a> {
@@ -81,7 +83,7 @@ impl<'a> Families<'a> {
 
     /// `whole` is how many peers the page lists together. A list must have half of them.
     fn lists(&self, name: &str, peers: &BTreeSet<&str>, whole: usize) -> Vec<Touch> {
-        let fullest = |(document, runs): &(&Document, BTreeMap<Run, Vec<(&Line, &str)>>)| {
+        let fullest = |(document, runs): &(&Document, Runs<'a>)| {
             let lists = runs.values().filter_map(|run| {
                 let own = BTreeSet::from_iter(run.iter().map(|it| it.1));
                 let known = own.iter().filter(|it| peers.contains(**it)).count();

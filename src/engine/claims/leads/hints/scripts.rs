@@ -97,7 +97,7 @@ impl Hints<'_> {
             .take(MAX_NAMES)
             .map(|it| it.name.clone());
         let names = Lead::new(Contents, "All that is defined in", place(), names.collect());
-        let quoted = Lead::new(Remarks, "What the nearest run today, in", place(), quoted);
+        let quoted = Lead::new(Remarks, "The nearest commands today, in", place(), quoted);
         finding
             .leads
             .extend(quoted.into_iter().chain(names.filter(|_| !is_short)));
