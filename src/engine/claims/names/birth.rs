@@ -124,6 +124,7 @@ impl<'a> Earlier<'a> {
             .iter()
             .map(|&index| &self.files[index])
             .collect();
+        let owner = self.qualifier(mention);
         let mut found = Vec::new();
         for spelling in spellings(mention) {
             let mut holders = source.having(&searched, &words(&spelling).collect::<Vec<_>>());
@@ -134,7 +135,9 @@ impl<'a> Earlier<'a> {
                 let role = mention.role_in(self.cx, &entry.path, &text, &spelling);
                 if let Some(role) = role.filter(|&role| binds(mention, role, &entry.path, &text)) {
                     let is_test = Scope::of(&entry.path) == Some(Scope::Test);
-                    found.push(((is_test, role), &entry.path, spelling.clone()));
+                    let is_other =
+                        owner.is_some_and(|it| roles::definitions(&text, it).next().is_none());
+                    found.push(((is_test, role), is_other, &entry.path, spelling.clone()));
                 }
             }
         }
@@ -143,7 +146,7 @@ impl<'a> Earlier<'a> {
         let by_content = found
             .into_iter()
             .min()
-            .map(|((_, role), file, spelling)| (role, file.clone(), spelling));
+            .map(|((_, role), _, file, spelling)| (role, file.clone(), spelling));
         let by_name = || {
             Some((
                 Role::File,
@@ -159,6 +162,16 @@ impl<'a> Earlier<'a> {
             born: self.born,
             has_namesake,
         })
+    }
+
+    /// `Cart`, for the `total` of `Cart.total`.
+    fn qualifier(&self, mention: &Mention) -> Option<&'a str> {
+        let document = self.cx.document;
+        let before = &document.content()[..document.span_of(mention.text).start];
+        let lead = before
+            .strip_suffix("::")
+            .or(before.strip_suffix(['.', '#']))?;
+        words(lead).next_back().filter(|it| lead.ends_with(it))
     }
 
     /// A module, a workflow or a route that was a file of that name.
