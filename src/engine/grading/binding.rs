@@ -30,6 +30,8 @@ pub(crate) enum Binding {
     Statement,
     /// It matched, in a way that no blind draw has yet shown to be beyond doubt.
     Untried,
+    /// It never matched the pin of a toolchain, which has other versions to build with and to run on.
+    Toolchain,
     /// It never matched anything.
     Unbound,
 }
@@ -128,7 +130,7 @@ impl Falsehood {
             Binding::LetterCase => "a real path in other letter case".to_owned(),
             Binding::Statement => "what a manifest or listing gives".to_owned(),
             Binding::Untried => subject.to_owned(),
-            Binding::Unbound => "nothing".to_owned(),
+            Binding::Toolchain | Binding::Unbound => "nothing".to_owned(),
         };
         let since = match standing {
             _ if self.step.is_none() => "",

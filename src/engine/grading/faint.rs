@@ -21,7 +21,8 @@ pub(crate) fn is_faint(
         "names-successor" | "rewritten" | "from-its-package" | "written-again" | "foreign-file" => {
             true
         }
-        "shown-in-a-block" => true,
+        "shown-in-a-block" | "other-toolchain" => true,
+        "unknown-language" if pattern == Pattern::Version => grade.standing != Standing::Unchanged,
         // Words that nobody here can read may have been changed to say that it is gone.
         "unknown-language" => matches!(grade.standing, Standing::Recast | Standing::Reworded),
         // An older version that was written on purpose mostly says which release brought something.

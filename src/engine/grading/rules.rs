@@ -185,6 +185,12 @@ pub static RULES: &[Rule] = &[
         applies: |case| case.is(Binding::Unbound),
     },
     Rule {
+        id: "other-toolchain",
+        confidence: Likely,
+        summary: "it never was the pinned version, and may be the one to build with or to run on",
+        applies: |case| case.is(Binding::Toolchain),
+    },
+    Rule {
         id: "kind-of-file",
         confidence: Likely,
         summary: "history has this name in several places, or coming and going",

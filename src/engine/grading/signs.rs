@@ -256,8 +256,10 @@ pub(super) fn names_successor(
 /// Whether the move from `old` to `new` put it in an archive or made it a backup.
 pub(crate) fn is_put_away(old: &str, new: &str) -> bool {
     let marks = |path: &str| {
-        let folders = path::parent(path).split('/');
-        let endings = path::file_name(path).split(['.', '_', '-']).skip(1);
+        let (folders, name) = (path::parent(path).split('/'), path::file_name(path));
+        // `archive.ts` is about archives, and `archive/` is one.
+        let endings = name.split(['.', '_', '-']);
+        let endings = endings.skip(usize::from(name.contains(['.', '_', '-'])));
         let is_mark = |name: &&str| mentions(name, Cue::Archive);
         folders.chain(endings).filter(is_mark).count() + usize::from(path.ends_with('~'))
     };

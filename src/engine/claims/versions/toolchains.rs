@@ -4,7 +4,7 @@ use super::{Context, Judged};
 use crate::engine::claims::Verdict;
 use crate::engine::facts::Facts;
 use crate::engine::facts::{Number, Pin, Range, Toolchain};
-use crate::engine::grading::Cue;
+use crate::engine::grading::{Binding, Cue};
 
 /// One alternative of one pin.
 struct Demand {
@@ -183,8 +183,13 @@ fn compare(context: &Context, toolchain: Toolchain, demands: &[Demand]) -> Verdi
         ranges.any(|range| range.floor.agrees(number))
     };
     let mut verdict = context.contradicted(file, evidence, fix, &agreed);
-    if let (Verdict::False(falsehood), true) = (&mut verdict, is_guess) {
-        falsehood.withdraw_fix();
+    if let Verdict::False(falsehood) = &mut verdict {
+        if is_guess {
+            falsehood.withdraw_fix();
+        }
+        if falsehood.binding == Binding::Unbound && !mention.is_minimum {
+            falsehood.binding = Binding::Toolchain;
+        }
     }
     verdict
 }
