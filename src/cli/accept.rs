@@ -8,6 +8,7 @@ use super::place::{Place, distinct, exact_name};
 use super::selection::{Scope, check};
 use crate::engine::claims::leads::mentions;
 use crate::engine::discovery;
+use crate::engine::document::Zone;
 use crate::engine::finding::{Finding, Need};
 use crate::engine::plan::{CannotMend, Mend, Part, Plan};
 use crate::git::Git;
@@ -71,6 +72,9 @@ pub(crate) struct Args {
     /// In the same step, write NEW for the OLD that is nearest to the claim. An empty NEW deletes it. May be repeated
     #[arg(long, num_args = 2, value_names = ["OLD", "NEW"], allow_hyphen_values = true)]
     also: Vec<String>,
+    /// In the same step, delete the nearest item, row or paragraph that has TEXT. A heading takes its section. May be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    also_delete: Vec<String>,
     #[command(flatten)]
     scope: Scope,
 }
@@ -121,9 +125,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         chosen.sort_by_key(|finding| (&finding.file, finding.line));
         chosen.dedup_by_key(|finding| (&finding.file, finding.line));
     }
-    let nearby = nearby(&git, &chosen, &args.also)?;
+    let nearby = nearby(&git, &chosen, &args.also, &args.also_delete)?;
     let mut asked: Vec<_> = chosen.iter().map(|it| (*it, how.clone())).collect();
     asked.extend(nearby.iter().map(|(it, how)| (it, how.clone())));
+    // A section that is deleted may take with it the emptied heading around it, so the wider goes first.
+    asked.sort_by_key(|(it, how)| match how {
+        Mend::Delete(Part::Section) => it.span.start,
+        _ => usize::MAX,
+    });
     let edits = repair.mend(&asked)?;
     let done = Done {
         edits: edits.map_err(|cause| anyhow!("nothing was changed: {cause}"))?,
@@ -134,14 +143,26 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(super::done(&left))
 }
 
-/// What `--also` asks for, in each file that has a chosen claim.
-fn nearby(git: &Git, chosen: &[&Finding], also: &[String]) -> anyhow::Result<Vec<(Finding, Mend)>> {
+/// What `--also` and `--also-delete` ask for, in each file that has a chosen claim.
+fn nearby(
+    git: &Git,
+    chosen: &[&Finding],
+    also: &[String],
+    deleted: &[String],
+) -> anyhow::Result<Vec<(Finding, Mend)>> {
     let mut found = Vec::new();
-    for [old, new] in also.as_chunks::<2>().0 {
+    let pairs = also
+        .as_chunks::<2>()
+        .0
+        .iter()
+        .map(|[old, new]| (old, Some(new)));
+    for (old, new) in pairs.chain(deleted.iter().map(|old| (old, None))) {
         let mut seen = BTreeSet::new();
         for claim in chosen.iter().filter(|it| seen.insert(&it.file)) {
             let file = discovery::read_one(&git.work_tree()?, &claim.file);
-            let text = file.and_then(|file| mentions::nearest(&file, old, chosen));
+            let text = file
+                .as_ref()
+                .and_then(|file| mentions::nearest(file, old, chosen));
             let text = text.ok_or_else(|| {
                 anyhow!(
                     "nothing was changed: no line of {} has `{old}` beside the claim",
@@ -149,10 +170,13 @@ fn nearby(git: &Git, chosen: &[&Finding], also: &[String]) -> anyhow::Result<Vec
                 )
             })?;
             let is_line = text.source_line.trim() == old.trim();
-            let how = match new.is_empty() {
-                true if is_line => Mend::Delete(Part::Line),
-                true => Mend::Delete(Part::Name),
-                false => Mend::Text(new.clone()),
+            let zone = file.map(|it| it.document.line_at(text.span.start).zone);
+            let how = match new {
+                None if zone == Some(Zone::Heading) => Mend::Delete(Part::Section),
+                None => Mend::Delete(Part::Entry),
+                Some(new) if !new.is_empty() => Mend::Text(new.clone()),
+                Some(_) if is_line => Mend::Delete(Part::Line),
+                Some(_) => Mend::Delete(Part::Name),
             };
             found.push((text, how));
         }
@@ -198,7 +222,7 @@ fn choose<'p>(place: &Place, plan: &'p Plan, how: &Mend) -> anyhow::Result<Vec<&
                     Some(Need::Entries) => {
                         "mend the entries below it, and run `acs fix`".to_owned()
                     }
-                    Some(Need::Members(_)) => "give --add-line TEXT or --line TEXT".to_owned(),
+                    Some(Need::Members(..)) => "give --add-line TEXT or --line TEXT".to_owned(),
                     None => {
                         let ways = finding.steps.iter().map(|it| options(&it.how).join(" "));
                         let ways = ways.filter(|it| !it.starts_with("--with"));

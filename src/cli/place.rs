@@ -118,7 +118,7 @@ impl<'g> Place<'g> {
             // Another command has taken a member out of the list.
             those(&|it| {
                 it.line == line
-                    && matches!(it.need, Some(Need::Members(_)))
+                    && matches!(it.need, Some(Need::Members(..)))
                     && choice.is_some_and(|list| is_shortened(list, &it.claim))
             }),
             those(&|it| it.line == line && is_choice(&it.pattern.to_string())),

@@ -172,12 +172,21 @@ impl ProvingCommit {
 /// What a false claim needs, where no other words would mend it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Need {
-    /// More members. If each has a row or a bullet, these are the new ones in the list's form.
-    Members(Vec<String>),
+    /// More members. If each has a row or a bullet, these are the new ones in the list's form,
+    /// and the places of those that do not go last.
+    Members(Vec<String>, Vec<Placing>),
     /// The executable bit of this file.
     Executable(String),
     /// A diagram's folder was renamed, but most entries below it went elsewhere. They are mended first.
     Entries,
+}
+
+/// Where the source's order puts a new member of a list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Placing {
+    pub name: String,
+    /// The whole line of the member that follows it.
+    pub above: String,
 }
 
 /// Something that the repository has today, for which whoever mends a claim would have to search.
@@ -289,6 +298,9 @@ pub struct Finding {
     /// Another line says that it is yet to be made, or gets written.
     #[serde(skip)]
     pub is_expected: bool,
+    /// Its text reads as a record of a past stage.
+    #[serde(skip)]
+    pub is_record: bool,
     /// Other lines that name the same lost thing, and that make no claim which could be checked.
     #[serde(skip)]
     pub mentions: Vec<Finding>,
@@ -352,6 +364,7 @@ impl Finding {
             age: None,
             sequel: None,
             is_expected: false,
+            is_record: false,
             mentions: Vec::new(),
             moved_to: None,
             leads: Vec::new(),
@@ -376,12 +389,14 @@ impl Finding {
     pub(crate) fn may_be_meant(&self) -> bool {
         let is_unproven = self.proof != Some(Proof::History) && self.age.is_none();
         let is_doubted = is_unproven || self.is_expected || self.rule.is_some_and(doubts_wording);
-        self.is_likely() && is_doubted && !matches!(self.need, Some(Need::Executable(_)))
+        (self.is_record || (self.is_likely() && is_doubted))
+            && !matches!(self.need, Some(Need::Executable(_)))
     }
 
     /// Whether something in the repository shows that it is meant as it stands. Its dismissal is offered first.
     pub(crate) fn is_probably_meant(&self) -> bool {
-        self.may_be_meant() && (self.is_expected || self.rule.is_some_and(shows_intent))
+        self.may_be_meant()
+            && (self.is_expected || self.is_record || self.rule.is_some_and(shows_intent))
     }
 
     /// Whether its file is a symlink, and its claim the target.

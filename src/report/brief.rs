@@ -86,7 +86,10 @@ pub(crate) fn task(findings: &[&Finding], base: Option<&str>) -> String {
     }
     let mut leads = findings.iter().flat_map(|it| &it.leads);
     if leads.any(|it| it.kind == LeadKind::Nearby) {
-        rules.push("Leave no heading or line nearby at odds with your edit.");
+        rules.push(
+            "Leave no heading or line nearby at odds with your edit. No check will report a name that is \"not in the \
+            source either\": mend its lines too, unless it is an example or another project's.",
+        );
     }
     rules.push(DATA);
     let mut text: String = rules.iter().map(|rule| format!("- {rule}\n")).collect();
@@ -236,7 +239,12 @@ fn entry(finding: &Finding, earlier: &[&Finding]) -> String {
             listed(finding.missing_lines()),
         );
     }
-    if finding.may_be_meant() {
+    if finding.is_record {
+        row(
+            "First choice",
+            "dismiss it as history, unless it is meant to be true today".to_owned(),
+        );
+    } else if finding.may_be_meant() {
         let question =
             "is it an example, a plan, history, or something that gets generated? Then dismiss it";
         row("Ask first", question.to_owned());

@@ -125,11 +125,24 @@ pub(crate) fn check_all<'a>(
     repo_context: &RepoContext,
     files: &'a [ContextFile],
 ) -> Vec<CheckedFile<'a>> {
+    check_all_in(repo_context, &source_for(repo_context, files), files)
+}
+
+/// The one search for the words of these files.
+pub(crate) fn source_for<'a>(cx: &RepoContext<'a>, files: &'a [ContextFile]) -> Source<'a> {
     let own = files.iter().filter(|it| !it.may_describe_other_projects());
-    let source = Source::new(repo_context.repo, own.map(|file| &file.document).collect());
+    Source::new(cx.repo, own.map(|file| &file.document).collect())
+}
+
+/// [`check_all`], for a caller that goes on to use the search.
+pub(crate) fn check_all_in<'a>(
+    repo_context: &RepoContext,
+    source: &Source,
+    files: &'a [ContextFile],
+) -> Vec<CheckedFile<'a>> {
     let check = |file: &'a ContextFile| {
         let crashes = &repo_context.crashes;
-        let claims = crashes.contain(file.path(), || claims(repo_context, &source, file))?;
+        let claims = crashes.contain(file.path(), || claims(repo_context, source, file))?;
         Some(CheckedFile { file, claims })
     };
     let mut checked: Vec<CheckedFile> = files.par_iter().filter_map(check).collect();

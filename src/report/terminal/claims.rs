@@ -191,8 +191,15 @@ fn leads(cause: &Cause, is_open: impl Fn(&Finding) -> bool) -> Vec<String> {
         format!("{}{place}:{texts}", lead.label.to_lowercase())
     };
     let mut notes = Vec::new();
-    let open = cause.findings.iter().filter(|it| it.proposed_fix.is_none());
-    for finding in open {
+    for finding in &cause.findings {
+        if finding.proposed_fix.is_some() {
+            let nearby = finding
+                .leads
+                .iter()
+                .filter(|it| it.kind == LeadKind::Nearby);
+            notes.extend(nearby.map(note));
+            continue;
+        }
         let is_suggested = !finding.suggestions.is_empty();
         if !finding.heirs.is_empty() && !is_suggested {
             let (claim, heirs) = (plain(&finding.claim), listed(&finding.heirs));

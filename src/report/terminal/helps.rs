@@ -102,7 +102,7 @@ impl<'a> Helps<'a> {
         if leads.any(|it| it.kind == LeadKind::Nearby) && own.iter().any(|it| !it.steps.is_empty())
         {
             lines.push(
-                "add `--also OLD NEW` to mend other text in the same step; an empty NEW deletes it"
+                "add `--also OLD NEW` to mend other text in the same step, or `--also-delete TEXT` to delete the item, row or section with TEXT"
                     .to_owned(),
             );
         }
@@ -111,6 +111,8 @@ impl<'a> Helps<'a> {
         let dismiss = |findings: &[&Finding]| {
             let reasons = if findings.iter().any(|it| it.is_expected) {
                 ", as something yet to be made"
+            } else if findings.iter().any(|it| it.is_record) {
+                ", as history"
             } else if findings.iter().any(|it| it.may_be_meant()) {
                 ", as an example, a plan or history"
             } else {

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::comparison::Base;
 use super::{Error, Options};
 use crate::engine::check_results::{CheckResults, CheckedFile};
+use crate::engine::claims::source_for;
 use crate::engine::claims::{Claim, Verdict};
 use crate::engine::crash::Crashes;
 use crate::engine::discovery::{self, ContextFile, Discovered};
@@ -105,7 +106,7 @@ pub(crate) fn explain(
     })?;
     // Another file may show that a rename is certain.
     let context = RepoContext::new(repo);
-    let checked = super::check_claims(&context, &files, options);
+    let checked = super::check_claims(&context, &source_for(&context, &files), &files, options);
     ensure_whole(&context.crashes)?;
     let (own, comments) = (
         &checked[index],
@@ -170,7 +171,7 @@ pub(crate) fn explain_all(repo: &dyn Repo, options: &Options) -> Result<Vec<Expl
         ..RepoContext::new(repo)
     };
     let mut explanations = Vec::new();
-    for checked in super::check_claims(&context, &files, options) {
+    for checked in super::check_claims(&context, &source_for(&context, &files), &files, options) {
         let document = &checked.file.document;
         let comments = IgnoreComments::read(document);
         let lines = document.lines.iter();

@@ -10,6 +10,7 @@ use crate::engine::claims::leads::Hints;
 use crate::engine::claims::leads::mentions::Mentions;
 use crate::engine::finding::Finding;
 use crate::engine::repo_context::RepoContext;
+use crate::engine::source::Source;
 use crate::engine::suppressions::{IgnoreComments, IgnoreRule};
 
 /// Each may read some dozens of files. Later findings get theirs once these are mended.
@@ -18,6 +19,7 @@ const MOST_FINDINGS: usize = 100;
 /// `checked` holds the instructions, and then the agent config.
 pub(super) fn add(
     context: &RepoContext,
+    source: &Source,
     checked: [&[CheckedFile]; 2],
     mut findings: Vec<&mut Finding>,
     ignores: &[IgnoreRule],
@@ -28,10 +30,10 @@ pub(super) fn add(
     findings.truncate(MOST_FINDINGS);
     let all = checked.into_iter().flatten();
     let files: BTreeMap<&str, &CheckedFile> = all.map(|it| (it.file.path(), it)).collect();
-    let hints = Hints::new(context);
+    let hints = Hints::new(context, source);
     findings.par_iter_mut().for_each(|finding| {
         if let Some(own) = files.get(finding.file.as_str()) {
-            let add = || hints.add(&own.file.document, finding);
+            let add = || hints.add(own, finding);
             context.crashes.contain(own.file.path(), add);
         }
     });
@@ -59,6 +61,9 @@ pub(super) fn add(
         context.crashes.contain(&finding.file.clone(), || {
             mentions.note_output(finding);
             choose_steps(finding);
+            for repeat in &mut finding.repeats {
+                repeat.is_record = finding.is_record && repeat.line == finding.line;
+            }
             for repeat in finding
                 .repeats
                 .iter_mut()

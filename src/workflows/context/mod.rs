@@ -20,6 +20,7 @@ use crate::engine::near_miss::{did_you_mean, nearest_in_tree};
 use crate::engine::plan::{self, Edit, FileSummary, Plan, Purpose, Rules, Steps};
 use crate::engine::repo::Repo;
 use crate::engine::repo_context::RepoContext;
+use crate::engine::source::Source;
 use crate::engine::suppressions::{IgnoreComments, IgnoreRule};
 use crate::engine::text::count;
 use crate::engine::{coverage, lints, loads, skeleton};
@@ -104,6 +105,7 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         ..RepoContext::new(repo)
     };
     let crashes = &context.crashes;
+    let source = claims::source_for(&context, &files);
     let with_advice = !options.without_advice;
     let beside = || {
         let lagging = || crashes.contain_across_files(|| lints::left_behind(repo, &files));
@@ -113,7 +115,7 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         )
     };
     let (checked, (lagging, checked_config)) =
-        rayon::join(|| check_claims(&context, &files, options), beside);
+        rayon::join(|| check_claims(&context, &source, &files, options), beside);
     let canonical = discovery::canonical(&files, options.canonical.as_deref(), &context.history);
     let so_far = CheckResults {
         context: &context,
@@ -156,6 +158,7 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         let shown = shown.filter(|it| it.is_false() && (it.introduced || base.is_none()));
         hints::add(
             &context,
+            &source,
             [&checked, &checked_config],
             shown.collect(),
             &options.ignores,
@@ -224,7 +227,7 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
         widenings: Vec::new(),
         history_ran_out: repo.history_ran_out(),
     };
-    drop(base);
+    drop((base, source));
     if options.is_last {
         std::mem::forget((checked, checked_config));
         std::mem::forget((context, files));
@@ -234,10 +237,11 @@ pub fn check(repo: &dyn Repo, options: &Options) -> Result<Plan, Error> {
 
 fn check_claims<'a>(
     context: &RepoContext,
+    source: &Source,
     files: &'a [ContextFile],
     options: &Options,
 ) -> Vec<CheckedFile<'a>> {
-    let mut checked = claims::check_all(context, files);
+    let mut checked = claims::check_all_in(context, source, files);
     if !options.all_warnings {
         (checked.par_iter_mut()).for_each(|it| claims::faint::set_aside(context, it));
     }

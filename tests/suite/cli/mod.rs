@@ -2,6 +2,7 @@
 
 mod accept;
 mod action;
+mod beside;
 mod brief;
 mod checkouts;
 mod columns;

@@ -10,13 +10,15 @@ mod source;
 use super::Claim;
 use crate::engine::document::Document;
 use crate::engine::facts::given_to;
-use crate::engine::finding::{Finding, Need, Pattern, ProvingCommit};
+use crate::engine::finding::{Finding, LeadKind, Need, Pattern, ProvingCommit};
 use crate::engine::path;
 use crate::engine::repo_context::RepoContext;
 
 pub(crate) use hints::Hints;
 pub(super) use places::{contents, home_of};
-pub(super) use source::{description, first_sentence, opening_comment, outline, quote};
+pub(super) use source::{
+    capped, description, excerpt, first_sentence, opening_comment, outline, quote,
+};
 
 /// Adds to a finding without a proven fix what stands in the place of its subject today.
 pub(crate) fn add(cx: &RepoContext, document: &Document, claim: &Claim, finding: &mut Finding) {
@@ -44,6 +46,12 @@ pub(crate) fn add(cx: &RepoContext, document: &Document, claim: &Claim, finding:
             finding.leads.extend(places::contents(cx, folder));
         }
         _ => source::add(cx, falsehood, finding),
+    }
+    // A list that only picks from a folder must not get all of it.
+    if finding.pattern == Pattern::List
+        && finding.leads.iter().any(|it| it.kind == LeadKind::Caution)
+    {
+        finding.suggestions.clear();
     }
     if finding.pattern == Pattern::Name && finding.claim.ends_with('/') {
         let bare = finding.suggestions.iter_mut();

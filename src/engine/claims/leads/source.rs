@@ -147,7 +147,7 @@ fn defined_among<'t>(text: &'t str, is_wanted: &dyn Fn(&str) -> bool) -> Vec<&'t
     const LEADING_WORDS: usize = 8;
     /// These stand before a bracket or after a keyword, as a name does.
     const KEYWORDS: &str = "if for while switch catch return constexpr constructor static void \
-        let match ref when readonly mut fn";
+        let match ref when readonly mut fn in";
     let is_guard = |word: &str| {
         ["_H", "_HPP"]
             .iter()
@@ -244,7 +244,15 @@ fn former_script(then: &str, name: &str) -> Vec<String> {
     all.map(excerpt).collect()
 }
 
-pub(super) fn excerpt(line: &str) -> String {
+/// The first of them, and how many more there are.
+pub(crate) fn capped(mut texts: Vec<String>, most: usize) -> Vec<String> {
+    let more = texts.len().saturating_sub(most);
+    texts.truncate(most);
+    texts.extend((more > 0).then(|| format!("and {more} more")));
+    texts
+}
+
+pub(crate) fn excerpt(line: &str) -> String {
     let line = squeeze(line);
     match line.char_indices().nth(QUOTED_CHARACTERS) {
         Some((end, _)) => format!("{}…", &line[..end]),
@@ -294,6 +302,9 @@ pub(crate) fn quote(
 pub(crate) fn outline(label: &'static str, file: &str, text: &str) -> Option<Lead> {
     let mut lines = Vec::from_iter(opening_comment(text));
     let mut comment = Vec::new();
+    let has_exports = text
+        .lines()
+        .any(|it| it.starts_with("export ") && !defined_names(it).is_empty());
     for line in text.lines() {
         let words = line.trim();
         if ["//", "/*", "*", "# "]
@@ -304,7 +315,8 @@ pub(crate) fn outline(label: &'static str, file: &str, text: &str) -> Option<Lea
         } else if !words.starts_with('@') && !words.starts_with("#[") {
             let is_outer = !line.starts_with("     ") && !line.starts_with("\t\t");
             let is_public = |name: &&str| !name.starts_with('_') && !words.starts_with("private");
-            if is_outer && defined_names(line).iter().any(is_public) {
+            let is_exported = !has_exports || line.starts_with("export ");
+            if is_outer && is_exported && defined_names(line).iter().any(is_public) {
                 let above = squeeze(&without_marks(&comment));
                 let is_told = lines
                     .first()
@@ -322,6 +334,7 @@ pub(crate) fn outline(label: &'static str, file: &str, text: &str) -> Option<Lea
     if let [.., last] = &lines[..lines.len().min(2)]
         && lines.last() == Some(last)
         && last.ends_with('{')
+        && !last.contains('(')
     {
         let body = text.lines().map(str::trim).skip_while(|it| it != last);
         let body = body.skip(1).take_while(|it| *it != "}");
@@ -329,8 +342,11 @@ pub(crate) fn outline(label: &'static str, file: &str, text: &str) -> Option<Lea
         let members = Vec::from_iter(members.take(QUOTED_LINES / 2).map(str::to_owned));
         lines.extend(members);
     }
-    let lines = lines.iter().take(QUOTED_LINES).map(|it| excerpt(it));
-    Lead::new(Source, label, Some(file.to_owned()), lines.collect())
+    let lines = capped(
+        lines.iter().map(|it| excerpt(it)).collect(),
+        2 * QUOTED_LINES,
+    );
+    Lead::new(Source, label, Some(file.to_owned()), lines)
 }
 
 /// The first sentence of the comment beside, above or as a docstring below the line at `offset`.

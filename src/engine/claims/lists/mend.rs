@@ -70,8 +70,12 @@ const PROSE_TITLES: &str =
     "purpose description role responsibility responsibilities domain meaning summary contents";
 
 fn quoted<'a>(names: impl Iterator<Item = &'a String>) -> Option<String> {
-    let names = names.take(DESCRIBING_NAMES).map(|name| format!("`{name}`"));
-    names.reduce(|all, name| format!("{all}, {name}"))
+    let mut names = names.map(|name| format!("`{name}`"));
+    let mut shown = Vec::from_iter(names.by_ref().take(DESCRIBING_NAMES));
+    shown.extend(names.next().map(|_| "…".to_owned()));
+    shown
+        .into_iter()
+        .reduce(|all, name| format!("{all}, {name}"))
 }
 
 /// A name as a label: "Data table" for `components/data-table/`.

@@ -6,6 +6,7 @@ mod mend;
 mod newcomers;
 mod places;
 mod report;
+mod uses;
 mod written;
 
 use std::sync::Arc;
@@ -67,7 +68,7 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
     let complete: FxHashSet<usize> = complete.filter_map(row).collect();
     claims.retain(|claim| {
         let need = claim.verdict.falsehood().and_then(|it| it.need.as_ref());
-        let lacks_rows = matches!(need, Some(Need::Members(lines)) if !lines.is_empty());
+        let lacks_rows = matches!(need, Some(Need::Members(lines, _)) if !lines.is_empty());
         !lacks_rows || row(claim).is_none_or(|it| !complete.contains(&it))
     });
     claims

@@ -24,6 +24,8 @@ const FRONT_FILES: [&str; 6] = [
     "index.ts",
 ];
 const MAX_SEARCHED: usize = 30;
+const LEGEND_LINES: usize = 60;
+const STYLE_SHEETS: &str = "css scss sass less";
 const LABEL: &str = "New, at";
 
 #[derive(Default)]
@@ -71,11 +73,33 @@ fn of_line(cx: &FileContext, file: &str, member: &Member) -> Option<Profile> {
     let goes_on =
         first.ends_with(['{', '(', '[', ':', '=', '>']) || first.starts_with(['@', '#', '[']);
     let count = if goes_on { QUOTED_LINES } else { 1 };
+    let above = leads::description(&text, offset);
+    let description = own
+        .or(above)
+        .or_else(|| legend(&text[..offset], &member.name));
+    let mut lead = leads::quote(LABEL, file, &text, index, count);
+    if let Some((lead, words)) = lead.as_mut().zip(description.as_ref())
+        && !lead.texts.iter().any(|it| it.contains(words))
+    {
+        lead.texts.insert(0, words.clone());
+    }
     Some(Profile {
         declaration,
-        description: own.or_else(|| leads::description(&text, offset)),
+        description,
         names: Vec::new(),
-        lead: leads::quote(LABEL, file, &text, index, count),
+        lead,
+    })
+}
+
+/// What a comment above the whole type says of one member, as in `// paid - the money has come`.
+fn legend(above: &str, name: &str) -> Option<String> {
+    above.lines().rev().take(LEGEND_LINES).find_map(|line| {
+        let comment = line.trim_start().strip_prefix(['/', '*', '#'])?;
+        let rest = comment
+            .trim_start_matches(['/', '*', '-', ' ', '`', '\'', '"'])
+            .strip_prefix(name)?;
+        let rest = rest.trim_start_matches([' ', '`', '\'', '"']);
+        leads::first_sentence(rest.strip_prefix([':', '-', '—', '–'])?)
     })
 }
 
@@ -113,6 +137,13 @@ fn of_child(cx: &FileContext, folder: &str, member: &Member) -> Option<Profile> 
             declaration: None,
         });
     }
+    // A component's source says more than its style sheet.
+    let is_style = |file: &str| path::extension(file).is_some_and(|it| is_one_of(it, STYLE_SHEETS));
+    let first = |file| path::file_name(file).split('.').next();
+    let beside = cx.tree.each_child(folder).map(|it| it.path);
+    let source = beside
+        .filter(|it| is_style(own) && first(it) == first(own) && is_code(it) && !is_style(it));
+    let own = source.min_by_key(|it| it.len()).unwrap_or(own);
     let text = cx.repo.text(own).ok()?;
     let text = text.as_str();
     let is_preamble = |line: &str| {

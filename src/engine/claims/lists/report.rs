@@ -145,7 +145,25 @@ impl Mirror<'_> {
                     shown(&difference.added)
                 )
             };
-            let grown = falsehood(&evidence, &|then| !then.added.is_empty());
+            let mut grown = falsehood(&evidence, &|then| !then.added.is_empty());
+            let mut placings = Vec::new();
+            match run.form {
+                Form::Folder => {
+                    let picked = self.selection(place, &difference);
+                    // What a folder uses is told by its own files.
+                    let is_told = picked.as_ref().is_some_and(|it| it.place.is_some());
+                    let uses = [picked, (!is_told).then(|| self.uses(&difference)).flatten()];
+                    grown.leads.splice(..0, uses.into_iter().flatten());
+                }
+                _ => placings = self.placings(run, &difference, &added),
+            }
+            let order = placings
+                .iter()
+                .map(|it| format!("{} above {}", it.name, leads::excerpt(&it.above)));
+            let label = "In the source's order, which `--add-line` keeps";
+            grown
+                .leads
+                .extend(Lead::new(LeadKind::Remarks, label, None, order.collect()));
             let mended = mend::extended(cx.document, self.list, &span, &added);
             let grown = grown.guessing(mended.filter(|_| difference.lost.is_empty() && are_real));
             let known = difference.shared.iter().take(MAX_SHOWN);
@@ -153,7 +171,7 @@ impl Mirror<'_> {
             let new = added.iter().map(String::as_str).zip(&profiles);
             let new: Vec<_> = new.filter(|_| are_real).collect();
             let lines = mend::lines(cx.document, self.list, &new, &known.collect::<Vec<_>>());
-            let grown = grown.needing(Need::Members(lines));
+            let grown = grown.needing(Need::Members(lines, placings));
             claims.push(Claim::new(span, Pattern::List, CHECK, grown));
         }
         claims

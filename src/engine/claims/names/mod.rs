@@ -3,6 +3,7 @@
 //! Most names are found in today's source, and cost no more than that. The others are looked for in the
 //! files that have changed since their text was written.
 
+pub(super) mod absent;
 mod birth;
 mod loss;
 pub(super) mod mentions;

@@ -23,9 +23,9 @@ pub(crate) use twins::{drawn_twin, has_twin};
 use super::{Changes, Edit, Hold, Rules, admit};
 use crate::engine::document::diagram::diagrams;
 use crate::engine::document::{Document, Zone};
-use crate::engine::finding::{Finding, Need, Pattern};
+use crate::engine::finding::{Finding, Need, Pattern, Placing};
 use crate::engine::repo::Repo;
-use crate::engine::text::{Span, count};
+use crate::engine::text::{Span, count, find_whole};
 use draft::Draft;
 
 /// Stands in a printed command where the reader's own words go.
@@ -170,7 +170,7 @@ impl Finding {
     /// The rows, bullets or fields that its list lacks.
     pub(crate) fn missing_lines(&self) -> &[String] {
         match &self.need {
-            Some(Need::Members(lines)) => lines,
+            Some(Need::Members(lines, _)) => lines,
             _ => &[],
         }
     }
@@ -293,7 +293,11 @@ fn in_file(repo: &dyn Repo, asked: &[&(&Finding, Mend)]) -> Result<Vec<Edit>, Ca
             }
             (Mend::AddLines(new), _) => {
                 let summary = format!("add to the list after {claim}");
-                (additions(&draft.document(), &span, new), summary)
+                let placings = match &finding.need {
+                    Some(Need::Members(_, placings)) => &placings[..],
+                    _ => &[],
+                };
+                (placed(&draft.document(), &span, new, placings), summary)
             }
             (Mend::Delete(part), _) => {
                 let summary = match part {
@@ -415,6 +419,40 @@ fn deletion(document: &Document, span: &Span, part: Part) -> Result<Vec<Splice>,
         Part::Section => extent::section(document, index).ok_or(missing)?,
     };
     Ok(leftovers::delete(document, lines))
+}
+
+/// Puts each new line above the member that follows its own in the source, or else after the claim's.
+fn placed(document: &Document, span: &Span, new: &[String], placings: &[Placing]) -> Vec<Splice> {
+    let earlier = &document.lines[..=document.line_index(span.start)];
+    let (mut splices, mut last, mut at) = (Vec::new(), Vec::new(), None);
+    let indent = |text: &str| text.len() - text.trim_start().len();
+    for line in new {
+        // A description may name another member, so only the first cell or words count.
+        let head = line
+            .split(['|', '—', '–'])
+            .find(|it| it.contains(char::is_alphanumeric));
+        let head = head
+            .and_then(|it| it.split(": ").next())
+            .unwrap_or_default();
+        let own = placings
+            .iter()
+            .find(|it| find_whole(head, &it.name).next().is_some());
+        let next = own.and_then(|own| {
+            earlier
+                .iter()
+                .rfind(|it| document.line_text(it) == own.above)
+        });
+        // An indented line goes on from the one before it.
+        if indent(line) <= indent(&new[0]) {
+            at = next.map(|it| it.span.start);
+        }
+        match at {
+            Some(at) => splices.push((at..at, format!("{line}{}", newline(document)))),
+            None => last.push(line.clone()),
+        }
+    }
+    splices.extend(additions(document, span, &last));
+    splices
 }
 
 fn additions(document: &Document, span: &Span, new: &[String]) -> Vec<Splice> {

@@ -60,9 +60,9 @@ impl<'d> Steps<'d> {
                 steps.extend((steps.len() == 1).then(|| own_words(Mend::Text)));
                 return steps;
             }
-            Some(Need::Members(_)) if is_suggested => {}
-            Some(Need::Members(lines)) if lines.is_empty() => steps.push(own_words(Mend::Line)),
-            Some(Need::Members(lines)) => steps.push(Mend::AddLines(lines.clone()).into()),
+            Some(Need::Members(..)) if is_suggested => {}
+            Some(Need::Members(lines, _)) if lines.is_empty() => steps.push(own_words(Mend::Line)),
+            Some(Need::Members(lines, _)) => steps.push(Mend::AddLines(lines.clone()).into()),
             // What was only renamed is still there to be told of.
             None if is_suggested && (is_figure || finding.moved_to.is_some()) => {}
             None if finding.proposed_fix.is_some() => {}
@@ -100,6 +100,18 @@ impl<'d> Steps<'d> {
             {
                 steps.retain(|it| *it != rewrite);
                 steps.insert(at, rewrite);
+            }
+            // A section that is about the lost thing may be false as a whole.
+            let is_section = |it: &&Step| it.how == Mend::Delete(Part::Section);
+            if finding.need.is_none() && !steps.iter().any(|it| is_section(&it)) {
+                let section = self
+                    .reach
+                    .deletions(finding)
+                    .all()
+                    .find(is_section)
+                    .cloned();
+                let at = steps.len().min(1);
+                steps.splice(at..at, section);
             }
         }
         if self.may_lose_truth(finding, steps.first()) {

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Hints;
-use crate::engine::claims::leads::source::{defined_names, excerpt};
+use crate::engine::claims::leads::source::{capped, defined_names, excerpt};
 use crate::engine::claims::names::roles::definitions;
 use crate::engine::document::Document;
 use crate::engine::finding::LeadKind::{Candidates, Caution, Remarks};
@@ -16,7 +16,7 @@ use crate::engine::plan::Mend;
 use crate::engine::repo::ChangeKind;
 use crate::engine::runs::spelling;
 use crate::engine::source::words;
-use crate::engine::text::line_number;
+use crate::engine::text::{is_one_of, line_number};
 
 const MAX_FILES: usize = 40;
 const MAX_HEIRS: usize = 2;
@@ -24,6 +24,8 @@ const MAX_GAINED: usize = 4;
 /// So many lines of a definition are quoted, after so many of its comment.
 const DEFINITION_LINES: usize = 4;
 const COMMENT_LINES: usize = 4;
+const MAX_MEMBERS: usize = 20;
+const TYPES: &str = "class struct interface enum type message trait record protocol";
 /// A name that a commit wrote less often does not stand in for what it took out.
 const LEAST_USES: isize = 3;
 
@@ -60,8 +62,28 @@ impl Hints<'_> {
                 continue;
             };
             let place = Some(format!("{file}:{line}"));
-            let lines = with_comment(&text, line - 1, DEFINITION_LINES);
+            let members = members(&text, line - 1);
+            let count = if members.is_empty() {
+                DEFINITION_LINES
+            } else {
+                1
+            };
+            let mut lines = with_comment(&text, line - 1, count);
+            lines.extend(capped(
+                members.iter().map(|it| excerpt(it)).collect(),
+                MAX_MEMBERS,
+            ));
             leads.extend(Lead::new(Remarks, "Today's definition, at", place, lines));
+            let label = "The text copies its old body, and today's definition lacks";
+            let stale = copied(document, finding).filter(|_| offered.is_some());
+            let has = |name: &&str| members.iter().any(|it| words(it).any(|it| it == *name));
+            let stale = stale
+                .into_iter()
+                .flatten()
+                .filter_map(field)
+                .filter(|it| !has(it));
+            let stale = capped(stale.map(str::to_owned).collect(), MAX_MEMBERS);
+            leads.extend(Lead::new(Caution, label, None, stale));
             let (old, new) = (path::file_name(home), path::file_name(file));
             if offered.is_some() && old != new && is_placed_in(document, finding, old) {
                 let label = "The text places it in its old file, and the new name is in";
@@ -130,6 +152,47 @@ impl Hints<'_> {
         let most = found.into_iter().take(MAX_GAINED).map(|it| it.1).collect();
         let label = "What that commit used most, where it had been used";
         finding.leads.extend(Lead::new(Remarks, label, None, most));
+    }
+}
+
+/// The first line of each field or method of the type that is defined on the line with this index.
+fn members(text: &str, index: usize) -> Vec<&str> {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = text.lines().skip(index).filter(|it| !it.trim().is_empty());
+    let Some(head) = lines
+        .next()
+        .filter(|it| words(it).any(|it| is_one_of(it, TYPES)))
+    else {
+        return Vec::new();
+    };
+    let body = lines.skip_while(|it| it.trim() == "{");
+    let mut body = body.take_while(|it| indent(it) > indent(head)).peekable();
+    let (depth, mut in_docstring) = (body.peek().map(|it| indent(it)), false);
+    let is_member = |line: &&str| {
+        let marks = line.matches("\"\"\"").count();
+        in_docstring ^= marks % 2 == 1;
+        let starts_well = |c: char| c.is_alphabetic() || "_|".contains(c);
+        marks == 0
+            && !in_docstring
+            && Some(indent(line)) == depth
+            && line.trim_start().starts_with(starts_well)
+    };
+    body.filter(is_member).collect()
+}
+
+/// The members of the claim's type, where its section has a copy of that.
+fn copied<'d>(document: &'d Document, finding: &Finding) -> Option<Vec<&'d str>> {
+    let lines = super::absent::section(document, &finding.span);
+    let text = document.slice(&document.whole_lines(lines));
+    let at = definitions(text, &finding.claim).next()?;
+    Some(members(text, line_number(text, at) - 1))
+}
+
+/// The name that a member's line declares.
+fn field(line: &str) -> Option<&str> {
+    match line.split_once([':', '=', '(', ';']) {
+        Some((head, _)) => words(head).next_back(),
+        None => words(line).next(),
     }
 }
 

@@ -1,12 +1,14 @@
 //! The leads that take reading other files. They are sought only for a finding that a person or an
 //! agent will be shown, and change neither its grade nor its suggestions.
 
+mod absent;
 mod commit;
 mod content;
 mod heirs;
 mod nearby;
 mod plans;
 mod preview;
+mod record;
 mod rest;
 mod rewrites;
 mod scripts;
@@ -16,13 +18,14 @@ use std::sync::Arc;
 use super::places::{Lost, contents};
 use super::source::{name_and_file, signature};
 use crate::engine::cache::Cache;
+use crate::engine::check_results::CheckedFile;
 use crate::engine::document::Document;
 use crate::engine::finding::{DENIAL_CHECK, Finding, Lead, LeadKind, Pattern, Sequel};
 use crate::engine::known::files::{has_file_extension, is_code, is_foreign_folder, stem};
 use crate::engine::path;
 use crate::engine::plan::Mend;
 use crate::engine::repo_context::RepoContext;
-use crate::engine::source::words;
+use crate::engine::source::{Source, words};
 
 /// A larger file is data, or was generated.
 const MAX_BYTES: usize = 256 << 10;
@@ -31,24 +34,34 @@ const MAX_IGNORE_RULES: usize = 6;
 /// Reads each file once, however many findings ask for it.
 pub(crate) struct Hints<'a> {
     cx: &'a RepoContext<'a>,
+    source: &'a Source<'a>,
     texts: Cache<str>,
 }
 
 impl<'a> Hints<'a> {
-    pub(crate) fn new(cx: &'a RepoContext<'a>) -> Self {
+    pub(crate) fn new(cx: &'a RepoContext<'a>, source: &'a Source<'a>) -> Self {
         Self {
             cx,
+            source,
             texts: Cache::new(),
         }
     }
 
     /// `finding` has the leads of [`super::add`] already.
-    pub(crate) fn add(&self, document: &Document, finding: &mut Finding) {
-        if finding.proposed_fix.is_some() {
-            return;
+    pub(crate) fn add(&self, checked: &CheckedFile, finding: &mut Finding) {
+        let (document, is_open) = (&checked.file.document, finding.proposed_fix.is_none());
+        if is_open && finding.need.is_none() {
+            self.for_claim(document, finding);
         }
+        finding.leads.extend(self.absent(checked, finding));
+        if is_open {
+            nearby::add(document, finding);
+            record::add(document, finding);
+        }
+    }
+
+    fn for_claim(&self, document: &Document, finding: &mut Finding) {
         match finding.pattern {
-            _ if finding.need.is_some() => return nearby::add(document, finding),
             Pattern::Dependency if finding.check == DENIAL_CHECK => self.arrivals(finding),
             Pattern::Value => self.setting(finding),
             Pattern::Path | Pattern::Link | Pattern::Import | Pattern::Glob => {
@@ -63,7 +76,6 @@ impl<'a> Hints<'a> {
             _ => {}
         }
         self.rest_of_line(document, finding);
-        nearby::add(document, finding);
     }
 
     /// What the project has today of a thing that the text denies.

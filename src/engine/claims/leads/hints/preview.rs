@@ -1,15 +1,17 @@
 //! Shows enough of a possible successor that a reader can tell whether the sentence is true of it.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Hints;
 use crate::engine::claims::leads::places::{contents, name_words};
-use crate::engine::claims::leads::source::{defined_names, excerpt, opening_comment};
+use crate::engine::claims::leads::source::{capped, defined_names, excerpt, opening_comment};
 use crate::engine::document::Document;
 use crate::engine::finding::LeadKind::{Candidates, Caution, Remarks};
 use crate::engine::finding::{Finding, Lead};
 use crate::engine::known::files::{is_code, is_markdown};
 use crate::engine::path;
+use crate::engine::runs::spelling;
 use crate::engine::source::words;
 use crate::engine::text::Text;
 
@@ -55,7 +57,9 @@ impl Hints<'_> {
         for place in &best {
             if shown.len() < MAX_PREVIEWS && !shown.contains(&place) {
                 shown.push(place);
-                finding.leads.extend(self.preview(place));
+                finding
+                    .leads
+                    .extend(self.preview_for(place, &finding.source_line));
             }
         }
         if let Some((then, new)) = then.zip(best.first()) {
@@ -81,24 +85,40 @@ impl Hints<'_> {
             .map(|it| document.slice(it).trim_matches('`'))
             .filter(|it| has_all(then, it) && !has_all(&today, it));
         let label = "The line also names what the old file had, and what is not in";
-        let lost = lost.take(MAX_NAMES).map(str::to_owned).collect();
+        let lost = capped(lost.map(str::to_owned).collect(), MAX_NAMES);
         Lead::new(Caution, label, Some(new.to_owned()), lost)
     }
 
     /// A folder's entries, a page's headings, what code defines, or how any other file begins.
     pub(super) fn preview(&self, place: &str) -> Option<Lead> {
+        self.preview_for(place, "")
+    }
+
+    /// Where there are too many names, those that share most words with `claim` come first.
+    fn preview_for(&self, place: &str, claim: &str) -> Option<Lead> {
+        let parts = |text: &str| {
+            let all = words(text).flat_map(spelling::words).map(str::to_lowercase);
+            BTreeSet::from_iter(all)
+        };
+        let (known, mut sought) = (parts(place), parts(claim));
+        sought.retain(|it| !known.contains(it));
+        let best_of = |mut names: Vec<&str>, joint: &str| {
+            if names.len() > MAX_NAMES {
+                names.sort_by_cached_key(|it| Reverse(parts(it).intersection(&sought).count()));
+            }
+            let names = capped(names.into_iter().map(excerpt).collect(), MAX_NAMES);
+            Some(names.join(joint)).filter(|it| !it.is_empty())
+        };
         if self.cx.tree.is_folder(place) {
-            let mut entries = contents(self.cx, place)?;
-            let more = entries.texts.len().saturating_sub(MAX_NAMES);
-            entries.texts.truncate(MAX_NAMES);
-            entries
-                .texts
-                .extend((more > 0).then(|| format!("and {more} more")));
+            let entries = contents(self.cx, place)?;
             return Lead::new(
                 Remarks,
                 "About",
                 entries.place,
-                vec![entries.texts.join(", ")],
+                vec![best_of(
+                    entries.texts.iter().map(String::as_str).collect(),
+                    ", ",
+                )?],
             );
         }
         let text = self.text(0, place).filter(|_| !place.ends_with(".svg"))?;
@@ -112,12 +132,11 @@ impl Hints<'_> {
         if is_markdown(place) {
             let page = Document::parse(place, Text::decode(text.as_bytes().to_vec()));
             let titles = page.headings.iter().map(|it| it.title.as_str());
-            let titles = joined(titles.take(MAX_NAMES / 2).collect(), " | ");
+            let titles = best_of(titles.collect(), " | ");
             lines.extend(titles.map(|it| format!("has the headings {it}")));
         } else if is_code(place) {
             lines.extend(opening_comment(&text));
-            let names = defined_names(&text).into_iter().take(MAX_NAMES);
-            lines.extend(joined(names.collect(), ", ").map(|it| format!("defines {it}")));
+            lines.extend(best_of(defined_names(&text), ", ").map(|it| format!("defines {it}")));
         }
         if lines.is_empty() {
             let is_settings = matches!(path::extension(place), Some("yml" | "yaml" | "json"));
