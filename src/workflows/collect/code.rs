@@ -21,6 +21,7 @@ const MAX_NAMES: usize = 3;
 const MAX_WORDS: usize = 5;
 const MAX_COMMITS: usize = 3;
 const EXCERPT_LINES: usize = 14;
+const DECORATOR_LINES: usize = 40;
 
 /// A test that is given with its file is not listed again.
 pub(crate) fn likeliest<'a>(
@@ -228,9 +229,34 @@ pub(crate) fn nearest_definition(search: &Search, it: &Ranked) -> Option<Excerpt
         .min_by_key(|excerpt| !excerpt.code.text.contains('\n'))
 }
 
-/// The block that starts on this line, as far as it fits.
+fn depth(text: &str) -> usize {
+    text.len() - text.trim_start_matches([' ', '\t']).len()
+}
+
+/// The lines of the decorators, annotations or attributes right above this one.
+fn decorators<'c>(file: &str, content: &'c str, line: usize) -> Vec<&'c str> {
+    let mut above: Vec<&str> = content.lines().take(line).collect();
+    let margin = above.pop().map_or(0, depth);
+    let mut start = above.len();
+    for (index, text) in above.iter().enumerate().rev().take(DECORATOR_LINES) {
+        let own = text.trim();
+        let opens = own.starts_with('@')
+            || own.starts_with("#[")
+            || (own.starts_with('[') && path::extension(file) == Some("cs"));
+        let goes_on = depth(text) > margin || own.starts_with([')', ']']) || own.starts_with("})");
+        if opens && depth(text) == margin {
+            start = index;
+        } else if own.is_empty() || !goes_on {
+            break;
+        }
+    }
+    let bare = |text: &&'c str| text[depth(text).min(margin)..].trim_end();
+    above[start..].iter().map(bare).collect()
+}
+
+/// The block that starts on this line, as far as it fits, below its decorators.
 pub(crate) fn excerpt(file: &str, content: &str, line: usize) -> Excerpt {
-    let depth = |text: &str| text.len() - text.trim_start_matches([' ', '\t']).len();
+    let above = decorators(file, content, line);
     let lines = content
         .lines()
         .skip(line - 1)
@@ -256,11 +282,11 @@ pub(crate) fn excerpt(file: &str, content: &str, line: usize) -> Excerpt {
     Excerpt {
         place: Place {
             file: file.to_owned(),
-            line,
+            line: line - above.len(),
         },
         code: Code {
             language: path::extension(file).unwrap_or_default().to_owned(),
-            text: kept.join("\n"),
+            text: [above, kept].concat().join("\n"),
         },
     }
 }

@@ -32,6 +32,14 @@ const LONG_ENOUGH_TO_TELL: usize = 40;
 const RECORDS: &str = "changelog changes history news releases release-notes whats-new whatsnew license code_of_conduct";
 const PLANS: &str = "todo backlog roadmap";
 const RECORD_FOLDERS: &str = ".changeset changelog changelogs releases release-notes release_notes announce whatsnew archive archived";
+/// Pages on other times than today's, or in a second language. They count only for a task that names them.
+const ASIDE_PAGES: &str = "migration migrating upgrade upgrading";
+const ASIDE_FOLDERS: &str = "rfc rfcs proposals i18n l10n translations locales";
+/// Folders whose pages are about their own code alone.
+const SAMPLE_FOLDERS: &str = "bench benches benchmark benchmarks evals examples samples";
+/// Folders whose pages the program itself reads.
+const PROGRAM_FOLDERS: &str = "src lib prompt prompts templates";
+const BOOKS: &str = "book guide manual";
 const MAX_NEAREST: usize = 3;
 const DOCS_PACKAGES: &str = "doc docs documentation site website www";
 const JOB_FILES: [&str; 5] = [
@@ -57,6 +65,8 @@ pub(crate) fn passages(
             && !is_one_of(&files::stem(file.path).to_lowercase(), RECORDS)
             && !has_any(files::stem(file.path), PLANS)
             && !is_dated(file.path)
+            && !is_aside(search, file.path, leading)
+            && !is_program_text(file.path)
             && discovery::classify(file.path).is_none()
             && !is_part_of_skill(search, file.path, leading)
             && !path::parent(file.path)
@@ -87,7 +97,10 @@ pub(crate) fn passages(
         let Some(text) = index::read(search.context.repo, page) else {
             continue;
         };
-        let quotes = relevant(search, &mut rater, &dialects::parse(page, text), &|_| true);
+        let page_text = dialects::parse(page, text);
+        let quotes = relevant(search, &mut rater, &page_text, &|rater, it| {
+            rater.is_on_topic(it)
+        });
         let score = top_score(&quotes);
         if score >= HIGH || !is_about_other_package(search, page, leading) {
             rated.push((score, quotes));
@@ -112,6 +125,34 @@ fn is_dated(page: &str) -> bool {
     static DAY: LazyLock<Regex> =
         LazyLock::new(|| pattern(r"20[0-9]{2}[-_][01][0-9][-_][0-3][0-9]"));
     DAY.is_match(page)
+}
+
+fn is_aside(search: &Search, page: &str, leading: &[CodeFile]) -> bool {
+    // A decision about some migration is no guide to one.
+    let opening = files::stem(page)
+        .split(['-', '_'])
+        .next()
+        .unwrap_or_default();
+    let is_guide = has_any(opening, ASIDE_PAGES) && !has_any(&search.headlines, ASIDE_PAGES);
+    let is_off = |folder: &str| {
+        let name = path::file_name(folder).to_lowercase();
+        let is_kind = is_one_of(&name, ASIDE_FOLDERS) || is_one_of(&name, SAMPLE_FOLDERS);
+        is_kind
+            && !passages::has_word(&search.headlines.to_lowercase(), &name)
+            && (leading.iter()).all(|file| path::below(folder, &file.path).is_none())
+    };
+    is_guide || path::ancestors(path::parent(page)).any(is_off)
+}
+
+/// A prompt or a template among the code speaks to the product's model or users, and not to who changes it.
+fn is_program_text(page: &str) -> bool {
+    let (folder, name) = (path::parent(page), files::stem(page));
+    // As `README` and `DESIGN` are.
+    let is_for_people = !name.contains(char::is_lowercase) || name.eq_ignore_ascii_case("readme");
+    let is_in_manual = has_any(folder, DOCS_PACKAGES) || has_any(folder, BOOKS);
+    !is_for_people
+        && !is_in_manual
+        && (folder.split('/').any(|it| is_one_of(it, PROGRAM_FOLDERS)) || has_any(name, "prompt"))
 }
 
 /// Such pages tell an agent how to do the skill's job. They bind only work on the skill itself.
@@ -147,7 +188,7 @@ fn from_analysis(search: &Search, request: &Request, rater: &mut Rater) -> Vec<Q
     };
     let name = analysis.path.as_deref().unwrap_or_default();
     let document = Document::parse(name, Text::from(analysis.text.as_str()));
-    let rated = relevant(search, rater, &document, &|_| true);
+    let rated = relevant(search, rater, &document, &|_, _| true);
     let mut quotes: Vec<Quote> = rated.into_iter().map(|it| it.1).collect();
     for quote in quotes.iter_mut().filter(|_| analysis.path.is_none()) {
         quote.headings.insert(0, "From the analysis".to_owned());
@@ -165,13 +206,16 @@ fn relevant(
     search: &Search,
     rater: &mut Rater,
     document: &Document,
-    wanted: &dyn Fn(&passages::Passage) -> bool,
+    is_wanted: &dyn Fn(&mut Rater, &passages::Passage) -> bool,
 ) -> Vec<(f64, Quote)> {
     let mut rated = Vec::new();
     let outline = Outline::new(document);
-    for passage in passages::split(document).into_iter().filter(wanted) {
+    for passage in passages::split(document) {
         let score = rater.score(&passage);
-        if score >= MEDIUM && !passages::names_missing_file(search, document, &passage) {
+        if score >= MEDIUM
+            && is_wanted(rater, &passage)
+            && !passages::names_missing_file(search, document, &passage)
+        {
             let preference = if passage.is_binding() { 0.1 } else { 0.0 };
             rated.push((
                 score + preference,
@@ -215,7 +259,7 @@ pub(crate) fn related_jobs(
             let Some(text) = index::read(search.context.repo, &place) else {
                 continue;
             };
-            let is_own_text = |passage: &passages::Passage| {
+            let is_own_text = |_: &mut Rater, passage: &passages::Passage| {
                 let is_in = |section: &&str| passage.headings.contains(section);
                 let is_bookkeeping = passage.headings.contains("Documents\n")
                     || passage.quote.heading == "Update Log";

@@ -33,6 +33,7 @@ mod signals;
 mod strings;
 mod test_commands;
 mod test_files;
+mod test_imports;
 mod testing;
 mod topics;
 pub(crate) mod update;

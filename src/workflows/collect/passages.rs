@@ -58,6 +58,12 @@ static ADVISES: LazyLock<Regex> = LazyLock::new(|| {
 });
 static BINDS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)\b(?:must|never|always|do not|don['’]t|required|forbidden)\b"));
+/// Words that leave the substance to what comes next.
+static POINTS_ON: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i)\b(?:the following|as follows|(?:shown|listed|see|table|list|commands?|steps|rules) below)\b",
+    )
+});
 
 pub(crate) struct Passage {
     /// It has a place, and no setting or relevance yet.
@@ -163,12 +169,20 @@ pub(crate) fn split(document: &Document) -> Vec<Passage> {
                     .line_text(&document.lines[*index])
                     .starts_with([' ', '\t'])
         };
+        let is_listing = |index: usize| {
+            let next = &document.lines[index];
+            next.zone == Zone::TableRow || next.item.is_some()
+        };
+        let points_on = line.zone == Zone::Prose
+            && line.item.is_none()
+            && following.is_some_and(is_listing)
+            && POINTS_ON.is_match(&text);
         if let Some((block, end)) = following
             .filter(is_its_own)
             .and_then(|index| code_at(document, index))
         {
             (code, next) = (Some(block), end);
-        } else if text.trim_end_matches('*').ends_with([':', '：']) {
+        } else if points_on || text.trim_end_matches('*').ends_with([':', '：']) {
             let Some(list) = following.and_then(|index| short_list(document, line.item, index))
             else {
                 continue;
@@ -410,6 +424,30 @@ impl<'a> Rater<'a> {
             score *= SCATTERED_SHARE;
         }
         score
+    }
+
+    /// Whether a page's passage is about the task, where a score says only that it has its words.
+    pub(crate) fn is_on_topic(&mut self, passage: &Passage) -> bool {
+        let (quote, search) = (&passage.quote, self.search);
+        let title = self.matcher.terms_in(&search.headlines) & search.telling;
+        let page = quote.place.as_ref().map_or("", |it| files::stem(&it.file));
+        let [own, above, in_page] = [&quote.bare_text, &passage.headings, page]
+            .map(|text| self.matcher.terms_in(text) & title);
+        if 3 * own.count_ones() >= 2 * title.count_ones() {
+            return true;
+        }
+        let code = quote.code.as_ref().map_or("", |code| &code.text);
+        let is_named = |name: &&String| {
+            let texts = [&quote.text, &passage.headings, code];
+            texts.iter().any(|text| has_word(text, name))
+        };
+        let Some(name) = self.names.iter().find(is_named) else {
+            return above | in_page != 0;
+        };
+        // A page about some code names it in every section, whatever that is about.
+        (own | above) & !self.matcher.terms_in(name) != 0
+            || has_word(&quote.heading.to_lowercase(), &name.to_lowercase())
+            || (quote.bare_text.trim_start_matches(['*', '`'])).starts_with(name)
     }
 
     /// Whether two terms that stand side by side in the task do so here.

@@ -8,6 +8,7 @@ use regex::Regex;
 use super::found::Note;
 use super::pattern;
 use super::prose::{is_tag, shorten, words};
+use super::query::lowercase_words;
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::external::injection;
 
@@ -39,7 +40,7 @@ static IN_FORCE: LazyLock<Regex> = LazyLock::new(|| {
 /// An opening that makes no sense without what stands before it.
 static REFERS_BACK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^[*_]*(?:(?:both|these|those|such|they|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:this|that|it) (?:is|was|means|also|applies|happens)\b|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
+        r"(?i)^[*_]*(?:(?:both|these|those|such|they|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:that|it) (?:is|was|means|also|applies|happens)\b|this (?:\w+s|also|will|can|may|must|should|would|way|approach)\b|(?:to \w+|in|for|because of) (?:this|that)(?: case| reason)?,|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
     )
 });
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\*[^*]+(?::\*\*|\*\*:)"));
@@ -219,12 +220,18 @@ impl<'d> Outline<'d> {
             return None;
         }
         let Some(item) = line.item else {
-            let before = self
-                .within(self.own_lines(line.heading).start..start)
-                .last()?;
-            return self
-                .is_empty(before.lines.end..start)
-                .then(|| before.lines.clone());
+            // Code is told by the words that lead into it.
+            let has_words = |at: &usize| {
+                !matches!(document.lines[*at].zone, Zone::Code(_) | Zone::FenceMarker)
+                    && !self.is_empty(*at..at + 1)
+            };
+            let section = self.own_lines(line.heading).start;
+            let last = (section..start).rfind(has_words)?;
+            let list = document.items_around(&document.lines[last]).last();
+            return Some(match list {
+                Some(item) => document.items[item.first_sibling].lines.start..last + 1,
+                None => document.lines[last].block.start.max(section)..last + 1,
+            });
         };
         let first = document.items[item].first_sibling;
         let before = document.items[first..item]
@@ -232,6 +239,19 @@ impl<'d> Outline<'d> {
             .rfind(|it| it.first_sibling == first)?;
         (document.items[item].lines.start == start)
             .then(|| document.lines[before.lines.start].block.clone())
+    }
+
+    /// The other row of this one's table that a remark below it speaks of.
+    fn row_meant(&self, row: &Line, remark: &Range<usize>) -> Option<Range<usize>> {
+        let mut said = lowercase_words(&self.text(remark));
+        said.retain(|word| word.len() > 3);
+        let shared = |at: &usize| {
+            let own = lowercase_words(self.document.line_text(&self.document.lines[*at]));
+            said.iter().filter(|word| own.contains(word)).count()
+        };
+        let rows = (row.block.start + 2..row.block.end).take(REACH);
+        let meant = rows.max_by_key(shared)?;
+        (shared(&meant) > shared(&(row.number - 1))).then(|| meant..meant + 1)
     }
 
     /// The lead-ins of the passage on these lines, and the notes that it stands under.
@@ -338,6 +358,10 @@ impl<'d> Outline<'d> {
                 || (next.kind == Kind::Plain && closes && self.may_limit(next))
             {
                 note(&next.lines, next.kind == Kind::Warning);
+                let row = Some(line).filter(|it| it.zone == Zone::TableRow);
+                if let Some(meant) = row.and_then(|row| self.row_meant(row, &next.lines)) {
+                    note(&meant, next.kind == Kind::Warning);
+                }
             }
         }
         // And so may the items below an item.
@@ -411,6 +435,7 @@ fn without_tags(text: &str) -> String {
 fn is_remark(text: &str) -> bool {
     let openings = [
         "<",
+        "{{",
         "@",
         ":",
         "[![",

@@ -13,6 +13,7 @@ use super::index::{self, Counted};
 use super::query::lowercase_words;
 use super::rank::Ranked;
 use super::signals::imported_words;
+use super::test_imports::{self, Module};
 use super::{Search, best, pattern};
 use crate::engine::facts::Ecosystem;
 use crate::engine::path;
@@ -39,8 +40,8 @@ struct Test<'a> {
     topic: f64,
 }
 
-/// The words of a test's imports, and all its identifiers.
-type Uses = [FxHashSet<String>; 2];
+/// The words of a test's imports and all its identifiers, then the modules that it imports.
+type Uses = ([FxHashSet<String>; 2], Vec<Module>);
 
 pub(crate) struct Tests<'a> {
     search: &'a Search<'a>,
@@ -121,6 +122,10 @@ impl<'a> Tests<'a> {
                     || path::below(home(path), file).is_some())
                 && !is_of_other_package(search, file, path);
             match kinship {
+                // It is read before any other, to see whether it imports the file.
+                Kinship::Same if is_sure && needs_import && !is_beside(file, path) => {
+                    alike.push((f64::MAX, path))
+                }
                 Kinship::Same if is_sure => named.push((Reverse((times(path), nearness)), path)),
                 _ if nearest_rival <= Some(nearness) => {
                     alike.push((test.topic + f64::from(kinship == Kinship::Same), path))
@@ -143,13 +148,14 @@ impl<'a> Tests<'a> {
             let line = lines[it.line - 1];
             !line.starts_with([' ', '\t']) && !line.starts_with("func (")
         };
-        let names = it
+        let outermost = it
             .reading
             .definitions
             .iter()
             .filter(is_outermost)
             .map(|it| it.name.as_str());
-        let names: Vec<&str> = names
+        let outermost: Vec<&str> = outermost.collect();
+        let names: Vec<&str> = (outermost.iter().copied())
             .filter(|name| !name.starts_with('_') && lowercase_words(name).len() > 1)
             .collect();
         let is_only = rivals.is_empty();
@@ -159,16 +165,24 @@ impl<'a> Tests<'a> {
                 break;
             }
             for test in best(candidates, READ) {
-                let [imported, identifiers] = self.uses(test);
-                let imports = is_go || imported.contains(module);
+                let ([imported, identifiers], modules) = self.uses(test);
+                let import = test_imports::tie(search, modules, file, &outermost);
+                if needs_import && import.is_none() && !is_beside(file, test) {
+                    continue;
+                }
+                let imports = match needs_import {
+                    true => import.is_some(),
+                    false => is_go || imported.contains(module),
+                };
                 let used = names.iter().find(|name| identifiers.contains(**name));
                 let uses_name = used.is_some();
-                let tie = match used {
+                let tie = import.unwrap_or_else(|| match used {
                     Some(name) => format!("mentions `{name}`"),
                     None if is_alike => LIKE_NAME.to_owned(),
                     None => format!("an import has the word `{module}`"),
-                };
+                });
                 let is_own = match is_alike {
+                    true if needs_import && imports => true,
                     true if is_only && is_go => {
                         let mut all = it.reading.definitions.iter();
                         all.any(|it| identifiers.contains(&it.name))
@@ -196,8 +210,9 @@ impl<'a> Tests<'a> {
         self.uses.entry(test).or_insert_with(|| {
             let text = index::read(repo, test);
             let content = text.as_ref().map_or("", |text| text.as_str());
-            [imported_words(content), source::words(content).collect()]
-                .map(|words| words.into_iter().map(str::to_owned).collect())
+            let words = [imported_words(content), source::words(content).collect()]
+                .map(|words| words.into_iter().map(str::to_owned).collect());
+            (words, test_imports::modules(test, content))
         })
     }
 }
@@ -221,6 +236,12 @@ fn home(test: &str) -> &str {
         .filter(|folder| files::is_test_folder(path::file_name(folder)))
         .last();
     path::parent(outermost.unwrap_or(test))
+}
+
+/// In the file's folder, or in a folder of tests right there.
+fn is_beside(file: &str, test: &str) -> bool {
+    let (own, folder) = (path::parent(file), path::parent(test));
+    folder == own || (path::parent(folder) == own && files::is_test_folder(path::file_name(folder)))
 }
 
 fn singular_words(name: &str) -> Vec<String> {

@@ -141,9 +141,10 @@ fn a_test_with_another_name_is_found_if_it_uses_the_file() {
         found(&TestRepo::with(&files), &["charge a card"])["code"][0]["tests"].clone()
     };
     let (uses, other) = ("from shop.card import charge_card\n", "import post\n");
+    assert_eq!(tests(&[("tests/test_cards.py", other)]), json!([]));
     assert_eq!(
-        tests(&[("tests/test_cards.py", other)]),
-        json!(["tests/test_cards.py"])
+        tests(&[("shop/tests/test_cards.py", other)]),
+        json!(["shop/tests/test_cards.py"])
     );
     assert_eq!(
         tests(&[
@@ -330,4 +331,46 @@ fn tests_for_every_platform_are_not_run_by_the_task_of_one() {
     ]);
     let found = found(&repo, &["charge a card"]);
     assert_eq!(found["tests"][0]["run_command"], "gradle allTests");
+}
+
+#[test]
+fn a_test_elsewhere_must_import_the_file_itself() {
+    let python = (
+        "src/shop/card.py",
+        "def charge_card(): pass\n",
+        "tests/cli/test_card.py",
+    );
+    let script = (
+        "src/pay/card.ts",
+        "export function chargeCard() {}\n",
+        "src/ui/useCard.test.ts",
+    );
+    for ((file, code, test), content, is_related) in [
+        (python, "from shop.cli.card import charge_card\n", false),
+        (python, "from shop.card import other\n", true),
+        (python, "from shop import card\n", true),
+        (python, "from shop import (\n    charge_card,\n)\n", true),
+        (script, "import { chargeCard } from './card';\n", false),
+        (script, "import { other } from '../pay/card.js';\n", true),
+        (script, "import { other } from '@/pay/card';\n", true),
+        (script, "import { chargeCard } from '../pay';\n", true),
+    ] {
+        let found = found(
+            &TestRepo::with(&[(file, code), (test, content)]),
+            &["charge a card"],
+        );
+        let mut code = found["code"].as_array().unwrap().iter();
+        let tests = &code.find(|it| it["path"] == file).unwrap()["tests"];
+        assert_eq!(*tests == json!([test]), is_related, "{content}");
+    }
+}
+
+#[test]
+fn an_example_keeps_its_decorators() {
+    let case = "@pytest.mark.anyio\n@pytest.mark.parametrize(\n    \"n\", [1],\n)\nasync def test_charge(n):\n    assert n";
+    let test = format!("@other\ndef helper():\n    pass\n{case}\n");
+    let repo = TestRepo::with(&[("card.py", "# charge\n"), ("test_card.py", &test)]);
+    let text = document(&repo, &["charge a card"]);
+    assert_has(&text, &["test_card.py:4", &case.replace('\n', "\n  ")]);
+    assert_lacks(&text, &["@other"]);
 }

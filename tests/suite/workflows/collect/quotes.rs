@@ -278,3 +278,42 @@ fn a_list_is_not_put_under_the_label_before_its_own() {
         "## Mail\n\n**Cases:**\n- One\n\n**Fix:** do this\n- Retry a failed invoice mail at once\n";
     assert!(entry_in("docs/mail.md", page, "at once").starts_with("*Mail:* Fix: do this › Retry"));
 }
+
+#[test]
+fn a_quote_refers_back_past_code_and_to_a_list() {
+    for before in [
+        "The jar fails:\n\n```\nerror\n```",
+        "- The jar fails\n- It is slow",
+    ] {
+        let page = format!(
+            "## Mail\n\nSee the list that you keep.\n\n{before}\n\nThis makes us retry a failed invoice mail at once.\n"
+        );
+        assert_has(
+            &entry_in("docs/mail.md", &page, "at once"),
+            &["Line 5: The jar fails"],
+        );
+    }
+}
+
+#[test]
+fn a_rule_that_points_at_a_table_does_not_stand_alone() {
+    let rules = "Always run the following. Do not ask.\n\n| Command | Use |\n|---|---|\n| `make all` | Builds it |\n";
+    let found = found(&shop(&[("CLAUDE.md", rules)]), &[TASK]);
+    assert_eq!(
+        each(&found["rules"], "text"),
+        ["Command: `make all` — Use: Builds it"]
+    );
+    assert_has(
+        found["document"].as_str().unwrap(),
+        &["Do not ask. › Command"],
+    );
+}
+
+#[test]
+fn a_remark_on_another_row_comes_with_that_row() {
+    let page = "## Mail\n\n| Step |\n|---|\n| Drop the pigeon loft |\n| Retry a failed invoice mail at once |\n\nOnly the loft is hard.\n";
+    assert_has(
+        &entry_in("docs/mail.md", page, "at once"),
+        &["Line 5: Drop the pigeon loft", "Line 8: Only the loft"],
+    );
+}

@@ -183,3 +183,43 @@ fn an_order_of_a_guide_is_left_out_only_for_naming_other_code() {
     assert_has(&text, &["on Windows", "by hand", "HOUSE_STYLE"]);
     assert_lacks(&text, &["Never log", "plant number"]);
 }
+
+#[test]
+fn a_prompt_a_plan_a_translation_and_a_migration_guide_are_not_quoted() {
+    let page = "# Mail\n\nRetry a failed invoice mail at once.\n";
+    for (file, task, is_quoted) in [
+        ("src/tools/descriptions/send.md", TASK, false),
+        ("docs/rfc/0001-post.md", TASK, false),
+        ("i18n/de/post.md", TASK, false),
+        ("benchmarks/README.md", TASK, false),
+        ("docs/migration.md", TASK, false),
+        (
+            "docs/migration.md",
+            "Retry failed invoice mails after an upgrade",
+            true,
+        ),
+        ("docs/adr/0002-post-migration.md", TASK, true),
+        ("docs/src/post.md", TASK, true),
+        ("src/mail/README.md", TASK, true),
+    ] {
+        let text = document(&shop(&[(file, page)]), &[task]);
+        assert_eq!(text.contains("at once"), is_quoted, "{file}");
+    }
+}
+
+#[test]
+fn a_passage_that_only_names_the_code_is_left_out() {
+    let page = "# MailRelay\n\nThe MailRelay hands letters on.\n\n## Passwords\n\nThe MailRelay takes a password.\n";
+    let repo = TestRepo::with(&[
+        ("relay.ts", "export class MailRelay {}\n"),
+        ("docs/relay.md", page),
+    ]);
+    let found = found(
+        &repo,
+        &["Retry with backoff in MailRelay when the server is busy"],
+    );
+    assert_eq!(
+        each(&found["docs"], "text"),
+        ["The MailRelay hands letters on."]
+    );
+}
