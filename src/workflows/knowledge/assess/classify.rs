@@ -8,7 +8,7 @@ use super::super::lists::{List, lists};
 use super::super::mentions::{self, Binder, Doubt, Mention, Unit, template_of};
 use super::super::passages::fields::Need;
 use super::super::passages::{Kind, Passage, quoted, under};
-use super::super::repeats::Repeats;
+use super::super::repeats::{Repeats, verbatim};
 use super::super::tokens::{numbers, short_form, tokens, without_fragment, words};
 use super::super::{Category, Change, Risk, Subject};
 use crate::engine::document::{Document, Line};
@@ -139,6 +139,10 @@ impl<'a> Classifier<'a> {
         for (_, found) in &mut all {
             found.retain(|it| nearest.bears_out(it));
             told.extend(found.iter().map(|it| (it.file.clone(), it.line)));
+        }
+        for (revision, touch) in verbatim::copies(&self.subject.affected, comparison, &told) {
+            told.insert((touch.file.clone(), touch.line));
+            all.push((revision, vec![touch]));
         }
         if !is_back {
             let hints = nearest.hints(&told).into_iter();
@@ -350,7 +354,8 @@ impl<'a> Classifier<'a> {
         // What a file said of a field before the page did may differ from it.
         let lines = match gain.was_listed() {
             true => self.repeats.naming(name),
-            false => self.repeats.describing(&gain.passage),
+            false if gain.passage.name() == Some(name) => self.repeats.describing(&gain.passage),
+            false => Vec::new(),
         };
         touches.extend(lines.into_iter().map(touch));
         Change { touches, ..change }
@@ -384,13 +389,13 @@ impl<'a> Classifier<'a> {
     fn removed_field(&self, passage: &Passage) -> Change {
         let name = passage.name().unwrap_or_default();
         let summary = format!("{}the entry `{name}` is gone", under(passage));
-        let touch = |(document, line)| Touch {
-            word: Some(name.to_lowercase()),
+        let touch = |(document, line, word)| Touch {
+            word: Some(word),
             rank: 3.5,
             ..Touch::new(document, line, summary.clone()).quoting(quotes(Some(passage), None))
         };
         Change {
-            touches: self.repeats.naming(name).into_iter().map(touch).collect(),
+            touches: self.repeats.using(passage).into_iter().map(touch).collect(),
             quote: Some(with_lead(passage)),
             ..Change::new(Category::RemovedField, Risk::High, summary)
         }

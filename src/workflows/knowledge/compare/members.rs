@@ -147,6 +147,7 @@ pub(super) fn take(found: &mut Comparison) {
             let is_news = earlier.is_none_or(|need| is_needed && need == Some(Need::Optional));
             // Sections are a list only where their titles are names.
             let is_news = is_news && (passage.kind != Kind::Heading || is_code(name));
+            let is_news = is_news && !is_respelt(found, index);
             if let Some(member) = passage.member.as_ref().filter(|_| is_news) {
                 gained.extend(member.need.map(|_| index));
                 differences.push(Difference::Gain(Gain {
@@ -213,6 +214,18 @@ pub(super) fn take(found: &mut Comparison) {
         revision.is_explained |= revision.new.is_some_and(|it| gained.contains(&it))
             || (revision.new.is_none() && revision.old.is_some_and(|it| lost.contains(&it)));
     }
+}
+
+/// Whether a new entry is an old one whose opening did not read as a name, as `P` for `Ctrl+P`.
+fn is_respelt(found: &Comparison, index: usize) -> bool {
+    let new = &found.new[index];
+    let revision = found.revisions.iter().find(|it| it.new == Some(index));
+    let old = revision.and_then(|it| found.sides(*it).0);
+    old.is_some_and(|old| {
+        new.need().is_none()
+            && (old.kind, old.name()) == (new.kind, None)
+            && Terms::of(&old.text).likeness(&Terms::of(&new.text)) >= 0.7
+    })
 }
 
 /// The names that a sentence such as "Optional fields: a, b." has gained, if nothing else in it changed.

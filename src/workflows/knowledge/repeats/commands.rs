@@ -93,7 +93,16 @@ impl<'a> Commands<'a> {
                     |own: &Command, wanted: &[&Command]| wanted.iter().any(|it| own.shows(it));
                 let beside: Vec<&Command> = beside.iter().collect();
                 let shared = block.iter().filter(|it| is_of(&it.1, &beside)).count();
-                let (known, last) = (count(&kin), block.iter().rfind(|it| is_of(&it.1, &kin))?);
+                // A pipeline is a recipe, and so is a block that shows one flag throughout.
+                let is_entry = |line: &Line| !is_chain(document.line_text(line));
+                let last = block
+                    .iter()
+                    .rfind(|it| is_of(&it.1, &kin) && is_entry(it.0))?;
+                let is_common = |flag| block.iter().all(|it| it.1.flags.contains(flag));
+                if !news.flags.is_empty() && last.1.flags.iter().any(is_common) {
+                    return None;
+                }
+                let known = count(&kin);
                 let is_list = count(&beside) > 1 + usize::from(is_loose) && known * 2 >= kin.len();
                 // A flag belongs beside its command, and a command at the end of the block.
                 let line = if news.flags.is_empty() {
@@ -107,7 +116,10 @@ impl<'a> Commands<'a> {
             let name = [&news.words[..], &news.flags].concat().join(" ");
             let what = match news.flags.first() {
                 Some(flag) if !news.words.is_empty() => {
-                    format!("`{flag}` for `{}`", news.words.join(" "))
+                    format!(
+                        "`{flag}` for `{}`",
+                        self.without_value(&news.words).join(" ")
+                    )
                 }
                 _ => format!("`{name}`"),
             };
@@ -129,6 +141,20 @@ impl<'a> Commands<'a> {
         touches
     }
 
+    /// A last word is a sample's value if its command is given no other, and another command is given it too.
+    fn without_value<'w>(&self, words: &'w [&'w str]) -> &'w [&'w str] {
+        let Some((last, command)) = words.split_last().filter(|it| it.1.len() > 1) else {
+            return words;
+        };
+        let peers = self.old.iter().filter(|it| it.words.len() == words.len());
+        let (own, others): (Vec<_>, Vec<_>) = peers.partition(|it| it.words.starts_with(command));
+        let is_given = |it: &&Command| it.words[command.len()] == *last;
+        match own.iter().all(is_given) && others.iter().any(is_given) {
+            true => command,
+            false => words,
+        }
+    }
+
     /// What the old page lacked of a line: the command itself, or else some of its flags.
     fn news<'c>(&self, command: &Command<'c>) -> Vec<Command<'c>> {
         let with = |flags: Vec<&'c str>| {
@@ -147,6 +173,12 @@ impl<'a> Commands<'a> {
                 .collect(),
         }
     }
+}
+
+/// Whether a line of code joins several commands.
+pub(super) fn is_chain(line: &str) -> bool {
+    let code = line.split(" #").next().unwrap_or(line);
+    !code.contains(" [") && (code.contains(" | ") || code.contains(" && "))
 }
 
 fn is_word(piece: &str) -> bool {

@@ -11,6 +11,7 @@ mod revisions;
 mod spellings;
 mod statements;
 pub(super) mod subcommands;
+pub(super) mod verbatim;
 
 use std::collections::{BTreeSet, HashMap};
 

@@ -7,7 +7,7 @@ use super::super::terms::{Terms, is_code};
 use super::super::tokens::{tokens, words};
 use super::statements::Statement;
 use super::{MOST_ALIKE, MOST_NAMED, Repeats};
-use crate::engine::document::{Document, Line};
+use crate::engine::document::{Document, Line, Zone};
 use crate::engine::text::{find_whole, is_one_of};
 
 impl<'a> Repeats<'a> {
@@ -22,6 +22,35 @@ impl<'a> Repeats<'a> {
             named.retain(|it| !it.is_code);
         }
         named.into_iter().map(|it| (it.document, it.line)).collect()
+    }
+
+    /// The lines that use this field and not a namesake, each with the word that it has for it.
+    pub(crate) fn using(&self, field: &Passage) -> Vec<(&'a Document, &'a Line, String)> {
+        let name = field.name().unwrap_or_default().to_lowercase();
+        let is_among =
+            |key: &String, it: &Passage| it.under.iter().any(|own| own.eq_ignore_ascii_case(key));
+        let namesakes = self.comparison.new.iter();
+        let namesakes: Vec<&Passage> = namesakes.filter(|it| it.name() == field.name()).collect();
+        let is_its_own = |&(document, line): &(&Document, &Line)| {
+            let owners = owners(document, line, &name);
+            let is_of_another = |key| namesakes.iter().any(|it| is_among(key, it));
+            let nearest = owners
+                .iter()
+                .find(|it| is_among(it, field) || is_of_another(*it));
+            nearest.is_none_or(|it| is_among(it, field))
+        };
+        let bare = self.naming(&name).into_iter().filter(is_its_own);
+        let mut found: Vec<_> = bare.map(|it| (it.0, it.1, name.clone())).collect();
+        let dotted = match field.under.last() {
+            Some(owner) => format!(".{}.{name}.", owner.to_lowercase()),
+            None => return found,
+        };
+        for it in &self.statements {
+            let mut names = it.terms.names.iter();
+            let own = names.find(|own| own.contains('.') && format!(".{own}.").contains(&dotted));
+            found.extend(own.map(|own| (it.document, it.line, own.clone())));
+        }
+        found
     }
 
     /// The prose that says something of the field which this passage defines.
@@ -112,6 +141,25 @@ impl<'a> Repeats<'a> {
         }
         touches
     }
+}
+
+/// The keys that a name stands below, the nearest first: before it with dots, or around it in a sample.
+fn owners(document: &Document, line: &Line, name: &str) -> Vec<String> {
+    let text = document.line_text(line).to_lowercase();
+    let before = text.split_once(&format!(".{name}")).map_or("", |it| it.0);
+    let dotted = before.rsplit([' ', '`', '"']).next().unwrap_or_default();
+    let mut keys: Vec<String> = dotted.rsplit('.').map(str::to_owned).collect();
+    let margin = |text: &str| text.len() - text.trim_start().len();
+    let mut inner = margin(&text);
+    let sample = document.lines[..line.number - 1].iter().rev();
+    for above in sample.take_while(|it| it.zone == line.zone && matches!(it.zone, Zone::Code(_))) {
+        let text = document.line_text(above);
+        if let Some((key, _)) = text.split_once(':').filter(|_| margin(text) < inner) {
+            inner = margin(text);
+            keys.push(key.trim().trim_matches(['"', '\'']).to_owned());
+        }
+    }
+    keys
 }
 
 /// Whether the line says nothing of a field but what the page does.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::super::compare::Revision;
+use super::super::compare::{Difference, Revision};
 use super::super::listed::{RESEMBLES, Touch};
 use super::super::passages::{Kind, Passage};
 use super::super::terms::{Terms, is_number};
@@ -11,7 +11,7 @@ use super::nearest::hint;
 use super::statements::Statement;
 use super::{MOST_ALIKE, MOST_NAMED, Repeats};
 use crate::engine::document::Zone;
-use crate::engine::text::is_one_of;
+use crate::engine::text::{find_whole, is_one_of};
 
 /// Words with which a page withdraws something.
 const WITHDRAWN: &str = "deprecated deprecate removed renamed replaced replaces retired obsolete \
@@ -22,6 +22,8 @@ const ALTERED: &str = "now changed instead default defaults must required requir
 /// A reason quotes so many words of the page, each of at most so many bytes.
 const MOST_WORDS: usize = 3;
 const LONGEST_WORD: usize = 40;
+/// With less, a line only shares some words with a passage that is gone.
+const LEAST_RESEMBLANCE: f64 = 0.35;
 
 /// How likely a line is to be stale, and whether only ordinary words say so.
 type Rank = (f64, bool);
@@ -151,8 +153,11 @@ impl<'a> Repeats<'a> {
             })
         };
         let mut gone = delta.was.names.difference(&self.after.written);
-        if let Some(name) = gone.find(|name| statement.names(name)) {
-            let reason = format!("the page no longer has `{name}`");
+        // A file's title is its own name, and no claim about the page.
+        let is_title = |name: &str| statement.line.zone == Zone::Heading && name.ends_with(".md");
+        if let Some(name) = gone.find(|name| statement.names(name) && !is_title(name)) {
+            let written = as_written(&delta.old?.text, name);
+            let reason = format!("the page no longer has `{written}`");
             return touch((3.0, false), reason, Some(name.clone()));
         }
         let names = delta.now.names.iter().chain(&delta.subject);
@@ -168,7 +173,14 @@ impl<'a> Repeats<'a> {
         if let Some(rank) = self.repeats(delta, statement) {
             let fate = match delta.new {
                 Some(_) => self.fate("dropped", delta.old?, &(&delta.dropped & own)),
-                None => "is gone".to_owned(),
+                None if statement.is_about(delta)
+                    || self.likeness(&statement.terms, &delta.was) >= LEAST_RESEMBLANCE =>
+                {
+                    "is gone".to_owned()
+                }
+                // The lines that use such a field are listed for its name.
+                None if self.is_of_lost_field(delta.old?) => return None,
+                None => return touch((0.1, rank.1), hint(delta.revision), None),
             };
             return touch(rank, format!("{RESEMBLES} {fate}"), None);
         }
@@ -183,6 +195,18 @@ impl<'a> Repeats<'a> {
         touch(rank, reason, None)
     }
 
+    /// Whether it is a value of a field that is gone, such as its description.
+    fn is_of_lost_field(&self, passage: &Passage) -> bool {
+        let holds_it = |it: &Difference| match it {
+            Difference::RemovedField(field) => {
+                let own = passage.under.strip_prefix(&field.under[..]);
+                own.and_then(<[String]>::first).map(String::as_str) == field.name()
+            }
+            _ => false,
+        };
+        passage.kind == Kind::Data && self.comparison.differences.iter().any(holds_it)
+    }
+
     /// A verb with the rarest words of the passage that have one of these terms.
     fn fate(&self, verb: &str, passage: &Passage, terms: &BTreeSet<String>) -> String {
         let all = passage
@@ -193,10 +217,14 @@ impl<'a> Repeats<'a> {
         let mut rated: Vec<(f64, &str)> = all.into_iter().map(rate).collect();
         rated.retain(|(weight, word)| *weight > 0.0 && word.len() <= LONGEST_WORD);
         rated.sort_by(|one, other| other.0.total_cmp(&one.0));
-        let words = rated
-            .iter()
-            .take(MOST_WORDS)
-            .map(|it| format!("\"{}\"", it.1));
+        let quoted = |&(_, word): &(f64, &str)| {
+            let is_kept = word.starts_with("--") && self.after.written.contains(word);
+            match verb {
+                "dropped" if is_kept => format!("\"{word}\" (still elsewhere on the page)"),
+                _ => format!("\"{word}\""),
+            }
+        };
+        let words = rated.iter().take(MOST_WORDS).map(quoted);
         match words.collect::<Vec<_>>().join(", ") {
             words if words.is_empty() => "has changed".to_owned(),
             words => format!("{verb} {words}"),
@@ -266,6 +294,10 @@ impl<'a> Repeats<'a> {
         let is_about = statement.is_about(delta) && !statement.is_code;
         let shared = |other: &Terms| self.sum(own.all.intersection(&other.all));
         if delta.old.is_some() {
+            // With nothing of the line left in it, the new passage is on something else.
+            if own.all.is_disjoint(&delta.now.all) && !is_about {
+                return None;
+            }
             let has_news = delta
                 .gained
                 .iter()
@@ -331,6 +363,13 @@ impl Statement<'_> {
                 _ => false,
             })
     }
+}
+
+/// A name in lower case, as this text has it.
+fn as_written<'t>(text: &'t str, name: &'t str) -> &'t str {
+    let lowered = text.to_ascii_lowercase();
+    let at = find_whole(&lowered, name).next();
+    at.map_or(name, |at| &text[at..at + name.len()])
 }
 
 /// The name that a passage is about.

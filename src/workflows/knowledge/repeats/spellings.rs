@@ -13,7 +13,7 @@ use super::super::mentions::template_of;
 use super::super::passages::{Kind, Passage};
 use super::super::tokens::words;
 use crate::engine::document::{Document, Line};
-use crate::engine::text::squeeze;
+use crate::engine::text::{find_whole, squeeze};
 
 const MOST_LINES: usize = 24;
 /// Any code has these beside anything.
@@ -34,6 +34,9 @@ pub(super) struct Spellings<'a> {
     /// By pair, how often the old page has it, and the new one.
     uses: HashMap<String, [usize; 2]>,
     holders: HashMap<String, Vec<(&'a Document, &'a Line)>>,
+    /// The new page in lower case, and the code spans of its prose.
+    page: String,
+    spans: String,
 }
 
 impl<'a> Spellings<'a> {
@@ -53,6 +56,13 @@ impl<'a> Spellings<'a> {
                 found.uses.entry(pair.text).or_default()[side] += 1;
             }
         }
+        for passage in &comparison.new {
+            let text = passage.text.to_lowercase();
+            let spans = text.split('`').skip(1).step_by(2);
+            let spans = spans.filter(|_| passage.kind != Kind::Code);
+            found.spans.extend(spans.flat_map(|it| [it, "\n"]));
+            found.page.extend([text.as_str(), "\n"]);
+        }
         found
     }
 
@@ -63,16 +73,31 @@ impl<'a> Spellings<'a> {
         let mut touches = Vec::new();
         for pair in pairs_of(old) {
             let [before, after] = self.uses.get(&pair.text).copied().unwrap_or_default();
-            let is_given_up = match (pair.is_words, new) {
+            let is_given_up = |after: usize| match (pair.is_words, new) {
                 (true, Some(_)) => after * 2 < before,
                 // Of a sample that went, only the command counts, and not what it was given.
                 (true, None) => after == 0 && pair.place == 0,
                 (false, _) => after == 0 && has_same_words,
             };
-            if !is_given_up || kept.iter().any(|it| it.text == pair.text) {
+            if !is_given_up(after)
+                || kept.iter().any(|it| it.text == pair.text)
+                || !self.holders.contains_key(&pair.text)
+            {
                 continue;
             }
+            // The page may still have the words outside its code.
+            let after = after.max(find_whole(&self.page, &pair.text).count());
+            if !is_given_up(after) {
+                continue;
+            }
+            let last = pair.text.rsplit_once(' ').map_or("", |it| it.1);
+            let has_last = |text: &str| find_whole(text, last).next().is_some();
+            let is_named = has_last(&self.spans) && new.is_none_or(|it| !has_last(&it.text));
             let reason = match after {
+                0 if pair.is_words && is_named => format!(
+                    "the page no longer has `{}`, though it still names `{last}`",
+                    pair.written
+                ),
                 0 => format!("the page no longer has `{}`", pair.written),
                 _ => format!("the page has dropped most uses of `{}`", pair.written),
             };

@@ -9,7 +9,7 @@ use super::super::compare::Comparison;
 use super::super::listed::{Mend, Touch};
 use super::super::lists::runs_of_names;
 use super::super::passages::{Kind, Passage, place};
-use super::commands::leading_words;
+use super::commands::{is_chain, leading_words};
 use crate::engine::document::{Document, Line, MAX_LINE_BYTES, Zone};
 
 /// In one file, for one new subcommand.
@@ -22,12 +22,15 @@ type Tree<'a> = BTreeMap<Vec<&'a str>, BTreeSet<&'a str>>;
 struct Run<'a> {
     document: &'a Document,
     entries: Vec<(&'a Line, Vec<&'a str>)>,
+    /// It is all the code blocks below the subheadings of one section.
+    is_spread: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Subcommands<'a> {
     old: Tree<'a>,
     new: Tree<'a>,
+    page: &'a [Passage],
     files: Vec<Vec<Run<'a>>>,
 }
 
@@ -53,7 +56,12 @@ impl<'a> Subcommands<'a> {
             tree
         });
         let files = affected.documents.iter().map(runs).collect();
-        Self { old, new, files }
+        Self {
+            old,
+            new,
+            page: &comparison.new,
+            files,
+        }
     }
 
     /// The fullest lists that lack a subcommand which this passage brings in.
@@ -61,28 +69,43 @@ impl<'a> Subcommands<'a> {
         let mut touches = Vec::new();
         for (parent, member) in self.unknown_to(&self.old, passage) {
             let name = format!("{} {member}", parent.join(" "));
-            let reason = format!("the page now shows `{name}`, and this list does not");
+            let earlier = self
+                .page
+                .iter()
+                .take_while(|it| !std::ptr::eq(*it, passage));
+            let earlier: Vec<_> = earlier.flat_map(commands).collect();
+            let earlier = earlier.iter().rev().filter(|it| it.starts_with(&parent));
+            let earlier = earlier.filter_map(|it| it.get(parent.len()));
             for runs in &self.files {
                 let lists = runs.iter().filter_map(|run| {
                     let members = run.members(&parent, &self.old[&parent]);
                     let size = BTreeSet::from_iter(members.iter().map(|it| it.1)).len();
-                    let (last, _) = *members.last()?;
-                    (!has(runs, last, &name)).then_some((size, run.document, last))
+                    // Of several blocks, it belongs in the one with the command that it follows on the page.
+                    let mut earlier = earlier.clone().filter(|_| run.is_spread);
+                    let neighbour = earlier.find_map(|own| members.iter().rfind(|it| it.1 == *own));
+                    let (last, _) = *neighbour.or(members.last())?;
+                    (!has(runs, last, &name)).then_some((size, run, last))
                 });
                 let mut lists: Vec<_> = lists.collect();
+                let whole = lists
+                    .iter()
+                    .filter(|it| !it.1.is_spread)
+                    .map(|it| it.0)
+                    .max();
+                lists.retain(|it| !it.1.is_spread || whole.unwrap_or(0) * 3 < it.0 * 2);
                 lists.sort_by_key(|it| std::cmp::Reverse(it.0));
                 // Beside a full list, a few commands are a first lesson.
                 let fullest = lists.first().map_or(0, |it| it.0);
                 lists.retain(|it| it.0 * 3 >= fullest * 2);
                 let lists = lists.into_iter().take(MOST_LISTS);
-                touches.extend(lists.map(|(_, document, line)| Touch {
+                touches.extend(lists.map(|(_, run, line)| Touch {
                     rank: 0.8,
                     mend: Some(Mend::Add {
                         name: name.clone(),
                         after: None,
                         text: None,
                     }),
-                    ..Touch::new(document, line, reason.clone())
+                    ..Touch::new(run.document, line, run.lacks(&name))
                 }));
             }
         }
@@ -127,6 +150,15 @@ impl<'a> Subcommands<'a> {
 }
 
 impl<'a> Run<'a> {
+    fn lacks(&self, name: &str) -> String {
+        match self.is_spread {
+            true => {
+                format!("the page now shows `{name}`, and the code blocks of this section do not")
+            }
+            false => format!("the page now shows `{name}`, and this list does not"),
+        }
+    }
+
     /// The subcommand of each entry, if this is a list of the parent's. The page had those in `known`.
     fn members(&self, parent: &[&str], known: &BTreeSet<&str>) -> Vec<(&'a Line, &'a str)> {
         // An entry may leave out the program, or the whole parent.
@@ -217,6 +249,29 @@ fn runs(document: &Document) -> Vec<Run<'_>> {
         let run = runs.entry((start, kind)).or_default();
         run.extend(entries.map(|words| (line, words)));
     }
-    let run = |entries| Run { document, entries };
-    runs.into_values().map(run).collect()
+    // A block that is half pipelines shows recipes.
+    runs.retain(|&(_, kind), entries| {
+        let lines = BTreeMap::from_iter(entries.iter().map(|it| (it.0.number, it.0)));
+        let chains = lines.values().filter(|it| is_chain(document.line_text(it)));
+        kind != Kind::Code || chains.count() * 2 < lines.len()
+    });
+    let mut sections: BTreeMap<usize, Vec<_>> = BTreeMap::new();
+    let blocks = runs.iter().filter(|it| it.0.1 == Kind::Code);
+    for entry in blocks.flat_map(|it| it.1) {
+        let section = document.headings_above(entry.0).nth(1);
+        if let Some(section) = section.filter(|it| it.level > 1) {
+            sections
+                .entry(section.line)
+                .or_default()
+                .push(entry.clone());
+        }
+    }
+    let spread = sections.into_values().map(|it| (it, true));
+    let all = runs.into_values().map(|it| (it, false)).chain(spread);
+    let run = |(entries, is_spread)| Run {
+        document,
+        entries,
+        is_spread,
+    };
+    all.map(run).collect()
 }

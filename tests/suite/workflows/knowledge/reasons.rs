@@ -124,3 +124,110 @@ fn a_lesson_without_a_surface_names_its_source_once_and_can_be_retired() {
     ];
     assert_has(&pinned.repo.read("references/lessons.md"), &parts);
 }
+
+fn checked(path: &str, old: &str, new: &str, guide: &str) -> Value {
+    let pinned = Pinned::seen_at(path, old, guide, json!({}));
+    pinned.site.page(path, new);
+    pinned.check(&[])
+}
+
+#[test]
+fn a_copy_of_a_changed_line_is_listed_though_no_word_changed() {
+    let page = |mark: &str| {
+        format!("<pre>$ cat a | box send{mark}\nbox list</pre><p>Send it, and wait{mark}.</p>")
+    };
+    let guide =
+        "```\ncat a | box send  # From a file\nbox list\n```\n\nFirst this. Send it,\nand wait.\n";
+    let source = checked("/manifest", &page(""), &page(" -"), guide);
+    assert_eq!(
+        listed_with(&source, "repeats a passage that has changed"),
+        [2, 6]
+    );
+}
+
+#[test]
+fn words_that_the_page_still_has_are_not_called_lost() {
+    let page = |more: &str| {
+        format!("<p>It speaks Plain Wire.</p><pre>You can reach {more}servers from here</pre>")
+    };
+    let source = checked(
+        "/manifest",
+        &page("Plain Wire "),
+        &page(""),
+        "Use `Plain Wire`.\n",
+    );
+    assert!(
+        listed_with(&source, "no longer has").is_empty(),
+        "{source:#}"
+    );
+}
+
+#[test]
+fn a_lost_name_is_quoted_as_the_page_wrote_it_and_a_title_is_no_use_of_it() {
+    let old = "<p>Be brief.</p><p>It writes <code>NOTES.md</code> for you.</p>";
+    let source = checked(
+        "/manifest",
+        old,
+        "<p>Be brief.</p>",
+        "# NOTES.md\n\nRead `NOTES.md`.\n",
+    );
+    assert_eq!(listed_with(&source, "no longer has `NOTES.md`"), [3]);
+}
+
+#[test]
+fn a_removed_field_is_found_by_its_dotted_name_and_not_by_a_namesake() {
+    let schema = |more: &str| {
+        format!(
+            r#"{{"properties": {{"agents": {{"properties": {{"waitMs": {{}}}}}}, "retry": {{"properties": {{"on": {{}}{more}}}}}}}}}"#
+        )
+    };
+    let old = schema(
+        r#", "waitMs": {"description": "Holds a runtime preset back before the next model is tried."}"#,
+    );
+    let guide = "- `retry.waitMs`\n- `agents.<name>.waitMs`\n\n```json\n\"agents\": {\n  \"waitMs\": 1\n},\n\
+                 \"retry\": {\n  \"waitMs\": 1\n}\n```\n";
+    let source = checked("/schema.json", &old, &schema(""), guide);
+    let mut lines = listed_with(&source, "`waitMs` is gone");
+    lines.sort_unstable();
+    assert_eq!(lines, [1, 9], "{source:#}");
+}
+
+#[test]
+fn a_key_that_replaces_another_is_no_further_entry() {
+    let table = |key: &str| {
+        format!(
+            "| Key | Action |\n|---|---|\n| `a` | Add |\n| `b` | Back |\n| `{key}` | Open the file picker |\n| `e` | Edit |\n"
+        )
+    };
+    let source = checked("/keys.md", &table("Ctrl+P"), &table("P"), &table("Ctrl+P"));
+    assert!(listed_with(&source, " too").is_empty(), "{source:#}");
+    assert!(numbers(&source).contains(&5), "{source:#}");
+}
+
+#[test]
+fn a_label_is_not_the_list_that_follows_it_on_the_page() {
+    let page = |more: &str| format!("**View:** `toggle_wrap`, `toggle_tree`{more}\n");
+    let source = checked(
+        "/keys.md",
+        &page(""),
+        &page(", `reload`"),
+        "**View:**\n\nSome keys.\n",
+    );
+    assert!(
+        listed_with(&source, "lists `reload`").is_empty(),
+        "{source:#}"
+    );
+}
+
+#[test]
+fn a_new_flag_is_told_without_a_samples_value_and_not_at_a_pipeline() {
+    let old = "box posts ann --max 2\nbox likes ann\nbox feed";
+    let guide = format!("```\n{old}\nbox posts ann --json | jq .\n```\n");
+    let new = format!("<pre>{old}\nbox posts ann --full</pre>");
+    let source = checked("/manifest", &format!("<pre>{old}</pre>"), &new, &guide);
+    assert_eq!(
+        listed_with(&source, "`--full` for `box posts`,"),
+        [2],
+        "{source:#}"
+    );
+}

@@ -78,3 +78,14 @@ fn a_list_that_lacks_many_is_not_listed_once_for_each() {
     );
     assert_eq!(listed_for(&pinned.check(&[])).len(), 3);
 }
+
+#[test]
+fn a_reference_of_several_blocks_is_one_list_and_recipes_are_none() {
+    let guide = "## Commands\n### Write\n```\nbox note add\n```\n### Read\n```\nbox note list\n```\n\
+                 ### Tidy\n```\nbox note drop\n```\n## Recipes\n```\nbox note add | box note list\nbox note drop && box note list\n```\n";
+    let pinned = Pinned::seen(PAGE, guide);
+    let page = PAGE.replace("note list", "note list\nbox note find");
+    pinned.site.page("/manifest", &page);
+    let reason = "the page now shows `box note find`, and the code blocks of this section do not";
+    assert_eq!(listed_for(&pinned.check(&[])), [(8, reason)]);
+}
