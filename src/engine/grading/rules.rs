@@ -161,7 +161,9 @@ pub static RULES: &[Rule] = &[
         applies: |case| {
             let document = case.wording.document;
             !case.is(Binding::Address)
-                && (signs::is_dated(document, &case.wording.span) || signs::is_archived(document))
+                && (signs::is_dated(document, &case.wording.span)
+                    || signs::is_archived(document)
+                    || signs::may_be_retired(document))
         },
     },
     Rule {

@@ -96,6 +96,12 @@ pub(super) fn is_archived(document: &Document) -> bool {
     }
 }
 
+/// Whether the document lies in a top folder such as `legacy/`, which may be retired or live code.
+pub(super) fn may_be_retired(document: &Document) -> bool {
+    let top = document.path.split_once('/');
+    top.is_some_and(|(folder, _)| mentions(folder, Cue::Archive))
+}
+
 /// Whether its sentence, its table row or a title above it carries a date.
 pub(super) fn is_dated(document: &Document, span: &Span) -> bool {
     let (before, after) = document.sentence(span);

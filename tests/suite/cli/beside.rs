@@ -141,3 +141,16 @@ fn a_list_of_what_a_folder_uses_is_not_given_all_that_there_is() {
     assert_has(&report, "these are named in src/store/: tax\n");
     assert_has(first_help(&report), "--line TEXT");
 }
+
+#[test]
+fn a_route_is_not_kept_by_a_folder_of_its_name() {
+    let text = "# Shop\n\n- `send_order()` serves `/api/orders` and `/api/images`\n";
+    let rest = "@app.get(\"/api/orders\")\ndef load(path):\n    \"\"\"The path of all images\"\"\"\n    return root / \"images\"\n";
+    let old = format!("def send_order():\n    pass\n{rest}");
+    let repo = changed(
+        &[("CLAUDE.md", text), ("src/web.py", &old)],
+        &[("src/web.py", rest)],
+    );
+    let report = repo.acs(&["check"]).stdout;
+    assert_has(&report, "not in the source either: /api/images, on line 3");
+}

@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::mentions::{self, Form, Mention};
 use super::presence::{self, Reach};
+use super::roles::has_segment;
 use crate::engine::claims::paths::shape;
 use crate::engine::claims::{Claim, FileContext};
 use crate::engine::grading::{Cue, cues_in};
@@ -100,5 +101,8 @@ fn is_routed(cx: &FileContext, segment: &str) -> bool {
     let holders = cx.source.holders_anywhere(word);
     let mut texts = holders.iter().filter_map(|it| cx.source.text(0, it));
     holders.len() > MAX_SOUGHT
-        || texts.any(|text| lines_with(&text, segment).any(|(_, line)| is_route(&text[line])))
+        || texts.any(|text| {
+            lines_with(&text, segment)
+                .any(|(_, line)| has_segment(&text[line.clone()], segment) && is_route(&text[line]))
+        })
 }

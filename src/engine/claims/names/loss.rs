@@ -265,10 +265,17 @@ pub(super) fn verdict(
     // Another code base may use the same word, but hardly for a type with a file of its own.
     let has_own_file = is_named_after(path::file_name(file), name);
     let is_renamed = successor.as_ref().is_some_and(|(_, is_same)| *is_same);
+    // `MailQueue` may go on naming the mechanism that `MailQueueWorker` belongs to.
+    let names_a_family = || {
+        let mut beside = cx.tree.each_child(path::parent(file));
+        beside.any(|it| stem(it.name).contains(name) && Scope::of(it.path) == Some(Scope::Own))
+    };
     let line = cx.document.line_at(cx.document.span_of(name).start);
     let binding = match () {
         () if near::near(cx, line).contains(file) => Binding::Exact,
-        () if is_compound(name) && (has_own_file || is_renamed) => Binding::Unique,
+        () if is_compound(name) && (is_renamed || (has_own_file && !names_a_family())) => {
+            Binding::Unique
+        }
         () => Binding::Loose,
     };
     // A text that has the new name already may describe two things.

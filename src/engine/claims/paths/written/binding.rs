@@ -110,6 +110,13 @@ impl PathCheck<'_> {
             {
                 Binding::Loose
             }
+            // Tests follow the layout of the source, and may keep a folder that it has lost.
+            _ if !meant.is_exact
+                && meant.removal.was_folder
+                && meant.base.split('/').any(files::is_test_folder) =>
+            {
+                Binding::Loose
+            }
             _ if meant.is_exact && !has_namesake && !is_passing() => Binding::Unique,
             _ if has_namesake || self.has_others(meant) => Binding::Kind,
             // A folder's name alone shows a habit of naming as often as one folder.
