@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::has_lines;
 use super::past::Past;
-use super::skills::has_room;
+use super::skills::{has_room, is_litter_in};
 use super::wording::whole;
 use super::{Agreement, Difference, Hold, Lag, Sign, skill_of};
 use crate::engine::known::files::is_code;
@@ -90,6 +90,7 @@ impl<'a> Lone<'a> {
             // A link on the way leads to the file all the same.
             if entry.is_file()
                 && !is_due(file)
+                && !is_litter_in(own, file)
                 && path::ancestors(&twin).all(|it| tree.get(it).is_none())
             {
                 let stem = name.rsplit_once('.').filter(|_| is_code(file));
@@ -137,6 +138,7 @@ impl<'a> Lone<'a> {
                 &new - &old
             }
             None => (past.repo.tree().at_or_under(source).iter())
+                .filter(|it| !is_litter_in(source, &it.path))
                 .filter_map(|it| Some((&it.path, past.text(0, &it.path)?)))
                 .filter(|(_, text)| has_lines(text))
                 .flat_map(|(file, text)| named(file, text.as_str()))
@@ -152,17 +154,50 @@ pub(super) fn hold_together(repo: &dyn Repo, lags: &mut [Lag]) {
         let skill = |at: usize| skill_of(repo, &paths[at]).map(str::to_owned);
         Some([skill(side)?, skill(1 - side)?])
     };
-    let mut doubted = BTreeSet::new();
+    // For each way, the first edit that is in doubt by itself, if there is one.
+    let mut doubted: BTreeMap<[String; 2], Sign> = BTreeMap::new();
     for lag in &*lags {
-        let is_unsure = |it: &&Difference| matches!(it.hold, Some(Hold::Unsure(_)));
-        let unsure = lag.differences.iter().filter(is_unsure);
-        doubted.extend(unsure.filter_map(|it| way(&lag.paths, it)));
+        for difference in &lag.differences {
+            if let Some(Hold::Unsure(sign)) = &difference.hold
+                && let Some(way) = way(&lag.paths, difference)
+            {
+                let known = doubted.entry(way).or_insert(Sign::Attached);
+                if *known == Sign::Attached && *sign != Sign::Attached {
+                    *known = Sign::InSkill(place(difference), Box::new(sign.clone()));
+                }
+            }
+        }
     }
     for lag in lags.iter_mut().filter(|_| !doubted.is_empty()) {
         for difference in lag.differences.iter_mut().filter(|it| it.hold.is_none()) {
-            if way(&lag.paths, difference).is_some_and(|it| doubted.contains(&it)) {
-                difference.hold_for(Hold::Unsure(Sign::Attached));
+            if let Some(sign) = way(&lag.paths, difference).and_then(|it| doubted.get(&it)) {
+                difference.hold_for(Hold::Unsure(sign.clone()));
             }
         }
+    }
+}
+
+/// Tells each edit that is held only along with others of its file where those begin.
+pub(super) fn point_to_causes(lag: &mut Lag) {
+    let is_attached = |it: &Difference| it.hold == Some(Hold::Unsure(Sign::Attached));
+    for side in [Some(0), Some(1)] {
+        let mut own = lag.differences.iter().filter(|it| it.leader == side);
+        let cause = own.find(|it| matches!(it.hold, Some(Hold::Unsure(_))) && !is_attached(it));
+        let Some(cause) = cause.map(place) else {
+            continue;
+        };
+        for difference in &mut lag.differences {
+            if difference.leader == side && is_attached(difference) {
+                difference.hold_for(Hold::Unsure(Sign::InFile(cause.clone())));
+            }
+        }
+    }
+}
+
+fn place(difference: &Difference) -> String {
+    let finding = &difference.finding;
+    match difference.excerpts {
+        Some(_) => format!("{}:{}", finding.file, finding.line),
+        None => finding.file.clone(),
     }
 }

@@ -40,6 +40,8 @@ pub(super) enum Role {
 /// The versions of two copies, oldest first. A step leads from the version with its index to the next.
 struct Record<'t> {
     states: &'t [State],
+    /// How evidence names the first of them.
+    start: String,
     /// For each copy and version, how often each line with words stands in it.
     counts: [Vec<FxHashMap<&'t str, usize>>; 2],
     /// For each copy, the commits in which it got an edit that the other has too.
@@ -47,7 +49,7 @@ struct Record<'t> {
 }
 
 impl<'t> Record<'t> {
-    fn read(states: &'t [State]) -> Self {
+    fn read(states: &'t [State], start: &str) -> Self {
         let counts = [0, 1].map(|side| {
             Vec::from_iter(states.iter().map(|state| {
                 let mut counts: FxHashMap<&str, usize> = FxHashMap::default();
@@ -68,6 +70,7 @@ impl<'t> Record<'t> {
         });
         Self {
             states,
+            start: start.to_owned(),
             counts,
             shared_edits,
         }
@@ -127,12 +130,12 @@ impl<'t> Record<'t> {
         side: usize,
         step: usize,
         growth: isize,
-        is_referred: bool,
+        referral: Option<usize>,
         kind: Kind,
     ) -> Option<Sign> {
         let has_precedent = self.shared_edits.iter().flatten().any(|&it| it < step);
         if !has_precedent && !self.began_equal() {
-            return Some(Sign::NeverKept);
+            return Some(Sign::NeverKept(self.start.clone()));
         }
         let had = self.counts[side].get(step)?.len();
         let since = self.shared_edits[1 - side].iter().filter(|&&it| it > step);
@@ -144,22 +147,25 @@ impl<'t> Record<'t> {
             _ if since.count() >= TIMES_LEFT_OUT => Some(Sign::LeftOut),
             _ if cut > FEW_LINES => Some(Sign::Cut),
             Kind::Instructions if size > had.max(FEW_LINES) => Some(Sign::Doubled),
-            Kind::Instructions if !has_precedent && is_referred => Some(Sign::Referred),
+            Kind::Instructions if !has_precedent => {
+                referral.map(|line| Sign::Referred(line, self.start.clone()))
+            }
             _ => None,
         }
     }
 }
 
 /// Gives a sign to each place that history does not vouch for. `states` start with the oldest.
-/// A copy `is_referred` if the other sends its reader there, and was not edited before `states`.
+/// `referrals` has for each copy the line at which the other sends its reader there, if that was not edited before `states`.
 pub(super) fn weigh<'t>(
     places: &mut [Place<'t>],
     states: &'t [State],
-    is_referred: [bool; 2],
+    start: &str,
+    referrals: [Option<usize>; 2],
     kind: Kind,
 ) {
-    let record = Record::read(states);
-    for (side, is_referred) in is_referred.into_iter().enumerate() {
+    let record = Record::read(states, start);
+    for (side, referral) in referrals.into_iter().enumerate() {
         let mut own = Vec::from_iter(places.iter_mut().filter(|it| it.leader == side));
         let replaced = FxHashSet::from_iter(own.iter().flat_map(|it| &it.lines[1 - side]).copied());
         for place in own.iter_mut().filter(|it| it.role == Role::Edit) {
@@ -189,7 +195,7 @@ pub(super) fn weigh<'t>(
             let sign = is_of_a_block(step, growth).then_some(Sign::WithGenerated);
             Some((
                 step,
-                sign.or_else(|| record.doubt(side, step, growth, is_referred, kind))?,
+                sign.or_else(|| record.doubt(side, step, growth, referral, kind))?,
             ))
         };
         let doubts: BTreeMap<usize, Sign> = growth.into_iter().filter_map(doubt).collect();
@@ -198,8 +204,9 @@ pub(super) fn weigh<'t>(
         for (place, steps) in own.iter_mut().zip(&steps) {
             place.sign = match place.role {
                 Role::Generated => None,
-                Role::Edit => (place.sign).or(steps.iter().find_map(|it| doubts.get(it).copied())),
-                Role::Passed => place.sign,
+                Role::Edit => (place.sign.take())
+                    .or_else(|| steps.iter().find_map(|it| doubts.get(it).cloned())),
+                Role::Passed => place.sign.take(),
             };
         }
         hold_whole(&mut own, &steps);
@@ -210,14 +217,16 @@ pub(super) fn weigh<'t>(
 fn hold_whole(places: &mut [&mut Place], steps: &[BTreeSet<usize>]) {
     let mut held: BTreeMap<usize, Sign> = BTreeMap::new();
     for (place, steps) in places.iter().zip(steps) {
-        let Some(sign) = place.sign else { continue };
+        let Some(sign) = place.sign.clone() else {
+            continue;
+        };
         // Where two edits meet, the sign may be of either.
         let is_theirs = steps.len() == 1 || sign == Sign::Entangled;
         let sign = if is_theirs { sign } else { Sign::Attached };
         for &step in steps {
-            let known = held.entry(step).or_insert(sign);
+            let known = held.entry(step).or_insert_with(|| sign.clone());
             if *known == Sign::Attached || sign == Sign::Entangled {
-                *known = sign;
+                *known = sign.clone();
             }
         }
     }
@@ -225,12 +234,14 @@ fn hold_whole(places: &mut [&mut Place], steps: &[BTreeSet<usize>]) {
     loop {
         let known = held.len();
         for (place, steps) in places.iter_mut().zip(steps) {
-            let signs = Vec::from_iter(steps.iter().filter_map(|it| held.get(it).copied()));
+            let signs = Vec::from_iter(steps.iter().filter_map(|it| held.get(it).cloned()));
             place.sign = match signs.first() {
                 _ if signs.contains(&Sign::Entangled) => Some(Sign::Entangled),
                 // A fence or a rule belongs to some edit, and nothing says to which.
-                None if steps.is_empty() && is_any_held => place.sign.or(Some(Sign::Attached)),
-                first => place.sign.or(first.copied()),
+                None if steps.is_empty() && is_any_held => {
+                    place.sign.take().or(Some(Sign::Attached))
+                }
+                first => place.sign.take().or_else(|| first.cloned()),
             };
             for &step in steps.iter().filter(|_| !signs.is_empty()) {
                 held.entry(step).or_insert(Sign::Attached);
@@ -261,10 +272,10 @@ pub(super) fn hold_for_every_source(lags: &mut [Lag]) {
                     sign,
                     Sign::Idle
                         | Sign::Retired
-                        | Sign::Succeeded
+                        | Sign::Succeeded(_)
                         | Sign::LeftOut
-                        | Sign::NeverKept
-                        | Sign::Reverted
+                        | Sign::NeverKept(_)
+                        | Sign::Reverted { .. }
                         | Sign::Selective
                 )
             {

@@ -18,13 +18,12 @@ const PASSAGE: usize = 4;
 pub(super) fn protect(past: &Past, lag: &mut Lag) {
     for leader in 0..2 {
         let is_plain = |it: &Difference| it.leader == Some(leader) && it.hold.is_none();
-        let sign = |it: &Difference| match it.hold {
-            Some(Hold::Unsure(sign)) if it.leader == Some(leader) => Some(sign),
-            _ => None,
+        let is_optional = |it: &Difference| {
+            it.leader == Some(leader)
+                && matches!(&it.hold, Some(Hold::Unsure(sign)) if *sign != Sign::Entangled)
         };
-        let optional = |it: &Difference| sign(it).filter(|sign| *sign != Sign::Entangled);
-        let can_be_taken = |it: &Difference| is_plain(it) || optional(it).is_some();
-        let is_any_optional = lag.differences.iter().any(|it| optional(it).is_some());
+        let can_be_taken = |it: &Difference| is_plain(it) || is_optional(it);
+        let is_any_optional = lag.differences.iter().any(is_optional);
         if loses_words(past, lag, leader, 1, &can_be_taken) == Some(true)
             || doubles_a_line(past, lag, leader, &can_be_taken) == Some(true)
         {

@@ -67,7 +67,7 @@ const MOST_FILES: usize = 300;
 /// A longer passage may hold shared text too.
 const MOST_LINES_OF_A_RULE: usize = 5;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Sign {
     Names(&'static str),
     /// It speaks of something that each tool is given by itself.
@@ -75,8 +75,10 @@ pub(crate) enum Sign {
     Retold,
     /// The edited line differed only in the tool that it names.
     Adapted,
-    /// The other copy sends its reader to the edited one.
-    Referred,
+    /// This line of the other copy may send its reader to the edited one. They were copies at that commit.
+    Referred(usize, String),
+    /// It is of a file that a build or a run may have written.
+    Built,
     /// A new skill has the path of its own folder.
     Placed,
     /// The copy that deleted a file has gained a backup.
@@ -85,8 +87,8 @@ pub(crate) enum Sign {
     Marked,
     /// It came with a program's edit of its block, or may replace what the block does.
     WithGenerated,
-    /// The copies began far from equal, and have shared no edit since.
-    NeverKept,
+    /// The copies were far from equal at this commit, and have shared no edit since.
+    NeverKept(String),
     /// The other copy took later edits, and not this.
     LeftOut,
     /// The folder has never been, or no longer is, a full mirror.
@@ -95,14 +97,18 @@ pub(crate) enum Sign {
     Contested,
     /// It has a relative path that leads nowhere from the other copy.
     Linked,
-    /// The copies differed in just this way before.
-    Reverted,
+    /// The copies differed in just this way at that commit, where only this file had the quoted line.
+    Reverted {
+        at: String,
+        file: String,
+        line: String,
+    },
     /// The instructions say that the other copy is no longer used.
     Retired,
     /// The instructions say that a new skill is for one tool.
     Reserved,
-    /// The edited folder is the newer one, and the other has not changed since it came.
-    Succeeded,
+    /// The edited folder is the newer one, and the other has not changed since it came, after this commit.
+    Succeeded(String),
     /// The other copy has been left alone for many commits.
     Idle,
     /// It names a file that the other folder of skills has never had.
@@ -117,6 +123,10 @@ pub(crate) enum Sign {
     Doubled,
     /// It shares lines or a commit with an edit that has a sign.
     Attached,
+    /// The same, with the place of the first such edit of its file.
+    InFile(String),
+    /// The edit at this place of its skill has that sign.
+    InSkill(String, Box<Sign>),
     /// The same change is in doubt between that copy and a third.
     Elsewhere,
     /// Only part of the edit could be carried, so none of it is.
@@ -134,7 +144,9 @@ impl fmt::Display for Sign {
             }
             Self::Retired => "the instructions call the other copy legacy, or the like",
             Self::Reserved => "the instructions say that it is for one tool",
-            Self::Succeeded => "the other folder has not changed since this one was made, so this may have replaced it",
+            Self::Succeeded(at) => {
+                return write!(formatter, "the other folder has not changed since this one was made after {at}, so this may have replaced it");
+            }
             Self::Idle => {
                 return write!(formatter, "{IDLE_COMMITS} or more commits in a row went to this side alone, so the other may be given up");
             }
@@ -144,20 +156,33 @@ impl fmt::Display for Sign {
             Self::Needed => "only this folder has had the file, though an edit now names it",
             Self::Retold => "the other copy says some of it in its own words",
             Self::Adapted => "each copy words this line for its own tool",
-            Self::Referred => "the other copy refers to this one, and no earlier edit went to both",
+            Self::Referred(line, at) => {
+                return write!(formatter, "line {line} of the other copy names this one beside or under a word such as \"read\", and no new line went to both between {at} and this edit");
+            }
             Self::Placed => "it names its own folder, so a copy would lead back there",
             Self::BackedUp => "the file may live on there as a backup",
             Self::Marked => "it holds a comment, a tag or an import, which may be for one program",
             Self::WithGenerated => "it came with a change of generated text",
-            Self::NeverKept => "the two were never equal, and no earlier edit went to both",
+            Self::NeverKept(at) => {
+                return write!(formatter, "the two were far from equal at {at}, and no new line went to both between that and this edit");
+            }
             Self::LeftOut => "twice or more, other changes went to both without it",
             Self::Selective => "history does not show that every skill goes to both folders",
             Self::Contested => "the other copy has its own version of a line",
             Self::Linked => "a path in it leads nowhere from the other copy",
-            Self::Reverted => "it brings back a difference that the two had before",
+            Self::Reverted { at, file, line } => {
+                return write!(formatter, "a part of the edit brings back a difference that the two had at {at}, where only {file} had {line}");
+            }
             Self::Cut => "it cuts much text, which one tool may get elsewhere",
             Self::Doubled => "it adds more text than the file had",
             Self::Attached => "it cannot be parted from another edit that may be meant",
+            Self::InFile(place) => {
+                return write!(formatter, "it cannot be parted from other edits that may be meant, which begin at {place}");
+            }
+            Self::InSkill(place, cause) => {
+                return write!(formatter, "a skill is carried whole, and the edit at {place} is held: {cause}");
+            }
+            Self::Built => "a build or a run may have written the file",
             Self::Elsewhere => "the same change in a third copy may be meant",
             Self::Entangled => "the edit reaches into text that only one copy has",
         })
@@ -245,16 +270,17 @@ pub(super) fn leads_astray(repo: &dyn Repo, files: [&str; 2], line: &str) -> boo
     })
 }
 
-/// Whether a line, or the heading above it, tells the reader to read that file.
-pub(super) fn refers_to(file: &str, text: &Text) -> bool {
+/// The number of the first line that names that file, and that speaks of reading or has a heading which does.
+pub(super) fn referral(file: &str, text: &Text) -> Option<usize> {
     let sends = |line: &str| words(line).any(|it| is_one_of(&it.to_lowercase(), OF_READING));
     let mut heading = "";
-    text.as_str().lines().any(|line| {
+    let index = text.as_str().lines().position(|line| {
         if line.starts_with('#') {
             heading = line;
         }
         names(line, path::file_name(file)) && (sends(line) || sends(heading))
-    })
+    })?;
+    Some(index + 1)
 }
 
 /// The tool that a copy is for. `AGENTS.md` and `.agents/skills` are for many.

@@ -111,16 +111,17 @@ pub(super) fn compare(
                 })
             }),
     );
-    let is_referred = [0, 1].map(|side| {
+    let referrals = [0, 1].map(|side| {
         let (other, first) = (paths[1 - side], &states[0]);
         let mut earlier = (past.before(first.age, paths))
             .take_while(|&age| past.has(age, paths[side]))
             .map_while(|age| past.text(age, other));
-        intent::refers_to(paths[side], texts[1 - side])
-            && earlier.all(|text| is_same(&text, &first.texts[1 - side]))
+        intent::referral(paths[side], texts[1 - side])
+            .filter(|_| earlier.all(|text| is_same(&text, &first.texts[1 - side])))
     });
     reverts::mark(past, paths, states, &mut places);
-    evidence::weigh(&mut places, states, is_referred, kind);
+    let (_, start) = past.moment(states[0].age);
+    evidence::weigh(&mut places, states, &start, referrals, kind);
     let is_conflict = |it: &&Hunk| it.leader.is_none() && !it.is_spacing;
     if replay.hunks.iter().filter(is_conflict).count() > MOST_CONFLICTS {
         for place in &mut places {

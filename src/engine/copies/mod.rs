@@ -29,7 +29,7 @@ use serde::Serialize;
 pub(crate) use intent::Sign;
 pub(crate) use likeness::{differ_in_tool, is_same};
 pub use losses::Losses;
-pub(crate) use skills::is_left_behind;
+pub(crate) use skills::{is_left_behind, is_litter_in};
 pub(crate) use wording::{CHECK, quote, quote_difference};
 
 use super::finding::Finding;
@@ -194,6 +194,7 @@ pub(crate) fn survey(
     evidence::hold_for_every_source(&mut survey.lags);
     (survey.lags.iter_mut()).for_each(|lag| guard::protect(&past, lag));
     bundles::hold_together(repo, &mut survey.lags);
+    survey.lags.iter_mut().for_each(bundles::point_to_causes);
     survey
 }
 

@@ -9,6 +9,7 @@ use super::evidence::{Place, Role};
 use super::likeness::resembles;
 use super::past::Past;
 use super::versions::State;
+use super::wording::quote;
 use crate::engine::capabilities::review::widening;
 use crate::engine::merge::has_words;
 use crate::engine::text::{Text, span_of};
@@ -25,21 +26,39 @@ pub(super) fn mark(past: &Past, paths: [&str; 2], states: &[State], places: &mut
     let Some(first) = states.first().filter(|_| places.iter().any(is_open)) else {
         return;
     };
-    let at = |age| Some([past.text(age, paths[0])?, past.text(age, paths[1])?]);
+    let at = |age| Some((age, [past.text(age, paths[0])?, past.text(age, paths[1])?]));
     let ages = past.shortly_before(first.age, paths, MOST_COMMITS);
-    let earlier: Vec<[Arc<Text>; 2]> = ages.take(MOST_VERSIONS).map_while(at).collect();
-    let earlier = earlier.iter().map(|[one, other]| [&**one, &**other]);
-    let newest_first = states.iter().rev().map(State::texts).chain(earlier);
-    let versions: Vec<[FxHashSet<&str>; 2]> = newest_first
-        .map(|texts| texts.map(|it| it.as_str().lines().collect()))
-        .collect();
+    let earlier: Vec<(usize, [Arc<Text>; 2])> = ages.take(MOST_VERSIONS).map_while(at).collect();
+    let earlier = earlier
+        .iter()
+        .map(|(age, [one, other])| (*age, [&**one, &**other]));
+    let newest_first = states
+        .iter()
+        .rev()
+        .map(|it| (it.age, it.texts()))
+        .chain(earlier);
+    let (ages, versions): (Vec<usize>, Vec<[FxHashSet<&str>; 2]>) = newest_first
+        .map(|(age, texts)| {
+            (
+                age,
+                texts.map(|it| FxHashSet::from_iter(it.as_str().lines())),
+            )
+        })
+        .unzip();
     // Each of `lines` comes with the copy that alone has it today.
-    let is_back = |lines: &[(usize, &str)]| {
+    let revert = |lines: &[(usize, &str)]| {
+        let &(side, line) = lines.first()?;
         let differs = |version: &[FxHashSet<&str>; 2], &(side, line): &(usize, &str)| {
             version[side].contains(line) && !version[1 - side].contains(line)
         };
-        let mut before = (versions.iter()).skip_while(|it| lines.iter().any(|at| differs(it, at)));
-        !lines.is_empty() && before.any(|it| lines.iter().all(|at| differs(it, at)))
+        let mut before = (versions.iter().zip(&ages))
+            .skip_while(|(it, _)| lines.iter().any(|at| differs(it, at)));
+        let (_, &age) = before.find(|(it, _)| lines.iter().all(|at| differs(it, at)))?;
+        Some(Sign::Reverted {
+            at: past.moment(age).1,
+            file: paths[side].to_owned(),
+            line: quote(line.trim()),
+        })
     };
     for place in places.iter_mut().filter(|it| is_open(it)) {
         let [new, old] = [place.leader, 1 - place.leader].map(|side| {
@@ -51,9 +70,9 @@ pub(super) fn mark(past: &Past, paths: [&str; 2], states: &[State], places: &mut
         let is_searched = new.len() * old.len() <= MOST_PAIRS;
         let is_reworded = |line| is_searched && new.iter().any(|it| resembles(it.1, line));
         let dropped = Vec::from_iter(old.iter().copied().filter(|it| !is_reworded(it.1)));
-        let is_revert = is_back(&dropped) || is_back(&[new, old].concat());
-        if is_revert && narrows(past, paths, states, place) != Some(true) {
-            place.sign = Some(Sign::Reverted);
+        let sign = revert(&dropped).or_else(|| revert(&[new, old].concat()));
+        if sign.is_some() && narrows(past, paths, states, place) != Some(true) {
+            place.sign = sign;
         }
     }
 }

@@ -7,7 +7,7 @@ use super::likeness::{has_lines, is_alike, is_same};
 use super::past::Past;
 use super::wording::{Source, whole};
 use super::{Hold, Kind, Lag, Sign, Survey, bundles, files, intent, pairs};
-use crate::engine::known::files::is_foreign_folder;
+use crate::engine::known::files::{is_foreign_folder, is_litter, may_be_built};
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
 use crate::engine::repo::{Entry, EntryKind, Repo};
@@ -140,13 +140,15 @@ fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
             .iter()
             .all(|it| tree.get(it).is_some_and(Entry::is_file))
         {
-            files::compare(past, paths, Kind::Skill, survey);
+            if !is_litter(name) {
+                files::compare(past, paths, Kind::Skill, survey);
+            }
         } else if let Some(lacking) = (0..2).find(|&side| has_room(past, paths[side])) {
             let side = 1 - lacking;
             let lag = lone_file(past, folders, paths, side);
             if is_backup(past, folders[side], name) {
                 has_new_backup[side] |= lag.is_some();
-            } else if name != CODEX_SETTINGS {
+            } else if name != CODEX_SETTINGS && !is_litter(name) {
                 lone.extend(lag.map(|lag| (lacking, lag)));
             }
         }
@@ -158,6 +160,13 @@ fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
             }
         }
         survey.lags.push(lag);
+    }
+    for lag in &mut survey.lags[first..] {
+        let is_built = path::below(folders[0], &lag.paths[0]).is_some_and(may_be_built);
+        let plain = lag.differences.iter_mut().filter(|it| it.hold.is_none());
+        for difference in plain.filter(|_| is_built) {
+            difference.hold_for(Hold::Unsure(Sign::Built));
+        }
     }
     // Whoever owns the whole of SKILL.md owns what comes with it.
     let owner = LazyCell::new(|| manifests.iter().find_map(|file| owner(past, file)));
@@ -358,15 +367,21 @@ fn is_published(past: &Past, skill: &str) -> bool {
     is_signed || owner(past, &file).is_some()
 }
 
-/// Whether a new skill arrives without this file: Codex's settings, in a folder that has no use for them.
+/// Whether this file is litter, by its path inside a skill or a folder of skills.
+pub(crate) fn is_litter_in(folder: &str, file: &str) -> bool {
+    path::below(folder, file).is_some_and(is_litter)
+}
+
+/// Whether a new skill arrives without this file: litter, or Codex's settings in a folder that has no use for them.
 pub(crate) fn is_left_behind(repo: &dyn Repo, skill: &str, file: &str) -> bool {
     let has_some = |(root, _): (&str, &str)| {
         let mut files = repo.tree().under(root).iter();
         files.any(|it| it.path.ends_with(CODEX_SETTINGS))
     };
-    path::below(skill, file) == Some(CODEX_SETTINGS)
-        && !skill_readers(&manifest(skill)).any(|tool| tool.id == "codex")
-        && !split(skill).is_some_and(has_some)
+    is_litter_in(skill, file)
+        || (path::below(skill, file) == Some(CODEX_SETTINGS)
+            && !skill_readers(&manifest(skill)).any(|tool| tool.id == "codex")
+            && !split(skill).is_some_and(has_some))
 }
 
 /// An installer puts a skill only where it is needed, and many tools read more than one folder.
@@ -422,7 +437,7 @@ fn is_within(past: &Past, skill: &str, copies: [(usize, &str); 2]) -> bool {
 /// Why this skill cannot be copied whole.
 fn obstacle(past: &Past, skill: &str) -> Option<Hold> {
     let mut entries = past.repo.tree().under(skill).iter();
-    let odd = entries.find(|entry| !entry.is_file())?;
+    let odd = entries.find(|entry| !entry.is_file() && !is_litter_in(skill, &entry.path))?;
     let noun = if odd.kind == EntryKind::Symlink {
         "link"
     } else {

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::intent::names;
 use super::past::Past;
+use super::skills::is_litter_in;
 use super::{Hold, Lag, Sign, home, instructions, root_of};
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::known::tools::TOOLS;
@@ -45,7 +46,10 @@ pub(super) fn hold_for_the_given_up(past: &Past, lags: &mut [Lag]) {
                     && !tree.contains(&lag.paths[1 - side])
                     && files.any(|file| reserves(past, file, skill))
             };
-            if let Some(sign) = sign.or_else(|| is_reserved().then_some(Sign::Reserved)) {
+            if let Some(sign) = sign
+                .clone()
+                .or_else(|| is_reserved().then_some(Sign::Reserved))
+            {
                 difference.hold_for(Hold::Unsure(sign));
             }
         }
@@ -61,8 +65,10 @@ fn neglect(past: &Past, [edited, other]: [&str; 2], is_skill: bool) -> Option<Si
     };
     let mut alone = 0;
     for age in (0..).take_while(|&age| past.repo.commit(age + 1).is_some()) {
-        // What a sync wrote shows nobody's care until it is committed.
-        let is_by_hand = |file: &String| past.is_commit(age) || !past.synced.contains_key(file);
+        // What a sync wrote shows nobody's care until it is committed, and litter never does.
+        let is_by_hand = |file: &String| {
+            !is_litter_in(other, file) && (past.is_commit(age) || !past.synced.contains_key(file))
+        };
         if past.changed(age, other)?.iter().any(is_by_hand) {
             return None;
         }
@@ -73,7 +79,7 @@ fn neglect(past: &Past, [edited, other]: [&str; 2], is_skill: bool) -> Option<Si
                 .is_some_and(|it| it.is_empty())
         };
         if is_skill && !files.is_empty() && is_first() {
-            return Some(Sign::Succeeded);
+            return Some(Sign::Succeeded(past.moment(age + 1).1));
         }
         alone += usize::from(files.iter().any(is_shared));
         if alone == IDLE_COMMITS {

@@ -55,6 +55,18 @@ const FOREIGN_FOLDERS: [&str; 24] = [
     "__snapshots__", "template", "templates", "scaffolds", "tpl", "tmpl", "tmp", "skeleton", "boilerplate",
 ];
 const FOREIGN_ENDINGS: [&str; 4] = ["-fixtures", "_fixtures", "-template", "-templates"];
+/// What a build or an installer fills, though people may also name a folder so.
+pub(crate) const BUILT_FOLDERS: &str =
+    "dist build _build .build out target obj node_modules vendor .venv venv .next";
+/// Files that a build or a run writes, and that may also be shipped on purpose.
+const BUILT_EXTENSIONS: &str = "a class dll dylib exe log o pdb pid pyd so tmp";
+/// Files and folders that programs write for themselves, in lower case.
+const LITTER: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv \
+    .ipynb_checkpoints .coverage htmlcov node_modules .eslintcache .nyc_output .parcel-cache .turbo \
+    .sass-cache .gradle .cache .idea .vs .ds_store __macosx thumbs.db ehthumbs.db desktop.ini nohup.out";
+const LITTER_ENDINGS: &str =
+    ".pyc .pyo .egg-info .tsbuildinfo .elc .swp .swo .swn ~ :zone.identifier .stackdump";
+const LITTER_STARTS: &str = "._ .# ~$ .~lock. .fuse_hidden npm-debug.log yarn-error.log";
 
 fn look_up(file: &str) -> Option<(FileType, Option<Ecosystem>)> {
     static INDEX: LazyLock<FxHashMap<&str, (FileType, Option<Ecosystem>)>> = LazyLock::new(|| {
@@ -119,6 +131,23 @@ pub(crate) fn is_foreign_folder(name: &str) -> bool {
     let name = name.to_ascii_lowercase();
     FOREIGN_FOLDERS.contains(&name.as_str())
         || FOREIGN_ENDINGS.iter().any(|end| name.ends_with(end))
+}
+
+/// Whether an interpreter, a package manager, an editor or an OS left this file, or a folder on its path.
+pub(crate) fn is_litter(file: &str) -> bool {
+    file.to_ascii_lowercase().split('/').any(|name| {
+        is_one_of(name, LITTER)
+            || LITTER_ENDINGS.split(' ').any(|end| name.ends_with(end))
+            || LITTER_STARTS.split(' ').any(|it| name.starts_with(it))
+            || (name.starts_with('#') && name.ends_with('#'))
+    })
+}
+
+/// Whether a build or a run may have written this file. Its path cannot prove that.
+pub(crate) fn may_be_built(file: &str) -> bool {
+    let mut folders = path::parent(file).split('/');
+    path::extension(file).is_some_and(|it| is_one_of(it, BUILT_EXTENSIONS))
+        || (!is_markdown(file) && folders.any(|it| is_one_of(it, BUILT_FOLDERS)))
 }
 
 pub(crate) fn is_test_folder(name: &str) -> bool {

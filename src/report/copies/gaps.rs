@@ -25,7 +25,7 @@ pub(super) fn dismissal((file, line): &(String, usize)) -> String {
 pub(super) fn listing(gaps: &[Gap], verbose: bool) -> String {
     let is_unmirrored = |gap: &&Gap| {
         let is_lacking = gap.missing.as_ref() == Some(&gap.path);
-        !verbose && gap.state == State::Unsure && (is_lacking || gap.is_idle)
+        !verbose && gap.state == State::Unsure && (is_lacking || gap.is_wholesale)
     };
     let mut groups: BTreeMap<_, Vec<&Gap>> = BTreeMap::new();
     for gap in gaps.iter().filter(is_unmirrored) {
@@ -38,8 +38,8 @@ pub(super) fn listing(gaps: &[Gap], verbose: bool) -> String {
             .map(|it| &groups[&group_of(it)]);
         if let Some(group) = group.filter(|it| it.len() > 1) {
             if group[0].path == gap.path {
-                text += &match gap.is_idle {
-                    true => idle(group),
+                text += &match gap.is_wholesale {
+                    true => wholesale(group),
                     false => unmirrored(group),
                 };
             }
@@ -81,7 +81,11 @@ pub(super) fn listing(gaps: &[Gap], verbose: bool) -> String {
 }
 
 fn group_of(gap: &Gap) -> (&str, &str, Option<&str>) {
-    let folder = if gap.is_idle { root_of } else { path::parent };
+    let folder = if gap.is_wholesale {
+        root_of
+    } else {
+        path::parent
+    };
     (
         folder(&gap.path),
         folder(&gap.source),
@@ -89,8 +93,8 @@ fn group_of(gap: &Gap) -> (&str, &str, Option<&str>) {
     )
 }
 
-/// What a folder of skills lacks that nobody keeps up.
-fn idle(gaps: &[&Gap]) -> String {
+/// What a folder of skills lacks for one reason that lies in none of these files.
+fn wholesale(gaps: &[&Gap]) -> String {
     let (target, source, reason) = group_of(gaps[0]);
     format!(
         "{} changed in {}, and not in {}. That may be meant, since {}\n  `acs copies status --verbose` lists them.\n  To carry them over: {}\n\n",

@@ -37,9 +37,9 @@ pub(crate) struct Gap {
     /// For an edit that may be meant: what `--take` must name to carry it whole.
     #[serde(skip)]
     pub to_take: BTreeSet<String>,
-    /// Whether the only doubt is that nobody keeps `path`, or its folder of skills, up.
+    /// Whether the doubt is of more than this file: nobody keeps `path` up, or another edit holds its skill.
     #[serde(skip)]
-    pub is_idle: bool,
+    pub is_wholesale: bool,
     /// The lines of `path` and of `source`. Empty for a whole file or skill.
     pub places: Vec<[Excerpt; 2]>,
     /// The file and line at which `acs check` warns of each place, or of the whole.
@@ -120,9 +120,11 @@ pub(super) fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Opt
                         State::Unsure => to_take(repo, lags, lag, leader),
                         _ => BTreeSet::new(),
                     },
-                    is_idle: matches!(
+                    is_wholesale: matches!(
                         difference.hold,
-                        Some(Hold::Unsure(Sign::Idle | Sign::Retired | Sign::Succeeded))
+                        Some(Hold::Unsure(
+                            Sign::Idle | Sign::Retired | Sign::Succeeded(_) | Sign::InSkill(..)
+                        ))
                     ),
                     places: Vec::new(),
                     warnings: Vec::new(),

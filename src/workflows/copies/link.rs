@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::{Error, Options, holds, meets, with_writes};
-use crate::engine::copies::{self, Copies, Kind, differ_in_tool, is_same, quote};
+use crate::engine::copies::{self, Copies, Kind, differ_in_tool, is_litter_in, is_same, quote};
 use crate::engine::discovery;
 use crate::engine::known::tools;
 use crate::engine::loads::{self, File, ToolLoads};
@@ -314,6 +314,8 @@ impl Linker<'_> {
                                 .flatten(),
                         );
                     }
+                    // The original stays, so nothing of its litter is lost.
+                    _ if folder == original && is_litter_in(folder, path) => {}
                     _ if tree.contains(&twin) => return Err(format!("{path} differs from {twin}")),
                     _ => return Err(format!("there is no {twin}")),
                 }

@@ -8,15 +8,13 @@ use crate::engine::discovery::ContextFile;
 use crate::engine::finding::{Need, Pattern};
 use crate::engine::grading::{Binding, Falsehood};
 use crate::engine::history::Removal;
-use crate::engine::known::files::has_file_extension;
+use crate::engine::known::files::{BUILT_FOLDERS, has_file_extension};
 use crate::engine::path;
 use crate::engine::repo::Resolved;
 use crate::engine::repo_context::RepoContext;
 use crate::engine::text::{Span, is_one_of};
 
 const EXECUTABLE: &str = "is executable";
-const BUILT_FOLDERS: &str =
-    "dist build _build .build out target obj node_modules vendor .venv venv .next";
 
 pub(super) struct Mention<'a> {
     pub span: Span,

@@ -16,6 +16,10 @@ fn edit_all(repo: &TestRepo, files: &[&str], old: &str, new: &str) {
     repo.commit("Edit all");
 }
 
+fn parent(repo: &TestRepo, age: usize) -> String {
+    repo.git(&["rev-parse", &format!("HEAD~{age}")])[..7].to_owned()
+}
+
 /// A sync writes nothing and gives this reason.
 #[track_caller]
 fn assert_held(repo: &TestRepo, reason: &str) {
@@ -61,7 +65,10 @@ fn copies_that_began_far_from_equal_must_have_shared_an_edit() {
         edit_all(&repo, &[CLAUDE], "zone 6 cool", "zone 6 warm");
         match has_precedent {
             true => assert_eq!(differences(&repo), ["behind AGENTS.md"]),
-            false => assert_held(&repo, "no earlier edit went to both"),
+            false => assert_held(
+                &repo,
+                &format!("equal at {}, and no new line", parent(&repo, 1)),
+            ),
         }
     }
 }
@@ -451,7 +458,7 @@ fn an_edit_that_brings_back_an_earlier_difference_is_for_a_person() {
         let repo = TestRepo::with(&[(AGENTS, &own), (CLAUDE, &theirs)]);
         repo.commit_files(&[(AGENTS, &theirs)]);
         repo.commit_files(&[(AGENTS, &again)]);
-        assert_held(&repo, "brings back a difference");
+        assert_held(&repo, &format!("had at {}, where only", parent(&repo, 2)));
         copies(&repo, "sync --take AGENTS.md", 0);
         assert_eq!(repo.read(CLAUDE), again);
     }
@@ -684,5 +691,83 @@ fn a_skill_that_the_instructions_give_to_one_tool_is_not_missed() {
         );
         repo.write(".claude/skills/grade/SKILL.md", skill("grade"));
         assert_committed_or_not(&repo, &[&format!("{state} .agents/skills/grade")]);
+    }
+}
+
+#[test]
+fn a_reason_gives_the_line_that_may_send_the_reader_on() {
+    let text = rules() + "## Read this first\n- Update CLAUDE.md after a fault.\n";
+    let repo = TestRepo::with(&[(AGENTS, &text), (CLAUDE, &text)]);
+    edit_all(&repo, &[CLAUDE], "zone 2 cool", "zone 2 warm");
+    assert_held(&repo, "line 14 of the other copy names this one");
+    assert_held(&repo, &format!("between {} and", parent(&repo, 1)));
+}
+
+#[test]
+fn edits_that_their_skill_holds_are_one_report_that_names_the_cause() {
+    let repo = mirror();
+    append(&repo, TRIM, "Ask a subagent.\n");
+    append(&repo, ".agents/skills/trim/notes.md", DOOR);
+    repo.commit_files(&[(".agents/skills/trim/gates.md", &laws(3))]);
+    let cause = format!("the edit at {TRIM}:9 is held: it speaks of subagents");
+    let shown = copies(&repo, "status", 1).stdout;
+    assert_eq!(shown.matches(&cause).count(), 1, "{shown}");
+    assert_eq!(paste(&repo, "To carry them over").code, 0);
+    copies(&repo, "status", 0);
+}
+
+#[test]
+fn litter_is_no_part_of_a_skill_though_git_tracks_it() {
+    let litter = [
+        "scripts/__pycache__/cut.cpython-314.pyc",
+        "cut.pyc",
+        ".DS_Store",
+        "assets/Thumbs.db",
+        "._SKILL.md",
+        ".SKILL.md.swp",
+        "notes.md~",
+        ".pytest_cache/README.md",
+        "scripts/cut.egg-info/PKG-INFO",
+    ];
+    let repo = mirror();
+    let strew = |folder: &str, text: &str| {
+        for file in litter {
+            repo.write(&format!("{folder}/{file}"), text);
+        }
+        repo.git(&["add", "--force", "."]);
+        repo.commit("Run the skill");
+    };
+    for (root, text) in [(".agents", "1\n"), (".claude", "1\n"), (".agents", "2\n")] {
+        strew(&format!("{root}/skills/trim"), text);
+        copies(&repo, "status", 0);
+    }
+    repo.write(".agents/skills/grade/SKILL.md", skill("grade"));
+    strew(".agents/skills/grade", "1\n");
+    copies(&repo, "sync", 0);
+    repo.git(&["add", "--force", "."]);
+    let added = repo.git(&["diff", "--cached", "--name-only"]);
+    assert_eq!(added.trim(), ".claude/skills/grade/SKILL.md");
+    repo.commit("Sync");
+    copies(&repo, "link .claude/skills/grade", 0);
+}
+
+#[test]
+fn what_a_build_may_have_written_is_carried_only_when_asked() {
+    for (file, state) in [
+        ("dist/cut.js", "unsure"),
+        ("run.log", "unsure"),
+        ("build/steps.md", "behind"),
+        ("scripts/build.sh", "behind"),
+    ] {
+        let repo = mirror();
+        repo.commit_files(&[(&format!(".agents/skills/trim/{file}"), DOOR)]);
+        let copy = format!(".claude/skills/trim/{file}");
+        assert_eq!(differences(&repo), [format!("{state} {copy}")]);
+        copies(&repo, "sync", i32::from(state == "unsure"));
+        if state == "unsure" {
+            assert_untouched(&repo);
+            copies(&repo, "sync --take .agents/skills/trim", 0);
+        }
+        assert_eq!(repo.read(&copy), DOOR);
     }
 }
