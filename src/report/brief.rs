@@ -101,7 +101,7 @@ pub(crate) fn task(findings: &[&Finding], base: Option<&str>) -> String {
         Paths start at the repository's root. Run these there:\n\n\
         1. {} lists what is left, with today's line numbers. You are done when each claim above is gone from it, \
         or dismissed.\n\
-        2. `acs ignore FILE:LINE \"REASON\"` dismisses a claim that is right as it stands, by an entry in \
+        2. `acs ignore FILE:LINE \"REASON\"` dismisses a claim that is right as it stands, or that is not to be edited here, by an entry in \
         `{CONFIG_PATH}`. Never dismiss one only to make the check pass.\n",
         code(&format!("acs check{scope} --format prompt")),
     );

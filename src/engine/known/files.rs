@@ -62,10 +62,10 @@ pub(crate) const BUILT_FOLDERS: &str =
 const BUILT_EXTENSIONS: &str = "a class dll dylib exe log o pdb pid pyd so tmp";
 /// Files and folders that programs write for themselves, in lower case.
 const LITTER: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv \
-    .ipynb_checkpoints .coverage htmlcov node_modules .eslintcache .nyc_output .parcel-cache .turbo \
+    .ipynb_checkpoints .coverage htmlcov lcov.info node_modules .eslintcache .nyc_output .parcel-cache .turbo \
     .sass-cache .gradle .cache .idea .vs .ds_store __macosx thumbs.db ehthumbs.db desktop.ini nohup.out";
 const LITTER_ENDINGS: &str =
-    ".pyc .pyo .egg-info .tsbuildinfo .elc .swp .swo .swn ~ :zone.identifier .stackdump";
+    ".pyc .pyo .egg-info .tsbuildinfo .elc .swp .swo .swn .orig .rej ~ :zone.identifier .stackdump";
 const LITTER_STARTS: &str = "._ .# ~$ .~lock. .fuse_hidden npm-debug.log yarn-error.log";
 
 fn look_up(file: &str) -> Option<(FileType, Option<Ecosystem>)> {

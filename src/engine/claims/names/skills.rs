@@ -6,6 +6,7 @@ use crate::engine::finding::Pattern;
 use crate::engine::grading::{Binding, Falsehood};
 use crate::engine::history::{Fate, definition_name};
 use crate::engine::known::files::{has_file_extension, is_code};
+use crate::engine::path;
 
 /// In the order of the document.
 pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
@@ -75,7 +76,14 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
             .removal(file)
             .map(|removal| cx.history.fate(&removal));
         let new = match &fate {
-            Some(Fate::Renamed(new) | Fate::Resembles(new)) => definition_name(new),
+            // A command's folder is its prefix, which another folder does not keep.
+            Some(Fate::Renamed(new) | Fate::Resembles(new))
+                if !rest.contains(':')
+                    || !file.contains("commands/")
+                    || path::parent(new) == path::parent(file) =>
+            {
+                definition_name(new)
+            }
             _ => None,
         };
         let evidence = format!(

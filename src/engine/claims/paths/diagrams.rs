@@ -91,6 +91,13 @@ fn is_checkable(cx: &FileContext, node: &Node) -> bool {
         && !name.contains(['*', '?', '{'])
 }
 
+/// As `[name].tool.ts` and `<feature>/`. A route's folder has its brackets in the tree too.
+fn is_blank(cx: &FileContext, node: &Node) -> bool {
+    let name = cx.document.slice(&node.name).trim_matches('/');
+    let was_real = || !cx.history.removals_ending_in(name).is_empty();
+    name.starts_with(['[', '<']) && cx.tree.ending_in(name).is_empty() && !was_real()
+}
+
 /// The folder from which most of `nodes` exist, once `prefix` is taken off their paths.
 fn best_folder(cx: &FileContext, nodes: &[Node], prefix: &str, bases: &[String]) -> Fit {
     let tree = cx.tree;
@@ -182,6 +189,8 @@ struct Placed<'a> {
     is_picture: bool,
     /// Whether folders end in a slash, so that a bare name with children is a label.
     marks_folders: bool,
+    /// Whether it has blanks to fill in, and so draws what any such project holds.
+    is_layout: bool,
 }
 
 impl<'a> Placed<'a> {
@@ -200,6 +209,7 @@ impl<'a> Placed<'a> {
             folder: shared.folder.clone(),
             root_is_alias: false,
             is_picture: shared.is_picture(),
+            is_layout: nodes.iter().filter(|it| is_blank(cx, it)).count() >= PATTERN_ENTRIES,
             marks_folders: nodes[1..]
                 .iter()
                 .any(|node| node.has_children && cx.document.slice(&node.name).ends_with('/')),
@@ -342,7 +352,7 @@ impl<'a> Placed<'a> {
                 is_in_place.then(|| removed_path::respell(cx, name, &parent.now, new))?
             };
             let mut falsehood = removed.falsehood(
-                if is_placed && !is_still_named {
+                if is_placed && !is_still_named && !self.is_layout {
                     Binding::Exact
                 } else {
                     Binding::Loose

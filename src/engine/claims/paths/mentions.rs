@@ -163,9 +163,11 @@ fn command_roles<'a>(cx: &'a FileContext) -> FxHashMap<usize, Source<'a>> {
                 && ["-o", "--out", "--dest"]
                     .iter()
                     .any(|flag| words[index - 1].starts_with(flag));
+            let is_environment = index > 0 && matches!(words[index - 1], "venv" | "virtualenv");
             let is_copy = words[0] == "cp" && index + 1 == words.len();
             let role = if follows_output_flag
                 || is_copy
+                || is_environment
                 || is_package
                 || word.starts_with("--out")
                 || MAKERS.contains(&words[0])

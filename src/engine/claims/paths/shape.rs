@@ -115,7 +115,7 @@ pub(crate) fn is_shorthand(text: &str) -> bool {
     let is_range = is_numbers(name, &['-', '~', '–', '+'])
         || is_numbers(path::without_extension(name), &['~', '–']);
     path::parent(text).split('/').any(is_file)
-        || text.contains(',')
+        || text.contains([',', '|'])
         || text.contains('[') != text.contains(']')
         || name.find('(').is_some_and(|at| at > 0)
         || is_range

@@ -726,6 +726,8 @@ fn litter_is_no_part_of_a_skill_though_git_tracks_it() {
         "._SKILL.md",
         ".SKILL.md.swp",
         "notes.md~",
+        "SKILL.md.orig",
+        "coverage/lcov.info",
         ".pytest_cache/README.md",
         "scripts/cut.egg-info/PKG-INFO",
     ];
