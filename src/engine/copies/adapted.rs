@@ -1,6 +1,8 @@
 //! Lines that each copy words for its own tool. A merge never sees them, so their edits are found here.
 
-use super::likeness::{differ_in_tool, only_in, resembles, without_tools};
+use rustc_hash::FxHashMap;
+
+use super::likeness::{only_in, resembles, without_tools};
 use super::versions::State;
 use crate::engine::merge::{Changed, regions};
 
@@ -27,9 +29,20 @@ pub(super) fn edits<'t>(
             .flat_map(|it| only_in(it.texts(), side));
         Vec::from_iter(lines.filter(|line| without_tools(line).is_some() && is_own(side, line)))
     });
+    // Each line is read once, though it stands in many versions and meets many others.
+    let mut read: FxHashMap<&str, Option<(String, String)>> = FxHashMap::default();
+    let versions = states
+        .iter()
+        .filter(|_| own.iter().all(|it| !it.is_empty()));
+    for line in versions.flat_map(|it| (0..2).flat_map(|side| only_in(it.texts(), side))) {
+        read.entry(line).or_insert_with(|| without_tools(line));
+    }
+    let differ_in_tool = |one: &str, other: &str| match (read.get(one), read.get(other)) {
+        (Some(Some(one)), Some(Some(other))) => one.0 == other.0 && one.1 != other.1,
+        _ => false,
+    };
     let edit = |leader: usize, theirs: &'t str| {
-        let alike = Vec::from_iter(own[leader].iter().filter(|it| resembles(it, theirs)));
-        if alike.is_empty() || own[leader].iter().any(|it| differ_in_tool(it, theirs)) {
+        if own[leader].is_empty() || own[leader].iter().any(|it| differ_in_tool(it, theirs)) {
             return None;
         }
         let has = |at: usize, side: usize, line: &str| {
@@ -46,7 +59,8 @@ pub(super) fn edits<'t>(
             Some((at, old?))
         })?;
         let likeness = |line: &str| strsim::sorensen_dice(old, line);
-        let written = alike.into_iter().filter(|it| !has(agreed, leader, it));
+        let alike = own[leader].iter().filter(|it| resembles(it, theirs));
+        let written = alike.filter(|it| !has(agreed, leader, it));
         let new = *written.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
         let mut lines = [theirs; 2];
         lines[leader] = new;

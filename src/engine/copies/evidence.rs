@@ -14,7 +14,7 @@ use crate::engine::merge::has_words;
 /// Copies that began with less of the longer one in common must have shared an edit since.
 const EQUAL_PERCENT: usize = 75;
 /// Once may be an oversight.
-const TIMES_LEFT_OUT: usize = 2;
+pub(super) const TIMES_LEFT_OUT: usize = 2;
 /// So many lines may be added to any text, or cut from it. More must not double it.
 const FEW_LINES: usize = 20;
 /// In place of a step, for a line that only changed its place.
@@ -277,6 +277,7 @@ pub(super) fn hold_for_every_source(lags: &mut [Lag]) {
                         | Sign::NeverKept(_)
                         | Sign::Reverted { .. }
                         | Sign::Selective
+                        | Sign::PassedBy(_)
                 )
             {
                 let entry = |line| {

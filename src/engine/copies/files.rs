@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::likeness::{has_lines, is_alike, is_same, only_in, overlap, shares};
 use super::past::Past;
 use super::versions::{State, states};
-use super::{Agreement, Hold, Kind, Lag, Survey, blocks, lines, wording};
+use super::{Agreement, Hold, Kind, Lag, Survey, blocks, home, intent, lines, wording};
 use crate::engine::known::tools::{FileKind, classify};
 use crate::engine::merge::{has_words, is_most_lost};
 use crate::engine::path;
@@ -78,7 +78,10 @@ pub(super) fn compare(past: &Past, paths: [&str; 2], kind: Kind, survey: &mut Su
     let is_ended = |side: usize| {
         ((have_parted || shorter <= MOST_POINTER_LINES)
             && points_to_other(paths, today.texts(), side))
-            || (kind == Kind::Instructions && points_elsewhere(today.texts(), side))
+            || match kind {
+                Kind::Instructions => points_elsewhere(today.texts(), side),
+                Kind::Skill => shared * 2 < shorter && defers(paths, today.texts(), side),
+            }
     };
     if (have_parted && past.is_sparing()) || (0..2).any(is_ended) {
         return false;
@@ -154,6 +157,13 @@ fn points_to_other(paths: [&str; 2], texts: [&Text; 2], side: usize) -> bool {
     let target = path::relative(path::parent(paths[side]), paths[1 - side]);
     let name = target.trim_start_matches("../");
     own.len() * 2 < other.len() && only_in(texts, side).any(|line| line.contains(name))
+}
+
+/// Whether this file of a skill tells its reader to read the other, which it names with its tool's folder.
+fn defers(paths: [&str; 2], texts: [&Text; 2], side: usize) -> bool {
+    let other = paths[1 - side];
+    let name = path::below(home(other), other).unwrap_or(other);
+    only_in(texts, side).any(|line| line.contains(name) && intent::sends(line))
 }
 
 /// Whether this one alone imports other instructions, or does no more than name a file.

@@ -91,8 +91,12 @@ pub(crate) enum Sign {
     NeverKept(String),
     /// The other copy took later edits, and not this.
     LeftOut,
-    /// The folder has never been, or no longer is, a full mirror.
+    /// The folders were not kept whole together, or no longer are.
     Selective,
+    /// They were whole at this commit, and the mirror has since been kept up without all skills.
+    PassedBy(String),
+    /// A new item of a shared list stands between items that only that copy has.
+    AmidOwn,
     /// It would replace a line that the edited copy never had.
     Contested,
     /// It has a relative path that leads nowhere from the other copy.
@@ -168,6 +172,10 @@ impl fmt::Display for Sign {
             }
             Self::LeftOut => "twice or more, other changes went to both without it",
             Self::Selective => "history does not show that every skill goes to both folders",
+            Self::PassedBy(at) => {
+                return write!(formatter, "the other folder has been updated after {at} without getting every skill, so it may be meant to have only some");
+            }
+            Self::AmidOwn => "it stands between lines that only this copy has",
             Self::Contested => "the other copy has its own version of a line",
             Self::Linked => "a path in it leads nowhere from the other copy",
             Self::Reverted { at, file, line } => {
@@ -270,9 +278,13 @@ pub(super) fn leads_astray(repo: &dyn Repo, files: [&str; 2], line: &str) -> boo
     })
 }
 
+/// Whether it speaks of reading.
+pub(super) fn sends(line: &str) -> bool {
+    words(line).any(|it| is_one_of(&it.to_lowercase(), OF_READING))
+}
+
 /// The number of the first line that names that file, and that speaks of reading or has a heading which does.
 pub(super) fn referral(file: &str, text: &Text) -> Option<usize> {
-    let sends = |line: &str| words(line).any(|it| is_one_of(&it.to_lowercase(), OF_READING));
     let mut heading = "";
     let index = text.as_str().lines().position(|line| {
         if line.starts_with('#') {
@@ -331,7 +343,7 @@ pub(super) fn names(text: &str, sign: &str) -> bool {
 }
 
 /// What a line names of one tool. A line that names two is about both.
-fn in_line(line: &str) -> Vec<&'static str> {
+pub(super) fn in_line(line: &str) -> Vec<&'static str> {
     let is_of_product = || words(line).any(|it| is_one_of(&it.to_lowercase(), OF_PRODUCTS));
     let is_named =
         |sign: &&str| names(line, sign) && !(is_one_of(sign, PRODUCTS) && is_of_product());

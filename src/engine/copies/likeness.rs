@@ -1,13 +1,15 @@
 //! When two texts, or two lines, count as the same or as alike.
 
-use rustc_hash::FxHashSet;
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::skills::split;
 use crate::engine::discovery::MAX_CONTEXT_BYTES;
 use crate::engine::known::tools::TOOLS;
 use crate::engine::lints::subject::words;
 use crate::engine::merge::{has_words, lines};
-use crate::engine::text::{Text, is_one_of};
+use crate::engine::text::Text;
 
 /// How much of the shorter text, and of the longer, two copies have in common at their start.
 const SHARED_PERCENT: [usize; 2] = [80, 50];
@@ -102,11 +104,21 @@ pub(super) fn is_adapted(path: &str, old: &[&str], new: &[&str]) -> bool {
 
 /// For a line that names an agent tool: its other words, and those names.
 pub(super) fn without_tools(line: &str) -> Option<(String, String)> {
+    /// Whether each of these words is a name. The others only go with one.
+    static OF_TOOLS: LazyLock<FxHashMap<&str, bool>> = LazyLock::new(|| {
+        let names = TOOLS.iter().map(|it| it.id).chain(["agent", "agents"]);
+        let beside = BESIDE_NAMES.split(' ').map(|it| (it, false));
+        names.map(|it| (it, true)).chain(beside).collect()
+    });
     let line = line.to_lowercase();
-    let is_name =
-        |word: &&str| is_one_of(word, "agent agents") || TOOLS.iter().any(|tool| tool.id == *word);
-    let telling = words(&line).filter(|word| !is_one_of(word, BESIDE_NAMES));
-    let (names, rest): (Vec<&str>, Vec<&str>) = telling.partition(is_name);
+    let (mut names, mut rest) = (Vec::new(), Vec::new());
+    for word in words(&line) {
+        match OF_TOOLS.get(word) {
+            Some(true) => names.push(word),
+            Some(false) => {}
+            None => rest.push(word),
+        }
+    }
     (!names.is_empty()).then(|| (rest.join(" "), names.join(" ")))
 }
 

@@ -9,7 +9,8 @@ use super::replay::{Hunk, Replay, filled};
 use super::versions::State;
 use super::wording::Source;
 use super::{
-    Agreement, Difference, Excerpt, Hold, Kind, Lag, Mend, Sign, adapted, intent, reverts, wording,
+    Agreement, Difference, Excerpt, Hold, Kind, Lag, Mend, Sign, adapted, amid, intent, reverts,
+    wording,
 };
 use crate::engine::merge::{has_words, is_most_lost};
 use crate::engine::text::{line_number, span_of};
@@ -37,10 +38,14 @@ pub(super) fn compare(
         FxHashSet::from_iter(replay.hunks.iter().flat_map(|it| replay.lines(it, side)))
     });
     let adapted = adapted::edits(states, &|side, line| !merged[side].contains(line));
-    if replay.hunks.is_empty() && adapted.is_empty() {
+    // A doubt would hold the whole of a skill.
+    let sides = (0..2).filter(|_| kind == Kind::Instructions);
+    let amid = Vec::from_iter(sides.flat_map(|side| amid::items(&replay, states, side)));
+    if replay.hunks.is_empty() && adapted.is_empty() && amid.is_empty() {
         return None;
     }
-    let agreed = &states[adapted.iter().map(|it| it.agreed).fold(agreed, usize::min)];
+    let earlier = (adapted.iter().map(|it| it.agreed)).chain(amid.iter().map(|it| it.agreed));
+    let agreed = &states[earlier.fold(agreed, usize::min)];
     let agreement = match agreed.is_same() {
         true => Agreement::Whole,
         false if is_cut_short => Agreement::Unseen,
@@ -198,6 +203,28 @@ pub(super) fn compare(
             excerpts,
             mends,
         );
+    }
+    for items in amid {
+        let (side, at) = (items.leader, items.offset);
+        if is_entangled[side] || (items.lines.iter()).any(|it| sources[side].is_generated(it)) {
+            continue;
+        }
+        let (own, other) = (texts[side].as_str(), texts[1 - side]);
+        let before = &other.as_str()[..at];
+        let is_open = !before.is_empty() && !before.ends_with(['\n', '\r']);
+        let new = items.lines.iter().flat_map(|it| [*it, other.newline()]);
+        let new = String::from_iter(is_open.then(|| other.newline()).into_iter().chain(new));
+        let mut lines = [Vec::new(), Vec::new()];
+        let mut starts = [at; 2];
+        let mut mends = [Vec::new(), Vec::new()];
+        (starts[side], mends[1 - side]) = (span_of(own, items.lines[0]).start, vec![(at..at, new)]);
+        lines[side] = items.lines;
+        let excerpts = [0, 1].map(|it| Excerpt {
+            line: line_number(texts[it].as_str(), starts[it]),
+            lines: lines[it].iter().map(|line| (*line).to_owned()).collect(),
+        });
+        let hold = Some(Hold::Unsure(Sign::AmidOwn));
+        add(lines, Some(side), hold, excerpts, mends.map(Mend::Splice));
     }
     Some(lag)
 }

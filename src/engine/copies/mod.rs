@@ -3,6 +3,7 @@
 //! History says which files were copies, and their last agreement is the base of a merge.
 
 mod adapted;
+mod amid;
 mod blocks;
 mod bundles;
 mod evidence;
@@ -12,6 +13,7 @@ mod intent;
 mod likeness;
 mod lines;
 mod losses;
+mod mirror;
 mod own_lines;
 mod past;
 mod replay;

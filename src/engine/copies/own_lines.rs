@@ -37,6 +37,8 @@ pub(super) struct Version<'t> {
     was_shared: Vec<bool>,
     /// The lines that came or went in one edit with own lines, so that a merge sees only part of that edit.
     pub entangled: FxHashSet<&'t str>,
+    /// The items of a section with shared text that are own only because their neighbours are.
+    pub amid: FxHashSet<&'t str>,
 }
 
 impl<'t> Version<'t> {
@@ -48,6 +50,7 @@ impl<'t> Version<'t> {
             fresh: vec![false; lines.len()],
             was_shared: vec![false; lines.len()],
             entangled: FxHashSet::default(),
+            amid: FxHashSet::default(),
             lines: lines.into_iter().map(|line| line.text).collect(),
         }
     }
@@ -90,6 +93,7 @@ impl<'t> Version<'t> {
             .filter(|line| line.trim().len() >= TELLING_LENGTH)
             .collect();
         let mut edits = Vec::new();
+        next.amid.clone_from(&self.amid);
         for op in diff(&self.lines, &next.lines) {
             let (tag, old, new) = op.as_tag_tuple();
             if tag == DiffTag::Equal {
@@ -109,6 +113,10 @@ impl<'t> Version<'t> {
                 next.own[at] = is_in_their_place
                     || known.contains(line)
                     || (is_searched && own.iter().any(resembles) && !shared.iter().any(resembles));
+                let was_amid = |old: &usize| self.amid.contains(self.lines[*old]) && resembles(old);
+                if next.own[at] && is_searched && own.iter().any(was_amid) {
+                    next.amid.insert(line);
+                }
             }
             next.fresh[new].fill(true);
         }
@@ -239,13 +247,20 @@ impl<'t> Version<'t> {
                         self.own[next] && parent(next) == Some(at) && zone(next) != Zone::Heading
                     });
                 let is_preamble = is_text(at) && title.is_some_and(|title| at < title);
-                self.own[at] |= is_enclosed
-                    || (is_new && (heads_own || is_preamble))
+                self.own[at] |= (is_new && (heads_own || is_preamble))
                     || parent(at).is_some_and(|it| self.own[it] && !with_shared_text.contains(&it))
                     || (zone(at) == Zone::FrontMatter
                         && key.is_some_and(|key| their_keys.contains(&key)))
                     || (block.is_some_and(|opener| opener <= at)
                         && comments.cover(places[at], Pattern::Divergence));
+                if is_enclosed && !self.own[at] {
+                    self.own[at] = true;
+                    let item = |at: usize| document.lines[places[at]].item;
+                    // A line that is added to an own item is no item of the list.
+                    if item(at).is_some() && around.iter().all(|it| it.and_then(item) != item(at)) {
+                        self.amid.insert(self.lines[at]);
+                    }
+                }
             }
             // A blank line goes with the text after it, or else with that before it.
             for at in (start..end).filter(|&at| is_blank(self.lines[at])) {

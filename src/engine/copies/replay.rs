@@ -220,6 +220,13 @@ impl<'t> Replay<'t> {
         lines.iter().flatten().any(|line| entangled.contains(line))
     }
 
+    /// Whether each line of that copy is an item that only its neighbours make its own.
+    pub(super) fn amid(&self, side: usize) -> Vec<bool> {
+        let version = &self.versions[side];
+        let lines = version.lines.iter().zip(&version.own);
+        (lines.map(|(line, is_own)| *is_own && version.amid.contains(line))).collect()
+    }
+
     fn shared_lines(&self, side: usize) -> Vec<&'t str> {
         let lines = &self.versions[side].lines;
         self.shared[side].iter().map(|&at| lines[at]).collect()

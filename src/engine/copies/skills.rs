@@ -1,30 +1,25 @@
 //! Skills that are mirrored between tools' folders, with the files that they bundle.
 
-use std::cell::{LazyCell, OnceCell};
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::likeness::{has_lines, is_alike, is_same};
+use super::mirror::Mirror;
 use super::past::Past;
 use super::wording::{Source, whole};
 use super::{Hold, Kind, Lag, Sign, Survey, bundles, files, intent, pairs};
 use crate::engine::known::files::{is_foreign_folder, is_litter, may_be_built};
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
-use crate::engine::repo::{Entry, EntryKind, Repo};
+use crate::engine::repo::{Entry, Repo};
 use crate::engine::text::is_one_of;
 
 const MANIFEST: &str = "SKILL.md";
 /// Only Codex reads it.
 const CODEX_SETTINGS: &str = "agents/openai.yaml";
-/// A folder is a mirror once this much of the larger one is in both.
-const MIRRORED_PERCENT: usize = 80;
-/// One skill in both folders may be a download, and one in a single folder an oversight.
-const HABIT: usize = 2;
-/// Keys of front matter that publishers and generators write.
-const OF_PUBLISHERS: &str = "author generatedBy license";
 
 /// By their paths in a folder of skills: whether each is only a link.
-type Skills = BTreeMap<String, bool>;
+pub(super) type Skills = BTreeMap<String, bool>;
 
 /// A folder of skills, such as `.claude/skills`, and the path inside it.
 /// Tools that are not known yet keep their skills in a dot folder too.
@@ -58,7 +53,7 @@ fn skill(entry: &Entry) -> Option<(&str, &str)> {
 }
 
 /// By their folder. A skill inside another is part of it.
-fn listing(entries: &[Entry]) -> BTreeMap<&str, Skills> {
+pub(super) fn listing(entries: &[Entry]) -> BTreeMap<&str, Skills> {
     let mut roots: BTreeMap<&str, Skills> = BTreeMap::new();
     for entry in entries {
         if let Some((root, name)) = skill(entry) {
@@ -108,7 +103,7 @@ pub(super) fn compare(past: &Past, is_wanted: &dyn Fn(&str) -> bool, survey: &mu
     }
 }
 
-fn within(folders: [&str; 2], name: &str) -> [String; 2] {
+pub(super) fn within(folders: [&str; 2], name: &str) -> [String; 2] {
     folders.map(|folder| format!("{folder}/{name}"))
 }
 
@@ -201,7 +196,7 @@ fn is_backup(past: &Past, skill: &str, name: &str) -> bool {
         && !is_linked()
 }
 
-fn owner(past: &Past, manifest: &str) -> Option<String> {
+pub(super) fn owner(past: &Past, manifest: &str) -> Option<String> {
     let text = past.text(0, manifest);
     Source::read(past.repo, manifest, text.as_deref()).generator(&(0..0))
 }
@@ -228,145 +223,6 @@ fn lone_file(past: &Past, folders: [&str; 2], paths: [&str; 2], side: usize) -> 
     }
 }
 
-/// Two folders of skills, for as long as they have been mirrors.
-struct Mirror<'a> {
-    roots: [&'a str; 2],
-    /// By age, from today on. Empty if they never were mirrors.
-    states: Vec<(usize, [Skills; 2])>,
-    /// Whether enough skills of the project's own have been in both.
-    has_habit: OnceCell<bool>,
-}
-
-impl<'a> Mirror<'a> {
-    fn read(past: &Past, roots: [&'a str; 2], today: [&Skills; 2]) -> Self {
-        let at = |age, root| listing(&past.repo.entries_at(age, root)?).remove(root);
-        let earlier = (past.before(0, roots))
-            .map_while(|age| Some((age, [at(age, roots[0])?, at(age, roots[1])?])));
-        let mut states = vec![(0, today.map(Skills::clone))];
-        states.extend(earlier);
-        let is_mirror = |(age, [one, other]): &(usize, [Skills; 2])| {
-            let is_enough = |shared| shared * 100 >= one.len().max(other.len()) * MIRRORED_PERCENT;
-            let in_both = || one.keys().filter(|name| other.contains_key(*name));
-            let is_copy = |name: &&String| {
-                let folders = within(roots, name);
-                one[*name]
-                    || other[*name]
-                    || are_alike(past, [(*age, &folders[0]), (*age, &folders[1])])
-            };
-            is_enough(in_both().count()) && is_enough(in_both().filter(is_copy).count())
-        };
-        states.truncate(
-            states
-                .iter()
-                .rposition(is_mirror)
-                .map_or(0, |start| start + 1),
-        );
-        Self {
-            roots,
-            states,
-            has_habit: OnceCell::new(),
-        }
-    }
-
-    /// Whether a new skill of `side` is known to belong in both. At `states[before]` neither had it.
-    fn expects(&self, past: &Past, name: &str, side: usize, before: usize) -> bool {
-        let today = &self.states[0].1;
-        let is_alone = |side: usize, name: &str| {
-            today[side].contains_key(name)
-                && !today[1 - side].contains_key(name)
-                && !is_a_command(past, self.roots[1 - side], name)
-        };
-        let alone =
-            [side, 1 - side].map(|at| today[at].keys().filter(|it| is_alone(at, it)).count());
-        // A skill that one side has since renamed or deleted was mirrored all the same.
-        let was_shared = |name: &&String| {
-            let mut states = self.states.iter();
-            states.any(|(_, both)| both.iter().all(|it| it.contains_key(*name)))
-        };
-        let all = BTreeSet::from_iter(today.iter().flat_map(Skills::keys));
-        let shared = || all.iter().copied().filter(was_shared);
-        let was_full = self.states[before..].iter().any(|(_, then)| {
-            let mut skills = then[side].keys();
-            skills.all(|it| then[1 - side].contains_key(it) || !is_alone(side, it))
-        });
-        // What an installer does says nothing of the skills that people write.
-        let has_habit = || match owner(past, &manifest(&within(self.roots, name)[side])) {
-            Some(_) => shared().count() >= HABIT,
-            None => *self.has_habit.get_or_init(|| {
-                let is_own = |name: &&String| {
-                    !within(self.roots, name)
-                        .iter()
-                        .any(|it| is_published(past, it))
-                };
-                shared().filter(is_own).take(HABIT).count() == HABIT
-            }),
-        };
-        was_full && alone[0] <= shared().count() && alone[0].min(alone[1]) < HABIT && has_habit()
-    }
-
-    /// A skill that only `side` has. `None` if it was never mirrored, or was moved there.
-    fn lack(&self, past: &Past, name: &str, side: usize) -> Option<Lag> {
-        let has = |skills: &[Skills; 2]| [side, 1 - side].map(|it| skills[it].contains_key(name));
-        let index = (self.states.iter()).position(|(_, skills)| has(skills) != [true, false])?;
-        let (newer, (age, skills)) = (self.states.get(index.checked_sub(1)?)?, &self.states[index]);
-        let folders = within(self.roots, name);
-        let folders = [&*folders[0], &*folders[1]];
-        let (own, gone) = (folders[side], folders[1 - side]);
-        match has(skills) {
-            [false, false] if !is_read(own) => None,
-            [false, false] if is_installed_for_both(past, own, gone) => None,
-            [false, false] if is_a_command(past, self.roots[1 - side], name) => None,
-            [false, false] => {
-                let text = past.text(0, &manifest(own));
-                let place = path::below(home(self.roots[side]), own).unwrap_or(own);
-                let sign = text.and_then(|text| {
-                    let named = intent::in_skill([own, gone], &text).map(Sign::Names);
-                    named.or(text.as_str().contains(place).then_some(Sign::Placed))
-                });
-                let is_selective = || !self.expects(past, name, side, index);
-                let sign = sign.or_else(|| is_selective().then_some(Sign::Selective));
-                let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
-                Some(whole(past, folders, *age, Some(side), hold))
-            }
-            [true, true] if are_alike(past, [(*age, own), (*age, gone)]) => {
-                let mut came = (newer.1[1 - side].keys())
-                    .filter(|new| !skills[1 - side].contains_key(*new))
-                    .map(|new| within(self.roots, new));
-                let renamed =
-                    came.find(|new| is_renamed(past, (*age, gone), (newer.0, &new[1 - side])));
-                let renamed = renamed.filter(|new| {
-                    is_read(&new[1 - side])
-                        && is_within(past, own, [(*age, gone), (newer.0, &new[1 - side])])
-                });
-                let hold = renamed.is_none().then_some(Hold::Deleted);
-                let mut lag = whole(past, folders, *age, Some(1 - side), hold);
-                for difference in &mut lag.differences {
-                    difference.successor = renamed.as_ref().map(|new| new[side].clone());
-                }
-                Some(lag)
-            }
-            _ => None,
-        }
-    }
-}
-
-/// Whether a known tool loads this skill. Any other folder may be the store of a generator.
-fn is_read(skill: &str) -> bool {
-    skill_readers(&manifest(skill)).next().is_some()
-}
-
-/// Whether this skill may have come from elsewhere.
-fn is_published(past: &Past, skill: &str) -> bool {
-    let file = manifest(skill);
-    let is_signed = past.text(0, &file).is_some_and(|text| {
-        let head = text.as_str().lines().skip(1);
-        let mut keys =
-            (head.take_while(|it| it.trim() != "---")).filter_map(|it| it.split_once(':'));
-        keys.any(|(key, _)| is_one_of(key.trim(), OF_PUBLISHERS))
-    });
-    is_signed || owner(past, &file).is_some()
-}
-
 /// Whether this file is litter, by its path inside a skill or a folder of skills.
 pub(crate) fn is_litter_in(folder: &str, file: &str) -> bool {
     path::below(folder, file).is_some_and(is_litter)
@@ -382,66 +238,4 @@ pub(crate) fn is_left_behind(repo: &dyn Repo, skill: &str, file: &str) -> bool {
         || (path::below(skill, file) == Some(CODEX_SETTINGS)
             && !skill_readers(&manifest(skill)).any(|tool| tool.id == "codex")
             && !split(skill).is_some_and(has_some))
-}
-
-/// An installer puts a skill only where it is needed, and many tools read more than one folder.
-fn is_installed_for_both(past: &Past, skill: &str, absent: &str) -> bool {
-    let [own, other] = [skill, absent]
-        .map(|it| -> BTreeSet<&str> { skill_readers(&manifest(it)).map(|tool| tool.id).collect() });
-    !other.is_empty() && other.is_subset(&own) && owner(past, &manifest(skill)).is_some()
-}
-
-/// Whether the tool of this folder has the skill as a command. Codex imports commands under a prefix.
-fn is_a_command(past: &Past, root: &str, name: &str) -> bool {
-    let name = name.strip_prefix("source-command-").unwrap_or(name);
-    let folder = format!("{}/commands", path::parent(root));
-    past.repo.tree().under(&folder).iter().any(|entry| {
-        let stem = path::below(&folder, &entry.path).and_then(|it| it.rsplit_once('.'));
-        stem.is_some_and(|(stem, _)| stem.replace('/', "-") == name)
-    })
-}
-
-fn are_alike(past: &Past, skills: [(usize, &str); 2]) -> bool {
-    let [one, other] = skills.map(|(age, folder)| past.text(age, &manifest(folder)));
-    one.zip(other)
-        .is_some_and(|(one, other)| is_alike(&one, &other))
-}
-
-/// A short skill is hardly alike once its name has changed, so the name is changed back first.
-fn is_renamed(past: &Past, old: (usize, &str), new: (usize, &str)) -> bool {
-    let [one, other] = [old, new].map(|(age, folder)| past.text(age, &manifest(folder)));
-    let [old_name, new_name] =
-        [old, new].map(|(_, folder)| format!("name: {}", path::file_name(folder)));
-    one.zip(other).is_some_and(|(one, other)| {
-        is_alike(
-            &one,
-            &other
-                .as_str()
-                .replacen(&new_name, &old_name, 1)
-                .as_str()
-                .into(),
-        )
-    })
-}
-
-/// Whether each file of the skill is what one of these folders held at its age, so that it has no edit to lose.
-fn is_within(past: &Past, skill: &str, copies: [(usize, &str); 2]) -> bool {
-    let is_in = |entry: &Entry, (age, copy): (usize, &str)| {
-        let old = past.text(age, &format!("{copy}/{}", path::below(skill, &entry.path)?))?;
-        Some(entry.is_file() && is_same(&old, &*past.text(0, &entry.path)?))
-    };
-    let mut entries = past.repo.tree().under(skill).iter();
-    entries.all(|entry| copies.iter().any(|copy| is_in(entry, *copy) == Some(true)))
-}
-
-/// Why this skill cannot be copied whole.
-fn obstacle(past: &Past, skill: &str) -> Option<Hold> {
-    let mut entries = past.repo.tree().under(skill).iter();
-    let odd = entries.find(|entry| !entry.is_file() && !is_litter_in(skill, &entry.path))?;
-    let noun = if odd.kind == EntryKind::Symlink {
-        "link"
-    } else {
-        "submodule"
-    };
-    Some(Hold::Unwritable(format!("{} is a {noun}", odd.path)))
 }

@@ -196,61 +196,6 @@ fn a_rewrite_is_reported_though_it_names_its_copy() {
 }
 
 #[test]
-fn a_skill_is_missed_only_by_a_full_mirror() {
-    let add = |repo: &TestRepo, places: &[&str]| {
-        for place in places {
-            let (root, name) = place.split_once('/').unwrap();
-            repo.write(&format!("{root}/skills/{name}/SKILL.md"), skill(name));
-        }
-        repo.commit("Add skills");
-    };
-    let repo = mirror();
-    add(&repo, &[".claude/plan"]);
-    add(&repo, &[".claude/grade", ".agents/grade"]);
-    assert_eq!(differences(&repo), ["behind .agents/skills/plan"]);
-    add(&repo, &[".claude/mix", ".agents/mix"]);
-    add(&repo, &[".claude/dub"]);
-    assert_eq!(
-        differences(&repo),
-        ["behind .agents/skills/dub", "behind .agents/skills/plan"]
-    );
-
-    for places in [
-        &[".claude/plan", ".claude/grade", ".claude/mix"][..],
-        &[
-            ".claude/plan",
-            ".claude/grade",
-            ".agents/mix",
-            ".agents/dub",
-        ],
-    ] {
-        let repo = mirror();
-        add(&repo, places);
-        assert_held(&repo, "every skill goes to both");
-        let shown = copies(&repo, "status", 1).stdout;
-        for (_, words) in shown.lines().filter_map(|it| it.split_once("all: acs ")) {
-            repo.acs(&Vec::from_iter(words.split(' ')));
-        }
-        copies(&repo, "sync", 0);
-    }
-
-    for (own, state) in [(None, "behind"), (Some(".claude/plan"), "unsure")] {
-        let repo = TestRepo::empty();
-        let both = ["trim", "mix", "dub", "cut"]
-            .map(|it| [".claude", ".agents"].map(|root| format!("{root}/{it}")));
-        add(
-            &repo,
-            &Vec::from_iter(both.iter().flatten().map(String::as_str).chain(own)),
-        );
-        add(&repo, &[".claude/grade"]);
-        assert_eq!(
-            differences(&repo),
-            [format!("{state} .agents/skills/grade")]
-        );
-    }
-}
-
-#[test]
 fn a_passage_that_the_copy_has_among_its_own_lines_is_not_doubled() {
     let own = "\n## Subagents\n\n- Search with the scout.\n";
     let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &(rules() + own))]);
@@ -771,5 +716,52 @@ fn what_a_build_may_have_written_is_carried_only_when_asked() {
             copies(&repo, "sync --take .agents/skills/trim", 0);
         }
         assert_eq!(repo.read(&copy), DOOR);
+    }
+}
+
+#[test]
+fn an_item_between_a_copys_own_is_offered_unless_it_is_plainly_its_own() {
+    let own = "- Ask the scout.\n- Tell the planner.\n";
+    let after_five = |text: &str| rules().replace("5 cool.\n", &format!("5 cool.\n{text}"));
+    for (new, is_offered) in [
+        (DOOR, true),
+        ("- Let Haiku read the logs.\n", false),
+        ("  It knows the way.\n", false),
+    ] {
+        let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &after_five(own))]);
+        replace(&repo, CLAUDE, "- Tell", &format!("{new}- Tell"));
+        if !is_offered {
+            copies(&repo, "status", 0);
+            continue;
+        }
+        assert_committed_or_not(&repo, &["unsure AGENTS.md"]);
+        assert_held(&repo, "between lines that only this copy has");
+        replace(&repo, CLAUDE, "the door", "the doors");
+        repo.commit("Reword it");
+        replace(&repo, CLAUDE, "zone 6 cool", "zone 6 warm");
+        assert_eq!(differences(&repo), ["behind AGENTS.md", "unsure AGENTS.md"]);
+        paste(&repo, "To carry its edits over");
+        assert_eq!(
+            repo.read(AGENTS),
+            after_five("- Shut the doors.\n").replace("6 cool", "6 warm")
+        );
+        copies(&repo, "status", 0);
+        repo.commit("Sync");
+        copies(&repo, "status", 0);
+    }
+}
+
+#[test]
+fn a_skill_that_sends_its_reader_to_the_other_is_no_copy_however_long() {
+    let pointer = format!("Read and follow `{MIRRORED}`.\n");
+    let long = skill("trim") + &rules();
+    for (text, code) in [
+        (pointer.clone() + &laws(40), 0),
+        (long.clone() + &pointer, 1),
+    ] {
+        let repo = mirror();
+        repo.commit_files(&[(TRIM, &long), (MIRRORED, &long)]);
+        repo.commit_files(&[(TRIM, &text), (MIRRORED, &long.replace("24", "30"))]);
+        copies(&repo, "status", code);
     }
 }

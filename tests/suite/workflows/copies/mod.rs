@@ -6,6 +6,7 @@ mod files;
 mod links;
 mod losses;
 mod meant;
+mod mirrors;
 mod properties;
 mod skills;
 mod warnings;
