@@ -15,6 +15,15 @@ use crate::engine::text::Text;
 const SHARED_PERCENT: [usize; 2] = [80, 50];
 /// Words that come and go with the name of a tool.
 const BESIDE_NAMES: &str = "ai anthropic assistant assistants cli code coding github md openai";
+/// So many words tell most lines apart.
+const OPENING_WORDS: usize = 6;
+
+/// Whether each of these words is a name. The others only go with one.
+static OF_TOOLS: LazyLock<FxHashMap<&str, bool>> = LazyLock::new(|| {
+    let names = TOOLS.iter().map(|it| it.id).chain(["agent", "agents"]);
+    let beside = BESIDE_NAMES.split(' ').map(|it| (it, false));
+    names.map(|it| (it, true)).chain(beside).collect()
+});
 
 /// Any other file is only ever compared and copied whole.
 pub(super) fn has_lines(text: &Text) -> bool {
@@ -50,16 +59,25 @@ pub(super) fn overlap(one: &Text, other: &Text) -> (usize, [usize; 2]) {
         let lines = text.as_str().lines().map(str::trim);
         lines.filter(|line| has_words(line)).collect()
     });
-    let masked = |own: &FxHashSet<&str>, others| -> FxHashSet<String> {
-        let only = own.difference(others);
-        only.filter_map(|line| Some(without_tools(line)?.0))
-            .collect()
-    };
-    let renamed = masked(&ours, &theirs);
-    let shared =
-        ours.intersection(&theirs).count() + renamed.intersection(&masked(&theirs, &ours)).count();
+    let only = [(&ours, &theirs), (&theirs, &ours)].map(|(own, others)| {
+        Vec::from_iter(own.difference(others).map(|line| (opening(line), *line)))
+    });
+    // A line may be long, so it is read whole only if one of the other text opens like it.
+    let [one, other] = [0, 1].map(|side| -> FxHashSet<String> {
+        let openings = FxHashSet::from_iter(only[1 - side].iter().map(|it| &it.0));
+        let near = only[side].iter().filter(|it| openings.contains(&it.0));
+        near.filter_map(|it| Some(without_tools(it.1)?.0)).collect()
+    });
+    let shared = ours.intersection(&theirs).count() + one.intersection(&other).count();
     let sizes = [ours.len().min(theirs.len()), ours.len().max(theirs.len())];
     (shared, sizes)
+}
+
+/// Its first words, those of tools aside.
+fn opening(line: &str) -> Vec<String> {
+    let all = words(line).map(str::to_lowercase);
+    let telling = all.filter(|word| !OF_TOOLS.contains_key(word.as_str()));
+    telling.take(OPENING_WORDS).collect()
 }
 
 pub(super) fn only_in(texts: [&Text; 2], side: usize) -> impl Iterator<Item = &str> {
@@ -104,12 +122,6 @@ pub(super) fn is_adapted(path: &str, old: &[&str], new: &[&str]) -> bool {
 
 /// For a line that names an agent tool: its other words, and those names.
 pub(super) fn without_tools(line: &str) -> Option<(String, String)> {
-    /// Whether each of these words is a name. The others only go with one.
-    static OF_TOOLS: LazyLock<FxHashMap<&str, bool>> = LazyLock::new(|| {
-        let names = TOOLS.iter().map(|it| it.id).chain(["agent", "agents"]);
-        let beside = BESIDE_NAMES.split(' ').map(|it| (it, false));
-        names.map(|it| (it, true)).chain(beside).collect()
-    });
     let line = line.to_lowercase();
     let (mut names, mut rest) = (Vec::new(), Vec::new());
     for word in words(&line) {
