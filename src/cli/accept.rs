@@ -1,9 +1,10 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{anyhow, bail, ensure};
 
+use super::output;
 use super::place::{Place, distinct, exact_name};
 use super::selection::{Scope, check};
 use crate::engine::claims::leads::mentions;
@@ -75,6 +76,9 @@ pub(crate) struct Args {
     /// In the same step, delete the nearest item, row or paragraph that has TEXT. A heading takes its section. May be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     also_delete: Vec<String>,
+    /// Edit generated or vendored text too. Its source will overwrite the edit, unless it is mended as well
+    #[arg(long)]
+    anyway: bool,
     #[command(flatten)]
     scope: Scope,
 }
@@ -110,7 +114,17 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         _ => bail!("after the places, give either a number or one option that says how to mend them"),
     };
     let mut repair = args.scope.repair(&git)?;
-    let plan = check(&mut repair)?;
+    let mut plan = check(&mut repair)?;
+    // By place, the source of each claim that only `--anyway` edits.
+    let mut sources = BTreeMap::new();
+    let mut release = |finding: &mut Finding| {
+        let source = finding.managed_by.take_if(|_| args.anyway);
+        sources.extend(source.map(|it| ((finding.file.clone(), finding.line), it)));
+    };
+    for finding in &mut plan.findings {
+        release(finding);
+        finding.repeats.iter_mut().for_each(&mut release);
+    }
     let (mut chosen, mut mentions) = (Vec::new(), Vec::new());
     for place in &places {
         match place.mentions(&plan)? {
@@ -125,7 +139,8 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         chosen.sort_by_key(|finding| (&finding.file, finding.line));
         chosen.dedup_by_key(|finding| (&finding.file, finding.line));
     }
-    let nearby = nearby(&git, &chosen, &args.also, &args.also_delete)?;
+    let mut nearby = nearby(&git, &chosen, &args.also, &args.also_delete)?;
+    nearby.iter_mut().for_each(|(it, _)| release(it));
     let mut asked: Vec<_> = chosen.iter().map(|it| (*it, how.clone())).collect();
     asked.extend(nearby.iter().map(|(it, how)| (it, how.clone())));
     // A section that is deleted may take with it the emptied heading around it, so the wider goes first.
@@ -138,6 +153,14 @@ pub(crate) fn run(args: Args) -> anyhow::Result<ExitCode> {
         edits: edits.map_err(|cause| anyhow!("nothing was changed: {cause}"))?,
         ..Done::default()
     };
+    let overwritten = asked
+        .iter()
+        .filter_map(|(it, _)| Some((&it.file, sources.get(&(it.file.clone(), it.line))?)));
+    for (file, source) in BTreeSet::from_iter(overwritten) {
+        output::log(&format!(
+            "warning: the text in {file} comes from {source}; mend it there too, or the next update will undo this edit"
+        ));
+    }
     let mut left = check(&mut repair)?;
     (args.scope).report(&git, &repair, done, &mut left, terminal::decided)?;
     Ok(super::done(&left))
@@ -232,6 +255,9 @@ fn choose<'p>(place: &Place, plan: &'p Plan, how: &Mend) -> anyhow::Result<Vec<&
                     }
                 };
                 bail!("{name}: {cause}; {way_out}")
+            }
+            Err(cause @ CannotMend::Managed(_)) => {
+                bail!("{name}: {cause}; `--anyway` edits it here")
             }
             Err(cause) => bail!("{name}: {cause}"),
         }

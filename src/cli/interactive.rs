@@ -102,8 +102,12 @@ fn ask(finding: &Finding) -> Option<Answer> {
     }
     let missing = finding.missing_lines();
     let may_add = may_edit && !missing.is_empty();
-    let steps =
-        |is_meant: fn(&Mend) -> bool| finding.steps.iter().filter(move |it| is_meant(&it.how));
+    let steps = |is_meant: fn(&Mend) -> bool| {
+        finding
+            .steps
+            .iter()
+            .filter(move |it| may_edit && is_meant(&it.how))
+    };
     let redraw = steps(|how| matches!(how, Mend::Move(_))).next();
     let line = Step::from(Mend::Delete(Part::Line));
     let mut deletions: Vec<&Step> = steps(|how| matches!(how, Mend::Delete(_))).collect();

@@ -252,7 +252,7 @@ fn entry(finding: &Finding, earlier: &[&Finding]) -> String {
     let deletion = finding
         .steps
         .iter()
-        .find(|it| matches!(it.how, Mend::Delete(_)));
+        .find(|it| matches!(it.how, Mend::Delete(_)) && finding.managed_by.is_none());
     if let Some((verb, object)) = deletion.map(deed) {
         row("If nothing took its place", format!("{verb} {object}"));
     }

@@ -29,7 +29,9 @@ impl<'a> Helps<'a> {
             let own = places.entry((it.file.as_str(), it.claim.as_str()));
             own.or_default().insert((it.line, it.column));
         }
-        let mut wide: Vec<&Finding> = current(plan).filter(|it| lines(it).is_some()).collect();
+        let mut wide: Vec<&Finding> = current(plan)
+            .filter(|it| lines(it).is_some() && it.managed_by.is_none())
+            .collect();
         wide.sort_by_key(|it| lines(it).map(|(first, last)| Reverse(last - first)));
         Self {
             commands,
@@ -86,6 +88,7 @@ impl<'a> Helps<'a> {
                 };
                 let joins = |(other, findings): &&mut (&Step, Vec<&Finding>)| {
                     *other == step
+                        && findings[0].managed_by == finding.managed_by
                         && (is_shared || is_same_line(findings[0]) || is_same_text(findings[0]))
                 };
                 match ways.iter_mut().find(joins) {
@@ -167,6 +170,10 @@ impl<'a> Helps<'a> {
             Mend::Delete(Part::Aside) | Mend::Text(_) => {}
             _ if is_plural && step.lines.is_none() => object = object.replacen("the", "each", 1),
             _ => {}
+        }
+        if findings[0].managed_by.is_some() {
+            object += " here, until its source overwrites that";
+            words.push("--anyway".to_owned());
         }
         format!(
             "{verb} {object}: {}",

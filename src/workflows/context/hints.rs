@@ -38,6 +38,21 @@ pub(super) fn add(
         }
     });
 
+    let mut by_file: BTreeMap<String, Vec<&mut Finding>> = BTreeMap::new();
+    for finding in &mut findings {
+        by_file
+            .entry(finding.file.clone())
+            .or_default()
+            .push(finding);
+    }
+    by_file.into_par_iter().for_each(|(path, mut own)| {
+        if let Some(checked) = files.get(path.as_str()) {
+            context
+                .crashes
+                .contain(&path, || hints.vet(checked.file, &mut own));
+        }
+    });
+
     let lazily = files
         .iter()
         .map(|(path, it)| (*path, (*it, OnceCell::new(), OnceCell::new())));

@@ -19,6 +19,7 @@ mod mcp;
 mod near_misses;
 mod next_steps;
 mod reach;
+mod sequels;
 mod spellings;
 mod steps;
 mod successors;

@@ -8,6 +8,7 @@ const MAX_REMARKS: usize = 2;
 const REMARK_CHARACTERS: usize = 400;
 /// A shorter paragraph is a heading, a trailer or a detail.
 const OPENING_WORDS: usize = 15;
+const OPENING_PARAGRAPHS: usize = 3;
 /// A shorter name is in a message by chance.
 const TELLING_LENGTH: usize = 5;
 /// How words start that say that something else does a thing's job now.
@@ -25,7 +26,7 @@ pub(super) fn remarks(cx: &RepoContext, age: usize, name: &str) -> Option<Lead> 
     });
     // A squashed commit repeats its subject, and a merge has the title that is shown already.
     let title = cx.repo.commit(age)?.merged_title.as_deref();
-    let mut all = bullets.filter(|it| !title.unwrap_or(subject).starts_with(it.as_str()));
+    let all = bullets.filter(|it| !title.unwrap_or(subject).starts_with(it.as_str()));
     let cut = |remark: String| match remark.char_indices().nth(REMARK_CHARACTERS) {
         Some((end, _)) => format!("{}…", &remark[..end]),
         None => remark,
@@ -36,7 +37,9 @@ pub(super) fn remarks(cx: &RepoContext, age: usize, name: &str) -> Option<Lead> 
         .filter(|it| is_telling && find_whole(it, name).next().is_some());
     let own = own.take(MAX_REMARKS).map(cut).collect();
     Lead::new(LeadKind::Remarks, "That commit says", None, own).or_else(|| {
+        // Further down, a squashed commit tells of its other changes.
         let first = all
+            .take(OPENING_PARAGRAPHS)
             .find(|it| it.split(' ').count() >= OPENING_WORDS && !it.contains("-by: "))
             .map(cut);
         Lead::new(

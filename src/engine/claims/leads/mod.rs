@@ -1,6 +1,8 @@
 //! What a reader would otherwise search for to mend a false claim. It is found after the claim is
 //! graded, so it never makes or raises a finding.
 
+mod anchors;
+mod calls;
 mod hints;
 pub(crate) mod mentions;
 mod message;
@@ -35,7 +37,8 @@ pub(crate) fn add(cx: &RepoContext, document: &Document, claim: &Claim, finding:
         Pattern::Path | Pattern::Link | Pattern::Import | Pattern::Glob => {
             places::add(cx, document, falsehood, finding);
         }
-        Pattern::Anchor => places::headings(cx, document, finding),
+        Pattern::Anchor => anchors::headings(cx, document, finding),
+        Pattern::Name if calls::is_call(cx, finding) => calls::add(cx, document, finding),
         Pattern::Count
             if falsehood
                 .subject

@@ -20,6 +20,7 @@ use crate::engine::text::{is_one_of, line_number, span_of, squeeze};
 const QUOTED_LINES: usize = 8;
 /// So many lines above a loss are searched for one that is still there.
 const REACH: usize = 40;
+const COMMENT_LINES: usize = 4;
 const QUOTED_CHARACTERS: usize = 160;
 const MAX_NAMES: usize = 200;
 const MAX_FILES: usize = 30;
@@ -94,7 +95,9 @@ pub(super) fn add(cx: &RepoContext, falsehood: &Falsehood, finding: &mut Finding
     });
     finding.leads.extend(quoted);
     let known: FxHashSet<&str> = words(&then).collect();
-    let new = defined_among(today, &|it| !known.contains(it));
+    // The new keys of a manifest are mostly settings. What came with the commit is told elsewhere.
+    let is_listed = finding.pattern != Pattern::Dependency;
+    let new = defined_among(today, &|it| is_listed && !known.contains(it));
     let new = new.into_iter().map(str::to_owned).collect();
     finding.leads.extend(Lead::new(
         Candidates,
@@ -104,10 +107,11 @@ pub(super) fn add(cx: &RepoContext, falsehood: &Falsehood, finding: &mut Finding
     ));
 }
 
-/// The definition of `name` in a file's text, up to the end of its parameters.
+/// The definition of `name` in a file's text, from its comment to the end of its parameters.
 pub(super) fn signature(file: &str, text: &str, name: &str) -> Option<Lead> {
     let index = line_number(text, definitions(text, name).next()?) - 1;
-    let (mut lines, mut open) = (Vec::new(), 0_usize);
+    // Other parameters often mean other behaviour, which its comment tells.
+    let (mut lines, mut open) = (with_comment(text, index, 0), 0_usize);
     for line in text.lines().skip(index).take(2 * QUOTED_LINES) {
         lines.push(excerpt(line));
         open = (open + line.matches('(').count()).saturating_sub(line.matches(')').count());
@@ -420,4 +424,26 @@ pub(crate) fn first_sentence(text: &str) -> Option<String> {
         && sentence.chars().count() <= LONGEST_DESCRIPTION
         && is_inert(sentence);
     is_usable.then(|| sentence.to_owned())
+}
+
+/// So many lines from the one with this index, after the comment above it.
+pub(super) fn with_comment(text: &str, index: usize, count: usize) -> Vec<String> {
+    let lines = Vec::from_iter(text.lines().map(str::trim).take(index + count));
+    let is_comment = |it: &&&str| {
+        ["//", "/*", "*", "# "]
+            .iter()
+            .any(|mark| it.starts_with(mark))
+    };
+    let comment = lines
+        .iter()
+        .take(index)
+        .rev()
+        .take_while(is_comment)
+        .count();
+    let (above, own) = lines.split_at(index.min(lines.len()));
+    let above = above[above.len() - comment..].iter().take(COMMENT_LINES);
+    let filled = above
+        .chain(own)
+        .filter(|it| it.contains(char::is_alphanumeric));
+    filled.map(|it| excerpt(it)).collect()
 }

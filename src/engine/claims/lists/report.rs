@@ -73,7 +73,11 @@ impl Mirror<'_> {
             difference.added.retain(is_folder);
         }
         let mut added = mend::respell(names, &difference);
-        let are_real = self.spell_as_files(place, run.form, &mut added);
+        // Among words, a number is a field's tag or a value that was misread as a member.
+        let is_word = |name: &str| name.contains(char::is_alphabetic);
+        let are_alike =
+            added.iter().all(|it| is_word(it)) || !names.written.iter().all(|it| is_word(it));
+        let are_real = self.spell_as_files(place, run.form, &mut added) && are_alike;
         let title = run.title(place);
         let profile = |member: &Member| newcomers::profile(cx, place, run.form, member);
         let profiles: Vec<Profile> = difference.added.iter().map(|it| profile(it)).collect();
@@ -186,7 +190,10 @@ impl Mirror<'_> {
         };
         let key = |file: &str| spelling::key(path::without_extension(file));
         let Some(home) = home else { return true };
-        added.iter_mut().all(|name| {
+        let is_folder = |name: &str| path::join(home, name).is_some_and(|it| tree.is_folder(&it));
+        let mut folders = written.iter().filter(|it| is_folder(it)).peekable();
+        let has_slashes = folders.peek().is_some() && folders.all(|it| it.ends_with('/'));
+        let are_real = added.iter_mut().all(|name| {
             let own = path::file_name(name).to_owned();
             if !has_file_extension(&own) {
                 return true;
@@ -206,7 +213,14 @@ impl Mirror<'_> {
                 }
             }
             true
-        })
+        });
+        for name in added
+            .iter_mut()
+            .filter(|_| form == Form::Folder && has_slashes)
+        {
+            name.extend((!name.ends_with('/') && is_folder(name)).then_some('/'));
+        }
+        are_real
     }
 
     /// A string that gave way to a constant of the same value is still a member.

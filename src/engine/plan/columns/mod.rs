@@ -37,26 +37,19 @@ pub(super) fn keep(before: &Text, after: Text, edits: &[&Edit]) -> Text {
             paddings.extend(table.unwrap_or_else(|| notes::pad(&old, block, &new, &moves)));
         }
     }
-    paddings.extend(
-        moves
-            .0
-            .iter()
-            .filter_map(|it| branches::close(it, &new))
-            .flatten(),
-    );
     // Only padding may give way, whatever a strange layout was taken for.
+    let is_padding = |(span, _): &Padding| {
+        let text = new.content().get(span.clone());
+        text.is_some_and(|text| text.trim_matches([' ', '-', '\r', '\n']).is_empty())
+    };
+    let is_safe = paddings.iter().all(is_padding);
+    let redrawn = moves.0.iter().filter_map(|it| branches::close(it, &new));
+    paddings.extend(redrawn.flatten());
     paddings.sort_by_key(|(span, _)| (span.start, span.end));
     // Neighbours that are removed together ask for the same.
     paddings.dedup();
-    let is_padding = |(span, _): &Padding| {
-        let text = new.content().get(span.clone());
-        text.is_some_and(|text| {
-            text.trim_matches([' ', '-', '├', '│', '\r', '\n'])
-                .is_empty()
-        })
-    };
     let are_apart = paddings.is_sorted_by(|a, b| a.0.end <= b.0.start);
-    if paddings.is_empty() || !are_apart || !paddings.iter().all(is_padding) {
+    if paddings.is_empty() || !are_apart || !is_safe {
         return new.text;
     }
     let paddings = paddings.iter().map(|(span, pad)| (span.clone(), &**pad));

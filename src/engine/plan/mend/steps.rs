@@ -43,7 +43,7 @@ impl<'d> Steps<'d> {
         }
     }
 
-    /// Best first. None where the text may not be edited, or is not what is wrong.
+    /// Best first. None where the text is not what is wrong.
     pub(crate) fn of(&self, finding: &Finding) -> Vec<Step> {
         let is_suggested = !finding.replacements().is_empty();
         let mut steps = Vec::from_iter(is_suggested.then(|| Step::from(Mend::Suggestion(1))));
@@ -53,7 +53,6 @@ impl<'d> Steps<'d> {
         );
         match &finding.need {
             Some(Need::Executable(_) | Need::Entries) => return Vec::new(),
-            _ if finding.managed_by.is_some() => return Vec::new(),
             _ if finding.is_symlink() => {
                 steps.extend((!is_suggested && finding.lives_on()).then(|| own_words(Mend::Text)));
                 steps.push(Mend::Delete(Part::Entry).into());

@@ -2,15 +2,18 @@
 
 use std::ops::Range;
 
-use super::Hints;
+use rustc_hash::FxHashSet;
+
+use super::{Hints, topic_words};
 use crate::engine::check_results::CheckedFile;
 use crate::engine::claims::leads::source::{capped, excerpt, name_and_file};
+use crate::engine::claims::names::roles::definitions;
 use crate::engine::claims::{FileContext, names};
 use crate::engine::document::{Document, Zone};
 use crate::engine::finding::{Finding, Lead, LeadKind, Need, Pattern};
 use crate::engine::path;
 use crate::engine::repo::Past;
-use crate::engine::source::lines_with;
+use crate::engine::source::{Scope, lines_with, words};
 use crate::engine::text::{Span, find_whole};
 
 pub(super) const LABEL: &str = "Not in the source either";
@@ -18,9 +21,10 @@ pub(super) const LABEL: &str = "Not in the source either";
 const REACH: usize = 40;
 const MAX_NAMES: usize = 10;
 const MAX_LINES: usize = 6;
+const MAX_FILES: usize = 12;
 
 impl Hints<'_> {
-    pub(super) fn absent(&self, checked: &CheckedFile, finding: &Finding) -> Option<Lead> {
+    pub(super) fn absent(&self, checked: &CheckedFile, finding: &Finding) -> Vec<Lead> {
         let (file, document) = (checked.file, &checked.file.document);
         // The check of a change reads only that change's files, and a hook waits for it.
         if self.cx.repo.past() == Past::Change
@@ -28,7 +32,7 @@ impl Hints<'_> {
             || file.config_format().is_some()
             || matches!(finding.need, Some(Need::Executable(_)))
         {
-            return None;
+            return Vec::new();
         }
         let former = self.former_home(finding);
         // In a monorepo, another package may keep a name that this one has dropped.
@@ -42,10 +46,18 @@ impl Hints<'_> {
         let cx = FileContext::new(self.cx, self.source, file, document);
         let lines = section(document, &finding.span);
         let mut spans = names::absent::among(&cx, &checked.claims, &lines, &has_left);
+        // In a diagram's comment, as in a sentence, `SQLite` only looks like a type.
+        let is_label = |span: &Span| {
+            let (name, index) = (document.slice(span), document.line_index(span.start));
+            name.starts_with(char::is_uppercase)
+                && name.chars().all(char::is_alphanumeric)
+                && cx.diagrams.iter().any(|it| it.lines.contains(&index))
+        };
         spans.retain(|it| {
             find_whole(&finding.claim, document.slice(it))
                 .next()
                 .is_none()
+                && !is_label(it)
         });
         let own = group(document, &finding.span);
         spans.sort_by_key(|it| (!own.contains(&document.line_index(it.start)), it.start));
@@ -67,7 +79,72 @@ impl Hints<'_> {
             format!("{name}{kept}, on line {}{also}: {text}", line.number)
         };
         let texts = capped(spans.iter().map(describe).collect(), MAX_NAMES);
-        Lead::new(LeadKind::Nearby, LABEL, None, texts)
+        let names = Vec::from_iter(spans.iter().take(MAX_NAMES).map(|it| document.slice(it)));
+        let heirs = self.like_names(document, &names, finding);
+        let lead = Lead::new(LeadKind::Nearby, LABEL, None, texts);
+        lead.into_iter().chain(heirs).collect()
+    }
+
+    /// The names like these in the first file that has any, of those that the finding shows or its commit touched.
+    /// Without them, a reader could only delete what is still needed under another name.
+    fn like_names(&self, document: &Document, lost: &[&str], finding: &Finding) -> Option<Lead> {
+        let lost = lost.iter().filter(|it| words(it).next() == Some(it));
+        let lost = Vec::from_iter(lost.map(|it| (*it, topic_words(it))));
+        lost.first()?;
+        let is_upper = |name: &str| !name.contains(char::is_lowercase);
+        let is_like = |name: &&str| {
+            let own = topic_words(name);
+            let is_near = |(old, parts): &(&str, FxHashSet<String>)| {
+                let shared = parts.intersection(&own).count();
+                shared > 1
+                    && 2 * shared >= parts.len().max(own.len())
+                    && is_upper(old) == is_upper(name)
+            };
+            lost.iter().any(is_near)
+        };
+        let shown = finding
+            .leads
+            .iter()
+            .filter_map(|it| it.place.as_deref()?.split(':').next());
+        let changes = finding.age.and_then(|age| self.cx.repo.changes(age));
+        let touched = changes
+            .unwrap_or_default()
+            .iter()
+            .map(|it| it.path.as_str());
+        let files = shown
+            .chain(touched)
+            .filter(|it| Scope::of(it) == Some(Scope::Own));
+        files.take(MAX_FILES).find_map(|file| {
+            let text = self.text(0, file)?;
+            let mut seen = FxHashSet::default();
+            let all = Vec::from_iter(words(&text).filter(|it| seen.insert(*it)));
+            let like = Vec::from_iter(all.iter().copied().filter(is_like));
+            // Variables of the environment come in families.
+            let family = |name: &'_ str| {
+                name.rfind('_')
+                    .filter(|_| is_upper(name))
+                    .map(|at| name[..at].to_owned())
+            };
+            let families: FxHashSet<String> = like.iter().filter_map(|it| family(it)).collect();
+            let is_akin = |name: &&str| {
+                (like.contains(name) || family(name).is_some_and(|it| families.contains(&it)))
+                    && !document.content().contains(*name)
+                    && (is_upper(name) || definitions(&text, name).next().is_some())
+            };
+            let quoted = all.iter().copied().filter(is_akin).filter_map(|name| {
+                let (_, line) = lines_with(&text, name).min_by_key(|it| it.1.len())?;
+                Some(excerpt(&text[line]))
+            });
+            let mut seen = FxHashSet::default();
+            let quoted = quoted.filter(|it| seen.insert(it.clone())).take(MAX_LINES);
+            let label = "Names like those today, in";
+            Lead::new(
+                LeadKind::Remarks,
+                label,
+                Some(file.to_owned()),
+                quoted.collect(),
+            )
+        })
     }
 
     /// The package below the root that had the lost thing, and the last text of its file.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashSet;
 
 use super::rewrites::{self, Rewrite};
-use super::{Hints, nearness};
+use super::{Hints, hunks, nearness};
 use crate::engine::claims::leads::message;
 use crate::engine::claims::leads::source::excerpt;
 use crate::engine::claims::names::roles::definitions;
@@ -15,7 +15,7 @@ use crate::engine::document::Document;
 use crate::engine::finding::LeadKind::{Caution, Remarks, Source};
 use crate::engine::finding::{Finding, Lead, Pattern, Sequel};
 use crate::engine::history::Fate;
-use crate::engine::known::files::{has_file_extension, is_test, is_well_known};
+use crate::engine::known::files::{has_file_extension, is_markdown, is_test, is_well_known};
 use crate::engine::path;
 use crate::engine::plan::Mend;
 use crate::engine::repo::ChangeKind;
@@ -34,11 +34,18 @@ const TELLING_LENGTH: usize = 5;
 
 impl Hints<'_> {
     /// `names` are the thing's spellings, and `home` is the path at which it was.
-    pub(super) fn read_commit(&self, names: &[&str], home: &str, finding: &mut Finding) {
-        let Some(age) = finding.age else { return };
+    /// Returns what a rewritten line has in its place.
+    pub(super) fn read_commit(
+        &self,
+        names: &[&str],
+        home: &str,
+        finding: &mut Finding,
+    ) -> Option<String> {
+        let age = finding.age?;
         let mut names = names.to_vec();
         names.retain(|it| {
-            it.len() >= TELLING_LENGTH && !shape::is_common_name(it) && !it.starts_with("__")
+            let is_common = shape::is_common_name(it) && !it.contains('/');
+            it.len() >= TELLING_LENGTH && !is_common && !it.starts_with("__")
         });
         if let Some(said) = message::replacement(self.cx, age, &names) {
             finding.sequel.get_or_insert(Sequel::Replaced);
@@ -51,22 +58,55 @@ impl Hints<'_> {
         }
         // A plain word stands in many lines that have nothing to do with the thing.
         names.retain(|it| !it.chars().all(|c| c.is_ascii_lowercase()));
-        if !names.is_empty() {
-            let rewrites = self.rewrites(age, &names, home);
-            if matches!(finding.pattern, Pattern::Symbol | Pattern::Name) {
-                self.follow_rewrites(age, &rewrites, finding);
-            }
-            let mut seen = FxHashSet::default();
-            let files = rewrites.chunk_by(|a, b| a.0 == b.0).map(|own| &own[0]);
-            let distinct = files.filter(|(_, it)| seen.insert((&it.old, &it.new)));
-            let leads = distinct.take(MAX_REWRITES).filter_map(|(file, it)| {
-                let (old, new) = from_difference(&it.old, &it.new);
-                let lines = vec![format!("- {}", excerpt(old)), format!("+ {}", excerpt(new))];
-                let label = "Before and after that commit, in";
-                Lead::new(Remarks, label, Some(file.clone()), lines)
-            });
-            finding.leads.extend(leads);
+        if names.is_empty() {
+            return None;
         }
+        let versions = self.versions(age, &names, home);
+        let pairs = versions.iter().flat_map(|(file, before, after)| {
+            let found = rewrites::find(before, after, &names).into_iter();
+            found.map(|it| ((*file).to_owned(), it))
+        });
+        let rewrites = Vec::from_iter(pairs);
+        if matches!(finding.pattern, Pattern::Symbol | Pattern::Name) {
+            self.follow_rewrites(age, &rewrites, finding);
+        }
+        let mut seen = FxHashSet::default();
+        let files = rewrites.chunk_by(|a, b| a.0 == b.0).map(|own| &own[0]);
+        // A page that only dropped the name tells nothing.
+        let files = files.filter(|(file, it)| it.has_new_word() || !is_markdown(file));
+        let distinct = files.filter(|(_, it)| seen.insert((&it.old, &it.new)));
+        let paired = distinct.map(|(file, it)| {
+            let (old, new) = from_difference(&it.old, &it.new);
+            let lines = vec![format!("- {}", excerpt(old)), format!("+ {}", excerpt(new))];
+            (file.as_str(), lines)
+        });
+        let mut quoted = Vec::from_iter(paired.take(MAX_REWRITES));
+        // Where a pair names the successor, a passage would only say the same at length.
+        if !matches!(finding.sequel, Some(Sequel::Edit(_))) {
+            let unpaired = (versions.iter()).filter(|it| rewrites.iter().all(|own| own.0 != it.0));
+            let unpaired = unpaired.filter(|it| !is_test(it.0) || it.0 == home);
+            let passages = unpaired.filter_map(|(file, before, after)| {
+                let texts = [&**before, &**after, &*self.text_today(file)?];
+                let (fit, lines) = hunks::find(texts, &names, &finding.source_line)?;
+                Some((
+                    Reverse((is_markdown(file), *file == home, fit)),
+                    *file,
+                    lines,
+                ))
+            });
+            let mut passages = Vec::from_iter(passages);
+            passages.sort();
+            let room = (MAX_REWRITES - quoted.len()).max(1);
+            quoted.extend(passages.into_iter().take(room).map(|it| (it.1, it.2)));
+        }
+        for (file, lines) in quoted {
+            let label = "Before and after that commit, in";
+            (finding.leads).extend(Lead::new(Remarks, label, Some(file.to_owned()), lines));
+        }
+        rewrites
+            .iter()
+            .find_map(|it| it.1.heir(&names))
+            .map(str::to_owned)
     }
 
     /// Where the lines that had a name got another in its place, that is a better step than a deletion.
@@ -113,7 +153,7 @@ impl Hints<'_> {
         changes.len() > MAX_SEARCHED || texts.any(|it| definitions(&it, name).next().is_some())
     }
 
-    fn text_today(&self, file: &str) -> Option<Arc<str>> {
+    pub(super) fn text_today(&self, file: &str) -> Option<Arc<str>> {
         self.text(0, file).or_else(
             || match self.cx.history.fate(&self.cx.history.removal(file)?) {
                 Fate::Renamed(new) | Fate::Resembles(new) => self.text(0, &new),
@@ -122,8 +162,8 @@ impl Hints<'_> {
         )
     }
 
-    /// Lines that named the thing, each with the line that the step made of it.
-    fn rewrites(&self, age: usize, names: &[&str], home: &str) -> Vec<(String, Rewrite)> {
+    /// The files that named the thing and that the step changed, each with its text before and after.
+    fn versions(&self, age: usize, names: &[&str], home: &str) -> Vec<(&str, Arc<str>, Arc<str>)> {
         let changes = self.cx.repo.changes(age).unwrap_or_default().iter();
         let modified = changes.filter(|it| it.kind == ChangeKind::Modified);
         let mut files: Vec<&str> = modified.map(|it| it.path.as_str()).collect();
@@ -132,16 +172,18 @@ impl Hints<'_> {
             (has_file_extension(name) || is_well_known(name)) && !name.contains("lock")
         });
         files.sort_by_cached_key(|it| (is_test(it), Reverse(nearness(it, home))));
+        // Pages say most, and in a large commit they lie far from the code.
+        let (pages, code): (Vec<_>, Vec<_>) = files.into_iter().partition(|it| is_markdown(it));
         let has_name = |text: &str| names.iter().any(|it| text.contains(it));
-        let compare = |file: &str| {
+        let read = |file| {
             let before = self.text(age + 1, file).filter(|it| has_name(it))?;
-            let found = rewrites::find(&before, &self.text(age, file)?, names);
-            Some(Vec::from_iter(
-                found.into_iter().map(|it| (file.to_owned(), it)),
-            ))
+            Some((file, before, self.text(age, file)?))
         };
-        let found = files.into_iter().take(MAX_FILES).filter_map(compare);
-        found.take(MAX_COMPARED).flatten().collect()
+        let code = code.into_iter().take(MAX_FILES).filter_map(read);
+        let pages = pages.into_iter().take(MAX_FILES).filter_map(read);
+        code.take(MAX_COMPARED)
+            .chain(pages.take(MAX_COMPARED))
+            .collect()
     }
 
     /// What the step added to the manifest, and the files that it added for those.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Hints, nearness};
 use crate::engine::claims::leads::places::{Lost, name_words};
@@ -14,7 +14,7 @@ use crate::engine::known::files::{ecosystem, is_code, is_foreign_folder, is_test
 use crate::engine::path;
 use crate::engine::repo::ChangeKind;
 use crate::engine::runs::spelling;
-use crate::engine::source::words;
+use crate::engine::source::{code_lines, words};
 
 /// So many files are read for one lost path, and so many are ranked to choose those.
 const MAX_READ: usize = 40;
@@ -25,6 +25,8 @@ const MAX_SHOWN: usize = 3;
 const TELLING_LINE: usize = 24;
 /// Fewer lines in common are boilerplate.
 const LEAST_LINES: usize = 3;
+/// A line that more files have comes from a licence or a template.
+const MOST_HOLDERS: usize = 3;
 /// Shares of the lost file, in percent: one that is worth telling, and one that makes a successor.
 const SOME: usize = 30;
 const MOST: usize = 60;
@@ -65,11 +67,19 @@ impl Hints<'_> {
             told.retain(|it| !had.contains(it) && seen.insert(*it));
             told.truncate(MAX_NAMES);
         }
-        let lines = telling_lines(then);
+        let mut lines = telling_lines(old, then);
         if had.is_empty() && told.is_empty() && lines.len() < LEAST_LINES {
             return (Vec::new(), None);
         }
         let pool = self.pool(lost, finding);
+        let mut holders: FxHashMap<&str, usize> = FxHashMap::default();
+        for text in pool.iter().filter_map(|it| self.text(0, it)) {
+            let own = text.lines().filter_map(|it| lines.get(it.trim()).copied());
+            for line in own.collect::<FxHashSet<_>>() {
+                *holders.entry(line).or_default() += 1;
+            }
+        }
+        lines.retain(|it| holders.get(it).is_none_or(|count| *count <= MOST_HOLDERS));
         let around = path::parent(lost.surviving_folder());
         let trace = |file| {
             let text = self.text(0, file)?;
@@ -194,12 +204,22 @@ fn as_type(stem: &str) -> String {
 }
 
 /// Without imports and comments, which a licence or a template puts into every file.
-fn telling_lines(text: &str) -> FxHashSet<&str> {
+fn telling_lines<'t>(file: &str, text: &'t str) -> FxHashSet<&'t str> {
     let common = [
         "import ", "from ", "use ", "using ", "#include", "//", "/*", "* ", "# ",
     ];
-    let lines = text.lines().map(str::trim);
-    lines
+    statements(file, text)
         .filter(|it| it.len() >= TELLING_LINE && !common.iter().any(|start| it.starts_with(start)))
         .collect()
+}
+
+/// A file's lines without their indentation, and for code without its comments and docstrings.
+pub(super) fn statements<'t>(file: &str, text: &'t str) -> impl Iterator<Item = &'t str> + use<'t> {
+    let lines: Vec<&str> = match is_code(file) {
+        true => code_lines(file, text.as_bytes())
+            .flat_map(str::from_utf8)
+            .collect(),
+        false => text.lines().collect(),
+    };
+    lines.into_iter().map(str::trim)
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Hints;
-use crate::engine::claims::leads::source::{capped, defined_names, excerpt};
+use crate::engine::claims::leads::source::{capped, defined_names, excerpt, with_comment};
 use crate::engine::claims::names::roles::definitions;
 use crate::engine::document::Document;
 use crate::engine::finding::LeadKind::{Candidates, Caution, Remarks};
@@ -21,9 +21,8 @@ use crate::engine::text::{is_one_of, line_number};
 const MAX_FILES: usize = 40;
 const MAX_HEIRS: usize = 2;
 const MAX_GAINED: usize = 4;
-/// So many lines of a definition are quoted, after so many of its comment.
+/// So many lines of a definition are quoted.
 const DEFINITION_LINES: usize = 4;
-const COMMENT_LINES: usize = 4;
 const MAX_MEMBERS: usize = 20;
 const TYPES: &str = "class struct interface enum type message trait record protocol";
 /// A name that a commit wrote less often does not stand in for what it took out.
@@ -98,7 +97,7 @@ impl Hints<'_> {
     }
 
     /// Its own file, those that its leads name, those that its commit touched, and its neighbours.
-    fn likely_homes(&self, home: &str, finding: &Finding) -> Vec<String> {
+    pub(super) fn likely_homes(&self, home: &str, finding: &Finding) -> Vec<String> {
         let cx = self.cx;
         let named = finding.leads.iter().filter_map(|it| it.place.as_deref());
         let changes = finding.age.and_then(|age| cx.repo.changes(age));
@@ -156,7 +155,7 @@ impl Hints<'_> {
 }
 
 /// The first line of each field or method of the type that is defined on the line with this index.
-fn members(text: &str, index: usize) -> Vec<&str> {
+pub(super) fn members(text: &str, index: usize) -> Vec<&str> {
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut lines = text.lines().skip(index).filter(|it| !it.trim().is_empty());
     let Some(head) = lines
@@ -201,26 +200,4 @@ fn is_placed_in(document: &Document, finding: &Finding, file: &str) -> bool {
     let line = document.line_at(finding.span.start);
     let mut lines = [line].into_iter().chain(document.lead_in(line));
     !file.is_empty() && lines.any(|it| document.line_text(it).contains(file))
-}
-
-/// So many lines from the one with this index, after the comment above it.
-pub(super) fn with_comment(text: &str, index: usize, count: usize) -> Vec<String> {
-    let lines = Vec::from_iter(text.lines().map(str::trim).take(index + count));
-    let is_comment = |it: &&&str| {
-        ["//", "/*", "*", "# "]
-            .iter()
-            .any(|mark| it.starts_with(mark))
-    };
-    let comment = lines
-        .iter()
-        .take(index)
-        .rev()
-        .take_while(is_comment)
-        .count();
-    let (above, own) = lines.split_at(index.min(lines.len()));
-    let above = above[above.len() - comment..].iter().take(COMMENT_LINES);
-    let filled = above
-        .chain(own)
-        .filter(|it| it.contains(char::is_alphanumeric));
-    filled.map(|it| excerpt(it)).collect()
 }

@@ -4,15 +4,16 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Hints;
+use super::content::statements;
 use crate::engine::claims::leads::places::{contents, name_words};
 use crate::engine::claims::leads::source::{capped, defined_names, excerpt, opening_comment};
 use crate::engine::document::Document;
 use crate::engine::finding::LeadKind::{Candidates, Caution, Remarks};
 use crate::engine::finding::{Finding, Lead};
-use crate::engine::known::files::{is_code, is_markdown};
+use crate::engine::known::files::{has_file_extension, is_code, is_markdown};
 use crate::engine::path;
 use crate::engine::runs::spelling;
-use crate::engine::source::words;
+use crate::engine::source::{code_lines, words};
 use crate::engine::text::Text;
 
 const MAX_PREVIEWS: usize = 3;
@@ -22,13 +23,14 @@ const OPENING_LINES: usize = 14;
 
 impl Hints<'_> {
     /// `best` goes before the finding's other candidates. `then` is the lost file's last text.
+    /// Returns the places that it shows.
     pub(super) fn preview_successors(
         &self,
         document: &Document,
         mut best: Vec<String>,
         then: Option<&str>,
         finding: &mut Finding,
-    ) {
+    ) -> Vec<String> {
         let suggested = finding.suggestions.iter().filter_map(|it| {
             let end = it.trim_start_matches("../").trim_start_matches("./");
             match self.cx.tree.ending_in(end.trim_matches('/'))[..] {
@@ -66,6 +68,7 @@ impl Hints<'_> {
             let caution = self.caution(document, then, new, finding);
             finding.leads.extend(caution);
         }
+        shown.into_iter().cloned().collect()
     }
 
     /// What the sentence quotes besides the path, that the lost file had and `new` has not.
@@ -83,6 +86,8 @@ impl Hints<'_> {
         let others = others.filter(|it| !it.contains(&finding.span.start));
         let lost = others
             .map(|it| document.slice(it).trim_matches('`'))
+            // Another path is a claim of its own.
+            .filter(|it| !(it.contains('/') && has_file_extension(it)))
             .filter(|it| has_all(then, it) && !has_all(&today, it));
         let label = "The line also names what the old file had, and what is not in";
         let lost = capped(lost.map(str::to_owned).collect(), MAX_NAMES);
@@ -122,7 +127,7 @@ impl Hints<'_> {
             );
         }
         let text = self.text(0, place).filter(|_| !place.ends_with(".svg"))?;
-        let filled = text.lines().map(str::trim);
+        let filled = statements(place, &text);
         let filled = filled.filter(|it| it.contains(char::is_alphanumeric));
         let joined = |parts: Vec<&str>, joint: &str| {
             let parts: Vec<String> = parts.into_iter().map(excerpt).collect();
@@ -136,7 +141,9 @@ impl Hints<'_> {
             lines.extend(titles.map(|it| format!("has the headings {it}")));
         } else if is_code(place) {
             lines.extend(opening_comment(&text));
-            lines.extend(best_of(defined_names(&text), ", ").map(|it| format!("defines {it}")));
+            let code = Vec::from_iter(code_lines(place, text.as_bytes()).flat_map(str::from_utf8))
+                .join("\n");
+            lines.extend(best_of(defined_names(&code), ", ").map(|it| format!("defines {it}")));
         }
         if lines.is_empty() {
             let is_settings = matches!(path::extension(place), Some("yml" | "yaml" | "json"));

@@ -1,15 +1,16 @@
 //! Today's facts for the rest of a claim's line, so that whoever rewrites it can keep what is true.
 
+use std::cmp::Reverse;
+
 use super::Hints;
-use super::heirs::with_comment;
-use crate::engine::claims::leads::source::{excerpt, name_and_file};
+use crate::engine::claims::leads::source::{capped, excerpt, name_and_file, with_comment};
 use crate::engine::document::Document;
 use crate::engine::facts::listings::{JUST, MAKE, SCRIPTS, TASK};
 use crate::engine::finding::LeadKind::{Caution, Remarks};
 use crate::engine::finding::{Finding, Lead, Pattern};
 use crate::engine::known::files::is_code;
 use crate::engine::path;
-use crate::engine::source::words;
+use crate::engine::source::{lines_with, words};
 use crate::engine::text::{find_whole, is_one_of};
 
 const MAX_PIECES: usize = 6;
@@ -38,6 +39,9 @@ impl Hints<'_> {
         let mut pieces = Vec::from_iter(quoted.take(MAX_PIECES).map(|it| document.slice(it)));
         let scripts = Vec::from_iter(pieces.iter().filter_map(|it| self.script(document, it)));
         finding.leads.extend(scripts);
+        let moved = Vec::from_iter(pieces.iter().filter_map(|it| self.elsewhere(it, finding)));
+        finding.leads.extend(moved);
+        finding.leads.extend(self.assignment(document, finding));
         if finding.replacements().is_empty() {
             let prose = document.line_text(line).split('`').step_by(2);
             // A figure with its unit, such as `250ms`.
@@ -48,6 +52,57 @@ impl Hints<'_> {
             pieces.extend(all.filter(is_amount).take(MAX_PIECES));
             finding.leads.extend(self.still_there(&pieces, finding));
         }
+    }
+
+    /// The namesakes of another path on the line, which the evidence calls missing.
+    fn elsewhere(&self, piece: &str, finding: &Finding) -> Option<Lead> {
+        let (_, doubt) = finding.evidence.split_once("; ")?;
+        let (tree, place) = (self.cx.tree, piece.trim_end_matches('/'));
+        if !place.contains('/') || !doubt.contains(place) || !tree.ending_in(place).is_empty() {
+            return None;
+        }
+        let mut namesakes = tree.ending_in(path::file_name(place));
+        namesakes.sort_by_key(|it| Reverse(super::nearness(it, place)));
+        let namesakes = capped(
+            namesakes.into_iter().map(str::to_owned).collect(),
+            MAX_FILES,
+        );
+        Lead::new(
+            Remarks,
+            "Today's namesakes of",
+            Some(piece.to_owned()),
+            namesakes,
+        )
+    }
+
+    /// For a claim that is quoted as `key = value`: what the nearest manifest gives that key today.
+    fn assignment(&self, document: &Document, finding: &Finding) -> Option<Lead> {
+        let line = document.line_at(finding.span.start);
+        let mut spans = document.code_spans_in(&line.span).iter();
+        let code = spans.find(|it| it.contains(&finding.span.start))?;
+        let key_of = |text: &'_ str| {
+            Some(
+                text.split_once(['=', ':'])?
+                    .0
+                    .trim_matches([' ', '"'])
+                    .to_owned(),
+            )
+        };
+        let key = key_of(document.slice(&(code.start..finding.span.start)))
+            .filter(|it| !it.is_empty())?;
+        let folders = path::ancestors(path::parent(&document.path));
+        let mut manifests = folders.flat_map(|it| self.cx.facts.manifests_in(it));
+        manifests.find_map(|manifest| {
+            let text = self.text(0, &manifest.path)?;
+            let own = text.lines().filter(|it| key_of(it).as_ref() == Some(&key));
+            let own = own.take(MAX_FILES).map(excerpt).collect();
+            Lead::new(
+                Remarks,
+                "Today's setting, in",
+                Some(manifest.path.clone()),
+                own,
+            )
+        })
     }
 
     /// What a quoted command runs today, by the nearest build file that defines it.
@@ -108,9 +163,12 @@ impl Hints<'_> {
             files.iter().take(MAX_FILES).find_map(|file| {
                 let text = self.text(0, file)?;
                 let has_all = |line: &&str| {
+                    // A comment may only say that a name is gone.
+                    let is_code = || lines_with(line, wanted[0]).next().is_some();
                     wanted
                         .iter()
                         .all(|it| find_whole(line, it).next().is_some())
+                        && (piece.starts_with(|c: char| c.is_ascii_digit()) || is_code())
                 };
                 let (line, number) = text.lines().zip(1_usize..).find(|it| has_all(&it.0))?;
                 Some(format!("{piece} at {file}:{number}: {}", excerpt(line)))
@@ -132,8 +190,12 @@ impl Hints<'_> {
             .zip(finding.suggestions.first())
             .and_then(|(file, value)| {
                 let (text, key) = (self.text(0, file)?, words(name).next_back()?);
-                let sets = |line: &str| line.contains(key) && line.contains(value.as_str());
-                let index = text.lines().position(sets)?;
+                let lines = text.lines().enumerate();
+                let setting =
+                    lines.filter(|(_, it)| it.contains(key) && it.contains(value.as_str()));
+                // The last word of a name may be on other lines too.
+                let lacks = |line: &str| words(name).filter(|it| !line.contains(it)).count();
+                let (index, _) = setting.min_by_key(|(_, it)| lacks(it))?;
                 let is_nested = is_one_of(path::extension(file)?, "yml yaml json");
                 let lines = match index.checked_sub(ABOVE).filter(|_| is_nested) {
                     Some(first) => with_comment(&text, first, ABOVE + 1),

@@ -10,7 +10,7 @@ use crate::engine::text::is_one_of;
 /// In a longer run of changed lines, two are alike by chance.
 const LONGEST_HUNK: usize = 8;
 const MAX_FOUND: usize = 4;
-const MAX_LINES: usize = 5_000;
+pub(super) const MAX_LINES: usize = 5_000;
 /// Lines that share only these have nothing to do with each other.
 const KEYWORDS: &str = "pub mod use crate super self this import from export default const let var val \
     fn fun func function def class struct type private public static final override async await \
@@ -24,6 +24,15 @@ pub(super) struct Rewrite {
 }
 
 impl Rewrite {
+    /// The name, path or module that starts where one of `names` did.
+    pub(super) fn heir(&self, names: &[&str]) -> Option<&str> {
+        let (head, _) = names.iter().find_map(|it| self.old.split_once(it))?;
+        let mut parts = (self.new.strip_prefix(head)?)
+            .split(|c: char| !c.is_alphanumeric() && !"_-./".contains(c));
+        let heir = parts.next()?.trim_end_matches('.');
+        Some(heir).filter(|it| spelling::words(it).len() > 1 && !self.old.contains(it))
+    }
+
     /// Whether it did more than drop the name.
     pub(super) fn has_new_word(&self) -> bool {
         !telling(&self.new).is_subset(&telling(&self.old))
@@ -72,7 +81,7 @@ pub(super) fn find(before: &str, after: &str, names: &[&str]) -> Vec<Rewrite> {
 }
 
 /// In code, a name may follow a dot.
-fn has(line: &str, name: &str) -> bool {
+pub(super) fn has(line: &str, name: &str) -> bool {
     let is_part = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
     line.match_indices(name).any(|(at, _)| {
         !line[..at].ends_with(is_part) && !line[at + name.len()..].starts_with(is_part)
