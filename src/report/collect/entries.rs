@@ -13,6 +13,9 @@ use crate::workflows::collect::{shorten, split_task};
 pub(crate) const NO_EXTERNAL_DOCS_NOTE: &str =
     "External documentation not found — manual research may be needed";
 
+const GUESSES: &str = "- Which files, tests, rules, passages and commits are listed is a guess, from the task's words. \
+    A quote is its source's own text, and may be out of date.";
+
 /// What is said where no passage of the documentation is quoted.
 pub(crate) fn no_docs_note(found: &Found) -> Option<String> {
     found.docs.is_empty().then(|| match &found.nearest_pages[..] {
@@ -85,6 +88,7 @@ impl Entries {
             "focus",
             (!focus.is_empty()).then(|| format!("- Focus: {}", inline(&focus.join(", ")))),
         );
+        add("guesses", Some(GUESSES.to_owned()));
         add(
             NO_DOCS,
             no_docs_note(found).map(|note| format!("- {note}.")),
@@ -135,7 +139,7 @@ impl Entries {
         }
         if !found.rule_files.is_empty() {
             let text = format!(
-                "Read these whole, since not all of them is quoted here: {}.",
+                "Read these whole, since parts of them may not be quoted here: {}.",
                 codes(&found.rule_files)
             );
             self.add(Section::Rules, "", "files", text);
@@ -143,6 +147,7 @@ impl Entries {
         for rule in &found.rules {
             let topic = match (rule.applies_by, rule.subject) {
                 ("glob" | "folder", _) => "For These Files",
+                ("contributing", _) => "From the Guide for Contributors",
                 ("topic", _) => "Loaded Only on Request",
                 (_, Subject::Style) => "Code Style",
                 (_, Subject::Architecture) => "Architecture Patterns",
@@ -190,12 +195,13 @@ impl Entries {
             let place = it
                 .line
                 .map_or(it.file.clone(), |line| format!("{}:{line}", it.file));
-            self.add(
-                Section::Code,
-                topic,
-                &it.habit,
-                format!("- In {}: {}", escape::code(&place), it.habit),
+            let mut text = format!("- In {}: {}", escape::code(&place), it.habit);
+            text.extend(
+                it.text
+                    .iter()
+                    .map(|line| format!(": {}", escape::code(line))),
             );
+            self.add(Section::Code, topic, &it.habit, text);
         }
         if let Some(nearest) = &found.excerpt {
             self.add(
@@ -217,6 +223,19 @@ impl Entries {
                     true => escape::code(place),
                     false => place.to_owned(),
                 });
+        let shown = |field: &str, habit: Option<String>| {
+            let sign = setup.signs.get(field)?;
+            Some(format!(
+                "{} (line {}: {})",
+                habit?,
+                sign.line,
+                escape::code(&sign.text)
+            ))
+        };
+        let import_style = setup.import_style.map(|style| match style {
+            "global" => "global (no import of `test`, `it` or `describe` was found)".to_owned(),
+            style => style.to_owned(),
+        });
         let facts = [
             ("Framework", Some(setup.framework.to_owned())),
             ("Run", Some(escape::code(&setup.run_command))),
@@ -227,19 +246,27 @@ impl Entries {
             ),
             ("File pattern", code(&setup.file_pattern)),
             ("Location", location),
-            ("Import style", setup.import_style.map(str::to_owned)),
-            ("Assertions", setup.assertion_style.map(escape::code)),
-            ("Mocks", setup.mock_library.map(str::to_owned)),
-            ("Fixtures", setup.fixtures.map(escape::markdown)),
+            ("Import style", import_style),
+            (
+                "Assertions",
+                shown("assertion_style", setup.assertion_style.map(escape::code)),
+            ),
+            (
+                "Mocks",
+                shown("mock_library", setup.mock_library.map(str::to_owned)),
+            ),
+            (
+                "Fixtures",
+                shown("fixtures", setup.fixtures.map(escape::markdown)),
+            ),
         ];
         let key = |label: &str| format!("{} {label}", setup.ecosystem);
-        let basis = match setup.example_test_file {
-            Some(_) => {
-                "- The layout and habits below are those of the example's file. No command was run."
-            }
-            None => "- No command was run.",
-        };
-        self.add(Section::Tests, topic, &key("Basis"), basis.to_owned());
+        let example = code(&setup.example_test_file).map(|file| format!(" and {file}"));
+        let basis = format!(
+            "- All of this is guessed from the project's settings{}. No command was run, and one that a rule gives comes first.",
+            example.unwrap_or_default()
+        );
+        self.add(Section::Tests, topic, &key("Basis"), basis);
         for (label, value) in facts {
             if let Some(value) = value {
                 self.add(
@@ -260,7 +287,14 @@ impl Entries {
 
     /// Those of which nothing is known but that they are imported take one line together.
     fn bare_libraries(&mut self, libraries: &[&Library]) {
-        let names: Vec<String> = libraries.iter().map(|it| inline(&versioned(it))).collect();
+        let told = |it: &&Library| {
+            let place = it
+                .imported_at
+                .as_ref()
+                .map(|at| format!(" at {}", cite(at)));
+            inline(&versioned(it)) + &place.unwrap_or_default()
+        };
+        let names: Vec<String> = libraries.iter().map(told).collect();
         let text = (!names.is_empty()).then(|| {
             format!(
                 "Dependencies that the likeliest files seem to use, by their names: {}.",
@@ -281,11 +315,11 @@ impl Entries {
         let topic = escape::markdown(&versioned(library));
         let usage = match (&library.imported_at, library.apis.is_empty()) {
             (Some(place), false) => format!(
-                "- **Relevant APIs:** {} (one use of the library: {})",
+                "- **Relevant APIs:** {} (guessed from names, as at {})",
                 codes(&library.apis),
                 cite(place)
             ),
-            (Some(place), true) => format!("- Used at {}", cite(place)),
+            (Some(place), true) => format!("- It seems to be used at {}", cite(place)),
             (None, _) => "- Its name is a word of the task, or was given as an option.".to_owned(),
         };
         self.add(Section::Libraries, &topic, name, usage);

@@ -11,6 +11,7 @@ use super::query::lowercase_words;
 use crate::engine::known::files::has_file_extension;
 use crate::engine::path;
 use crate::engine::repo::Tree;
+use crate::engine::repo_context::RepoContext;
 use crate::engine::source;
 use crate::engine::text::{is_one_of, span_of};
 
@@ -67,7 +68,8 @@ pub(crate) struct Clues<'a> {
 }
 
 impl<'a> Clues<'a> {
-    pub(crate) fn read(tree: &'a Tree, headlines: &str, details: &Details) -> Self {
+    pub(crate) fn read(context: &RepoContext<'a>, headlines: &str, details: &Details) -> Self {
+        let tree = context.tree;
         let (mut named, mut frames, mut python) = (Vec::new(), Vec::new(), Vec::new());
         let texts = [headlines, &details.prose, &details.samples];
         let is_path_character = |c: char| c.is_alphanumeric() || "/\\._-".contains(c);
@@ -91,7 +93,8 @@ impl<'a> Clues<'a> {
             let mut files = FxHashSet::default();
             mentions.retain(|it| files.insert(it.file));
         }
-        let names = names(texts);
+        let mut names = names(texts);
+        names.retain(|it| it.is_code || !is_project(context, &it.text));
         let indexed = names.iter().enumerate();
         Self {
             index: indexed.map(|(at, name)| (name.text.clone(), at)).collect(),
@@ -110,6 +113,17 @@ impl<'a> Clues<'a> {
     pub(crate) fn depth(&self, file: &str) -> Option<usize> {
         self.frames.iter().position(|it| it.file == file)
     }
+}
+
+/// Reports call the product by its name, and do not mean the class that is named after it.
+fn is_project(context: &RepoContext, word: &str) -> bool {
+    let name = word.to_ascii_lowercase();
+    let is_package = || context.tree.get(&format!("{name}/__init__.py")).is_some();
+    let is_declared = || {
+        let mut packages = context.facts.packages_in("").into_iter();
+        packages.any(|it| (it.name.as_ref()).is_some_and(|own| own.eq_ignore_ascii_case(word)))
+    };
+    name != word && (is_package() || is_declared())
 }
 
 /// The path in a line of a traceback.
@@ -160,8 +174,12 @@ fn resolve<'a>(tree: &'a Tree, written: &str) -> Vec<Mention<'a>> {
             .rmatch_indices('/')
             .nth(shared - 1)
             .map(|(at, _)| at + 1);
-        let is_sure =
-            files.len() == 1 && (shared == parts.len() || (shared >= 2 && start.is_none()));
+        // A bare name may be that of a file of the reporter's own.
+        let is_sure = files.len() == 1
+            && match shared {
+                1 => parts.len() == 1 && start.is_none(),
+                _ => shared == parts.len() || start.is_none(),
+            };
         Mention {
             file,
             doubtful_end: (!is_sure).then(|| &file[start.unwrap_or(0)..]),

@@ -1,15 +1,14 @@
 //! Habits that the likeliest files share, each with a line that shows it.
 
 use super::files::{self, Role};
-use super::found::{Convention, Place};
+use super::found::Convention;
 use super::rank::Ranked;
-use super::{pattern, strings};
+use super::{pattern, strings, test_files};
 use crate::engine::facts::Ecosystem::{
     self, DotNet, Elixir, Go, JavaScript, Jvm, Php, Python, Ruby, Rust, Swift,
 };
 use crate::engine::path;
 use crate::engine::repo::Tree;
-use crate::engine::text::line_number;
 
 const MIXED: &str = "mixed";
 const FILES_READ: usize = 4;
@@ -30,10 +29,10 @@ const HABITS: &[(Ecosystem, &str, &str, &str)] = &[
     (JavaScript, r"\bobserver\(", "", "`observer(…)` is used"),
     (JavaScript, r"\bmake(?:Auto)?Observable\(this", "", "An object makes itself observable"),
     (JavaScript, r"\brunInAction\(", "", "`runInAction(…)` is used"),
-    (JavaScript, r"(?:interface|type) \w+Props\b", "", "There is a type named `…Props`"),
+    (JavaScript, r"^(?:export )?(?:interface|type) \w+Props\b", "", "There is a type named `…Props`"),
     (JavaScript, r"<script setup", "", "`<script setup>` is used"),
-    (JavaScript, r"^@(?:Injectable|Component|Controller)\(", "", "A class has a framework's decorator"),
-    (JavaScript, r"\b(?:log|logger)\.(?:debug|info|warn|error)\(", r"\bconsole\.", "A message goes to a logger"),
+    (JavaScript, r"^@(?:Injectable|Component|Controller)\(", "", "A class has a decorator"),
+    (JavaScript, r"\b(?:log|logger)\.(?:debug|info|warn|error)\(", r"\bconsole\.", "A logger is called"),
     (JavaScript, r#"^import .*['"]$"#, r#"^import .*['"];"#, "An import ends without a semicolon"),
     (JavaScript, r"^import .*';?$", r#"^import .*";?$"#, "An import has single quotes"),
     (Python, r"^from __future__ import annotations", "", "`from __future__ import annotations` is used"),
@@ -43,7 +42,7 @@ const HABITS: &[(Ecosystem, &str, &str, &str)] = &[
     (Python, r"^@dataclass", "", "`@dataclass` is used"),
     (Python, r"^class \w+\(BaseModel\)", "", "A class extends `BaseModel`"),
     (Python, r"^\s+(?:Args|Returns):$", "", "A docstring has an `Args:` or `Returns:` part"),
-    (Python, r"\blogger\.\w+\(", r"\b(?:p?print|s?echo)\(", "A message goes to `logger`"),
+    (Python, r"\blogger\.\w+\(", r"\b(?:p?print|s?echo)\(", "`logger` is called"),
     (Python, r"^\t+\w", r"^    +\w", "A block is indented with tabs"),
     (Rust, r"#\[error\(", "", "An error has an `#[error]` message"),
     (Rust, r"\.(?:with_context|context|wrap_err)\(", "", "`context`, `with_context` or `wrap_err` is called"),
@@ -51,11 +50,11 @@ const HABITS: &[(Ecosystem, &str, &str, &str)] = &[
     (Rust, r"^\s*(?:pub )?async fn ", r"^\s*(?:pub )?fn ", "A function is `async`"),
     (Rust, r"^#\[cfg\(test\)\]\s+mod \w+ \{", "", "There is a `#[cfg(test)]` module"),
     (Go, r"fmt\.Errorf\(.*%w", "", "An error is wrapped with `%w`"),
-    (Go, r"^func .*\(ctx context\.Context", "", "A function takes a `context.Context` first"),
+    (Go, r"^func .*\(ctx context\.Context", "", "A function takes a `context.Context`"),
     (Go, r"^func New\w*\(", "", "There is a function named `New…`"),
     (Go, r"\bslog\.\w+\(", "", "`slog` is used"),
     (Jvm, r"^\s*private final \w+(?:<.*>)? \w+;", r"@Autowired", "A field is `private final`"),
-    (Jvm, r"^\s*@(?:Service|Component|Repository|RestController|Inject)\b", "", "A framework's annotation is used"),
+    (Jvm, r"^\s*@(?:Service|Component|Repository|RestController|Inject)\b", "", "There is an annotation for injection"),
     (Jvm, r"\b(?:data class|record) [A-Z]", "", "There is a data class or a record"),
     (Jvm, r"\bsuspend fun ", "", "A function is `suspend`"),
     (Jvm, r"^\s*@Composable", "", "`@Composable` is used"),
@@ -94,24 +93,34 @@ pub(crate) fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
             (!rival.is_empty()).then(|| lines_of(rival)),
         );
         let example = |it: &&Ranked| {
+            let content = &it.reading.content;
+            if !shown_by.is_match(content) {
+                return None;
+            }
             let against = rival
                 .as_ref()
-                .map_or(0, |rival| rival.find_iter(&it.reading.content).count());
-            let content = &it.reading.content;
+                .map_or(0, |rival| rival.find_iter(content).count());
             if shown_by.find_iter(content).take(2 * against + 1).count() <= 2 * against {
                 return None;
             }
             // These two stand in a comment or a string.
             let is_prose = habit.contains("docstring") || habit.contains("frozen");
-            let is_code = strings::code(it.file.path, content);
-            let ends = shown_by.find_iter(content).map(|found| found.end());
-            let mut lines = ends.take(TRIES).map(|end| line_number(content, end));
-            Some(Place {
-                file: it.file.path.to_owned(),
-                line: lines.find(|line| is_prose || is_code[line - 1])?,
-            })
+            let mut signs = shown_by.find_iter(content).take(TRIES).filter_map(|found| {
+                let at = found.end() - found.as_str().trim_start().len();
+                let sign = strings::sign(content, at);
+                let is_live = it.reading.is_code[sign.line - 1] && !strings::is_aside(content, at);
+                (is_prose || is_live).then_some(sign)
+            });
+            // What only a file's own tests do is no habit of its code.
+            let is_own = |line: usize| {
+                ecosystem != Some(Rust)
+                    || habit.contains("cfg(test)")
+                    || test_files::inline_tests(it).is_none_or(|start| line <= start)
+            };
+            let sign = signs.find(|sign| is_own(sign.line))?;
+            Some((it.file.path.to_owned(), sign))
         };
-        let examples: Vec<Place> = sources.iter().filter_map(example).collect();
+        let examples: Vec<_> = sources.iter().filter_map(example).collect();
         // Where the likeliest file does the opposite, the others' habit is wrong advice.
         let is_opposed = rival
             .as_ref()
@@ -119,11 +128,12 @@ pub(crate) fn observe(tree: &Tree, likely: &[Ranked]) -> Vec<Convention> {
             && example(&sources[0]).is_none();
         let is_shared = 2 * examples.len() >= sources.len() && !is_opposed;
         let files = [examples.len(), sources.len()];
-        let example = examples.into_iter().next().filter(|_| is_shared)?;
+        let (file, sign) = examples.into_iter().next().filter(|_| is_shared)?;
         Some(Convention {
             habit: (*habit).to_owned(),
-            file: example.file,
-            line: Some(example.line),
+            file,
+            line: Some(sign.line),
+            text: Some(sign.text),
             files,
         })
     });
@@ -162,6 +172,7 @@ fn file_naming(tree: &Tree, file: &str) -> Option<Convention> {
         ),
         file: example.to_owned(),
         line: None,
+        text: None,
         files: [agreeing, compared],
     })
 }

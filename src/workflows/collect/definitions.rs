@@ -5,12 +5,14 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::found::Definition;
-use super::{is_one_of, pattern, strings};
+use super::{is_one_of, pattern};
 use crate::engine::path;
+use crate::engine::source::is_name_part;
 
 const MAX_LINE_BYTES: usize = 300;
 const NOT_NAMES: &str = "if for foreach while switch catch return else match new await throw \
-    function func fn super this using lock when yield case defer go assert in of is not and or unquote";
+    function func fn super this using lock when yield case defer go assert in of is not and or unquote \
+    synchronized try with fixed checked unchecked sizeof typeof";
 const SCRIPTS: &str = "js jsx mjs cjs ts tsx mts cts vue svelte astro";
 const C_FAMILY: &str = "c h cc cpp cxx hpp ino m mm";
 
@@ -58,7 +60,8 @@ static BY_SHAPE: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-pub(crate) fn find(file: &str, content: &str) -> Vec<Definition> {
+/// `is_code` is for each line: a sample in a comment or a string defines nothing.
+pub(crate) fn find(file: &str, content: &str, is_code: &[bool]) -> Vec<Definition> {
     let extension = path::extension(file).unwrap_or_default();
     let mut languages = LANGUAGES.iter();
     let Some(&(family, keywords, has_shapes)) = languages.find(|it| is_one_of(extension, it.0))
@@ -75,8 +78,6 @@ pub(crate) fn find(file: &str, content: &str) -> Vec<Definition> {
             line: index + 1,
         })
     };
-    // A sample in a comment or a string defines nothing.
-    let is_code = strings::code(file, content);
     let lines = content.split('\n').enumerate();
     lines
         .filter(|(index, _)| is_code[*index])
@@ -96,6 +97,13 @@ fn by_keyword<'t>(line: &'t str, family: &str, keywords: &str) -> Option<&'t str
     let found = BY_KEYWORD.captures(line)?;
     let (keyword, name) = (found[1].split(' ').next()?, found.get(2)?);
     let rest = line[name.end()..].trim_start();
+    if keyword == "fun" && is_one_of(keyword, keywords) {
+        // In `fun List<T>?.total()`, the type is only what it extends.
+        let (head, _) = line[name.start()..].split_once('(')?;
+        let own = head.rsplit('.').next()?;
+        let is_name = !own.is_empty() && own.bytes().all(is_name_part);
+        return is_name.then_some(own);
+    }
     let is_use = match family {
         // As in `struct stat *info;`.
         C_FAMILY => rest.starts_with(['*', '&', ';', ')']),

@@ -1,5 +1,6 @@
 //! The passages of the repository's documentation and of earlier jobs that bear on a task.
 
+use std::cell::LazyCell;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -12,7 +13,7 @@ use super::search::{HIGH, MEDIUM};
 use super::setting::Outline;
 use super::topics::has_any;
 use super::{Request, Search, best, dialects, is_one_of, pattern};
-use crate::engine::discovery::{self, ContextFile};
+use crate::engine::discovery;
 use crate::engine::document::Document;
 use crate::engine::path;
 use crate::engine::text::Text;
@@ -56,7 +57,7 @@ const JOB_SECTIONS: [&str; 3] = ["Task Overview", "Key Decisions", "Known Issues
 pub(crate) fn passages(
     search: &Search,
     request: &Request,
-    rules: &[ContextFile],
+    rule_files: &[&str],
     leading: &[CodeFile],
     names: &[String],
 ) -> (Vec<Quote>, Vec<String>) {
@@ -72,7 +73,7 @@ pub(crate) fn passages(
             && !path::parent(file.path)
                 .split('/')
                 .any(|it| is_one_of(it, RECORD_FOLDERS))
-            && rules.iter().all(|rule| rule.path() != file.path)
+            && !rule_files.contains(&file.path)
             && request
                 .analysis
                 .as_ref()
@@ -209,7 +210,7 @@ fn relevant(
     is_wanted: &dyn Fn(&mut Rater, &passages::Passage) -> bool,
 ) -> Vec<(f64, Quote)> {
     let mut rated = Vec::new();
-    let outline = Outline::new(document);
+    let outline = LazyCell::new(|| Outline::new(document));
     for passage in passages::split(document) {
         let score = rater.score(&passage);
         if score >= MEDIUM

@@ -1,5 +1,7 @@
 //! What was collected. Every string may hold a repository's or a page's own words.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use crate::engine::external::Reviews;
@@ -87,6 +89,8 @@ pub(crate) struct Convention {
     /// A file that shows it.
     pub file: String,
     pub line: Option<usize>,
+    /// What that line says.
+    pub text: Option<String>,
     /// How many files show it, of how many that were looked at.
     pub files: [usize; 2],
 }
@@ -168,7 +172,7 @@ pub(crate) struct Rule {
     #[serde(flatten)]
     pub quote: Quote,
     pub subject: Subject,
-    /// `glob`, `folder`, `always` or `topic`.
+    /// `glob`, `folder`, `always`, `topic` or `contributing`.
     pub applies_by: &'static str,
     pub false_claims: Vec<FalseClaim>,
 }
@@ -183,12 +187,20 @@ pub(crate) struct TestSetup {
     pub mock_library: Option<&'static str>,
     pub assertion_style: Option<&'static str>,
     pub fixtures: Option<&'static str>,
+    /// By the name of its field, the line of the example's file that each habit is guessed from.
+    pub signs: BTreeMap<&'static str, Sign>,
     /// It runs the example too.
     pub run_command: String,
     /// It runs the example, and as little else as may be.
     pub example_command: Option<String>,
     pub example_test_file: Option<String>,
     pub example: Option<Excerpt>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Sign {
+    pub line: usize,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize)]

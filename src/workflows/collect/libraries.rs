@@ -142,6 +142,9 @@ fn imported<'a>(search: &'a Search, likely: &[Ranked]) -> Vec<Used<'a>> {
             .or_insert_with(|| Reader::new(ecosystem));
         let mut counted = Vec::new();
         for ((package, dependency), import) in reader.read(&content, &provider) {
+            if !it.reading.is_code[import.line - 1] {
+                continue;
+            }
             let index = all
                 .iter()
                 .position(|known| known.library.name == dependency.name);

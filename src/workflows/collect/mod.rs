@@ -1,7 +1,8 @@
-//! Collects what an agent needs for one task. It quotes and points, and writes nothing of its own.
+//! Collects what an agent needs for one task. It quotes and points, and calls a guess a guess.
 
 mod clues;
 mod code;
+mod contributing;
 mod conventions;
 mod definitions;
 pub(crate) mod destination;
@@ -156,14 +157,17 @@ fn gather<'a>(
         .unzip();
     let leading = &code[..code::leading(&likely)];
     let names = code_names(search, leading);
+    let work = rules::Work::new(search, &likely[..leading.len()], leading);
+    let guides = contributing::guides(search, &work, rule_files);
     let mut found = std::thread::scope(|scope| {
         let rules = scope.spawn(|| {
-            let work = rules::Work::new(search, &likely[..leading.len()], leading);
             let mut chosen = rules::choose(search, rule_files, &work, &names);
             joined(checker).mark(request, &mut chosen);
             chosen
         });
-        let (docs, nearest_pages) = docs::passages(search, request, rule_files, leading, &names);
+        let ruling = rule_files.iter().map(ContextFile::path);
+        let ruling: Vec<&str> = ruling.chain(guides.iter().copied()).collect();
+        let (docs, nearest_pages) = docs::passages(search, request, &ruling, leading, &names);
         let mut found = Found {
             // A test is shown with the test framework.
             excerpt: likely[..leading.len()]
@@ -184,6 +188,7 @@ fn gather<'a>(
         }
         external::read(search, request, sources.pages, used, &mut found);
         joined(rules).add_to(&mut found);
+        contributing::add_rules(search, &guides, &work, &names, &mut found);
         found
     });
     found.code = code;

@@ -31,22 +31,27 @@ const COMMIT_TYPES: &str = "fix feat chore refactor perf style build ci";
 /// Scripts that have no spaces give a word per character.
 pub(crate) fn for_each_word<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
     let bytes = text.as_bytes();
-    let run = |from: usize, belongs: fn(&u8) -> bool| {
-        from + bytes[from..]
-            .iter()
-            .take_while(|byte| belongs(byte))
-            .count()
+    let run = |mut end: usize, low: u8, high: u8| {
+        while end < bytes.len() && low <= bytes[end] && bytes[end] <= high {
+            end += 1;
+        }
+        end
     };
-    let is_spaced = |c: char| c.is_alphabetic() && !('\u{2e80}'..='\u{d7ff}').contains(&c);
+    // Looking a letter up is slow, so the ranges come first.
+    let is_spaced = |c: char| {
+        !matches!(c, '\u{2190}'..='\u{23ff}' | '\u{2500}'..='\u{2bff}' | '\u{2e80}'..='\u{d7ff}')
+            && c.is_alphabetic()
+    };
     let mut start = 0;
-    while let Some(&first) = bytes.get(start) {
+    while start < bytes.len() {
+        let first = bytes[start];
         let mut end = match first {
-            b'a'..=b'z' => run(start, u8::is_ascii_lowercase),
-            b'0'..=b'9' => run(start, u8::is_ascii_digit),
-            b'A'..=b'Z' => match run(start, u8::is_ascii_uppercase) {
+            b'a'..=b'z' => run(start, b'a', b'z'),
+            b'0'..=b'9' => run(start, b'0', b'9'),
+            b'A'..=b'Z' => match run(start, b'A', b'Z') {
                 end if !bytes.get(end).is_some_and(u8::is_ascii_lowercase) => end,
                 end if end - start > 1 => end - 1,
-                end => run(end, u8::is_ascii_lowercase),
+                end => run(end, b'a', b'z'),
             },
             0..=127 => {
                 start += 1;
@@ -56,7 +61,9 @@ pub(crate) fn for_each_word<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
                 let c = text[start..].chars().next().unwrap_or_default();
                 let end = start + c.len_utf8();
                 if !is_spaced(c) {
-                    if c.is_alphabetic() {
+                    if matches!(c, '\u{4e00}'..='\u{9fff}')
+                        || (c >= '\u{2e80}' && c.is_alphabetic())
+                    {
                         each(&text[start..end]);
                     }
                     start = end;
@@ -65,7 +72,7 @@ pub(crate) fn for_each_word<'t>(text: &'t str, mut each: impl FnMut(&'t str)) {
                 end
             }
         };
-        if !first.is_ascii() || bytes.get(end).is_some_and(|byte| !byte.is_ascii()) {
+        if first > 127 || (end < bytes.len() && bytes[end] > 127) {
             let rest = text[end..].chars().take_while(|&c| is_spaced(c));
             end += rest.map(char::len_utf8).sum::<usize>();
         }

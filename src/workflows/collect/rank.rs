@@ -113,8 +113,11 @@ pub(crate) fn rank<'a>(search: &'a Search<'a>) -> Vec<Ranked<'a>> {
     ranking.by_history();
     ranking.shortlist();
     ranking.by_content();
-    ranking.by_leaders();
-    ranking.by_uses();
+    // These count for nothing in a task of one line.
+    if ranking.detail > 0.0 {
+        ranking.by_leaders();
+        ranking.by_uses();
+    }
     ranking.sort();
     ranking.files
 }

@@ -98,8 +98,12 @@ impl<'a> Work<'a> {
         }
     }
 
+    pub(crate) fn lies_in(&self, folder: &str) -> bool {
+        (self.touched.iter()).any(|file| path::below(folder, file).is_some())
+    }
+
     /// Above 0 if what a passage names is in or around the files, and below 0 if all of it is elsewhere.
-    fn nearness(&self, search: &Search, document: &Document, passage: &Passage) -> f64 {
+    pub(crate) fn nearness(&self, search: &Search, document: &Document, passage: &Passage) -> f64 {
         if self.touched.is_empty() {
             return 0.0;
         }
@@ -422,7 +426,7 @@ impl Work<'_> {
                 file,
                 span: passage.span.clone(),
                 rule: Rule {
-                    subject: subject(file, &passage),
+                    subject: subject(file.path(), &passage),
                     quote: passage.rated(score),
                     applies_by: reach.name(),
                     false_claims: Vec::new(),
@@ -536,17 +540,13 @@ impl Work<'_> {
     }
 }
 
-fn subject(file: &ContextFile, passage: &Passage) -> Subject {
+pub(crate) fn subject(file: &str, passage: &Passage) -> Subject {
     let subjects = [
         (TESTING_WORDS, Subject::Testing),
         (ARCHITECTURE_WORDS, Subject::Architecture),
         (STYLE_WORDS, Subject::Style),
     ];
-    let clues = passage
-        .headings
-        .lines()
-        .take(2)
-        .chain([files::stem(file.path())]);
+    let clues = passage.headings.lines().take(2).chain([files::stem(file)]);
     let mut told = clues.filter_map(|clue| subjects.iter().find(|(words, _)| has_any(clue, words)));
     told.next().map_or(Subject::Other, |(_, subject)| *subject)
 }

@@ -56,7 +56,7 @@ impl<'a> Search<'a> {
         let parts = Details::read(&details);
         let query = Query::new(&headlines, &parts);
         let headlines = headlines.join("\n");
-        let clues = Clues::read(context.tree, &headlines, &parts);
+        let clues = Clues::read(context, &headlines, &parts);
         let (mut files, past) = std::thread::scope(|scope| {
             let counting = scope.spawn(|| index::count(context.repo, &query, &clues));
             let past = Past::read(&context.history, &query);

@@ -8,8 +8,8 @@ use rustc_hash::FxHashSet;
 use super::Search;
 use super::files::Role;
 use super::found::Definition;
-use super::query::{for_each_word, members};
-use super::{definitions, index};
+use super::query::{Matcher, for_each_word, members};
+use super::{definitions, index, strings};
 use crate::engine::source;
 
 /// The length of an ordinary definition.
@@ -18,6 +18,8 @@ const USUAL_LINES: f64 = 30.0;
 #[derive(Default)]
 pub(crate) struct Reading {
     pub content: String,
+    /// For each line, whether it is neither a comment nor inside a long string.
+    pub is_code: Vec<bool>,
     pub definitions: Vec<Definition>,
     /// BM25 of the task's words in all the names that it defines.
     pub defined_words: f64,
@@ -46,8 +48,9 @@ impl Reading {
             content: text.map(|text| text.into_string()).unwrap_or_default(),
             ..Self::default()
         };
+        reading.is_code = strings::code(file.path, &reading.content);
         if file.role != Role::Settings {
-            reading.definitions = definitions::find(file.path, &reading.content);
+            reading.definitions = definitions::find(file.path, &reading.content, &reading.is_code);
         }
         let mut matcher = search.query.matcher();
         let mut counts = vec![0; weights.len()];
@@ -78,11 +81,26 @@ impl Reading {
             .filter(|it| file.role == Role::Source && !all[it.line - 1].starts_with([' ', '\t']));
         reading.outermost = outermost.map(|it| it.name.clone()).collect();
 
-        let mut lines = reading.content.lines();
-        let ends = reading.definitions.iter().map(|it| it.line - 1);
-        let mut start = 0;
+        // It counts for nothing in a task of one line.
+        if search.query.detail() > 0.0 {
+            reading.best_body = reading.rate_bodies(&mut matcher, headline);
+        }
+
+        let mut seen = FxHashSet::default();
+        let found = quotes
+            .into_iter()
+            .flat_map(|any| any.find_iter(&reading.content));
+        let new = found.filter(|found| seen.insert(found.as_str()));
+        reading.quoted = new.map(|found| found.range()).collect();
+        reading
+    }
+
+    fn rate_bodies(&self, matcher: &mut Matcher, headline: &[f64]) -> f64 {
+        let mut lines = self.content.lines();
+        let ends = self.definitions.iter().map(|it| it.line - 1);
+        let (mut start, mut best) = (0, 0.0_f64);
         for end in ends.chain([usize::MAX]) {
-            counts.fill(0);
+            let mut counts = vec![0; headline.len()];
             let mut length = 0.0;
             for line in lines.by_ref().take(end - start) {
                 length += 1.0 / USUAL_LINES;
@@ -94,17 +112,10 @@ impl Reading {
                 });
             }
             let score = index::bm25(&counts, headline, index::half_way(length, 0.5));
-            reading.best_body = reading.best_body.max(score);
+            best = best.max(score);
             start = end;
         }
-
-        let mut seen = FxHashSet::default();
-        let found = quotes
-            .into_iter()
-            .flat_map(|any| any.find_iter(&reading.content));
-        let new = found.filter(|found| seen.insert(found.as_str()));
-        reading.quoted = new.map(|found| found.range()).collect();
-        reading
+        best
     }
 
     pub(crate) fn quotes(&self) -> impl Iterator<Item = &str> {

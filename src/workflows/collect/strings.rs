@@ -4,9 +4,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::pattern;
+use super::found::Sign;
+use super::{pattern, shorten};
 use crate::engine::path;
 use crate::engine::source::code_lines;
+use crate::engine::text::line_number;
+
+const MAX_SIGN: usize = 160;
 
 /// What opens and closes text that can span lines, and whether a backslash escapes in it.
 type Form = (&'static str, &'static str, bool);
@@ -14,6 +18,7 @@ type Form = (&'static str, &'static str, bool);
 const TRIPLE: Form = ("\"\"\"", "\"\"\"", true);
 const COMMENT: Form = ("/*", "*/", false);
 
+static MARK: LazyLock<Regex> = LazyLock::new(|| pattern(r#"["'`]|/\*|\*/|<<"#));
 static HEREDOC: LazyLock<Regex> = LazyLock::new(|| pattern(r#"^<<[<~-]?['"]?([A-Z][A-Z_]+)\b"#));
 
 /// For each line, whether it is code: no comment, and not inside a long string.
@@ -25,6 +30,24 @@ pub(crate) fn code(file: &str, content: &str) -> Vec<bool> {
         next.is_some() && !is_inside
     };
     lines.map(is_code).collect()
+}
+
+/// The line that holds this offset, to be quoted.
+pub(crate) fn sign(content: &str, at: usize) -> Sign {
+    let start = content[..at].rfind('\n').map_or(0, |end| end + 1);
+    let text = content[start..].lines().next().unwrap_or_default();
+    Sign {
+        line: line_number(content, at),
+        text: shorten(text, MAX_SIGN),
+    }
+}
+
+/// Whether this offset may be in a string or a comment that starts on its own line.
+pub(crate) fn is_aside(content: &str, at: usize) -> bool {
+    let before = content[..at].rsplit('\n').next().unwrap_or_default();
+    let is_open = |mark: char| before.matches(mark).count() % 2 == 1;
+    ['"', '\'', '`'].into_iter().any(is_open)
+        || ["// ", "# ", "/*"].iter().any(|mark| before.contains(mark))
 }
 
 /// For each line, whether it starts inside one.
@@ -64,6 +87,10 @@ fn inside(file: &str, content: &str) -> Vec<bool> {
                 .iter()
                 .any(|it| line.trim_start().starts_with(it));
         if is_remark && !forms.contains(&COMMENT) {
+            continue;
+        }
+        // Most lines open and close nothing.
+        if !MARK.is_match(line) {
             continue;
         }
         let (bytes, mut at) = (line.as_bytes(), 0);

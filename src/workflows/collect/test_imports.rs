@@ -5,30 +5,38 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::files;
-use super::{Search, pattern};
+use super::{Search, pattern, strings};
 use crate::engine::facts::Ecosystem;
-use crate::engine::path;
+use crate::engine::{path, source};
 
 /// A module as a path without an extension: from the root if the import is relative, else only its end.
 pub(crate) struct Module {
     path: String,
     is_whole: bool,
+    /// As the test writes it.
+    written: String,
     /// What is taken from it.
     names: Vec<String>,
 }
 
 pub(crate) fn modules(test: &str, content: &str) -> Vec<Module> {
-    match files::ecosystem(test) {
-        Some(Ecosystem::Python) => python(path::parent(test), content),
-        Some(Ecosystem::JavaScript) => javascript(path::parent(test), content),
-        _ => Vec::new(),
-    }
+    let read = match files::ecosystem(test) {
+        Some(Ecosystem::Python) => python,
+        Some(Ecosystem::JavaScript) => javascript,
+        _ => return Vec::new(),
+    };
+    // A test's samples have imports too.
+    let lines = content.split('\n').zip(strings::code(test, content));
+    let code: Vec<&str> = lines.filter(|it| it.1).map(|it| it.0).collect();
+    read(path::parent(test), &code.join("\n"))
 }
 
-fn identifiers(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-    let words = words.filter(|it| !it.is_empty());
-    words.map(str::to_owned).collect()
+/// The names in a list of imports, without those that the test gives them.
+fn identifiers(list: &str) -> Vec<String> {
+    let items = list.lines().filter_map(|line| line.split('#').next());
+    let items = items.flat_map(|line| line.split(','));
+    let names = items.filter_map(|item| source::words(item).find(|it| *it != "type"));
+    names.map(str::to_owned).collect()
 }
 
 fn python(folder: &str, content: &str) -> Vec<Module> {
@@ -45,17 +53,20 @@ fn python(folder: &str, content: &str) -> Vec<Module> {
         };
         let Some(base) = base else { continue };
         let (is_whole, names) = (!part(1).is_empty(), identifiers(part(3)));
+        let written = [part(1), part(2), part(4)].concat();
         // What is taken from a package may be a module.
         modules.extend(names.iter().filter_map(|name| {
             Some(Module {
                 path: path::join(&base, name)?,
                 is_whole,
+                written: format!("`{name}` from `{written}`"),
                 names: Vec::new(),
             })
         }));
         modules.push(Module {
             path: base,
             is_whole,
+            written: format!("`{written}`"),
             names,
         });
     }
@@ -67,6 +78,9 @@ fn javascript(folder: &str, content: &str) -> Vec<Module> {
         pattern(r#"(?:(\{[\w\s,$]*\})\s*from|\bfrom|\bimport|\brequire)\s*\(?['"]([^'"\n]+)['"]"#)
     });
     let read = |found: regex::Captures| {
+        if strings::is_aside(content, found.get_match().start()) {
+            return None;
+        }
         let written = match files::ecosystem(&found[2]) {
             Some(Ecosystem::JavaScript) => path::without_extension(&found[2]),
             _ => &found[2],
@@ -84,6 +98,7 @@ fn javascript(folder: &str, content: &str) -> Vec<Module> {
         Some(Module {
             path: own.strip_suffix("/index").unwrap_or(&own).to_owned(),
             is_whole,
+            written: format!("`{}`", &found[2]),
             names: identifiers(found.get(1).map_or("", |it| it.as_str())),
         })
     };
@@ -115,12 +130,14 @@ pub(crate) fn tie(
         "index" | "__init__" => path::parent(file),
         _ => path::without_extension(file),
     };
-    if modules.iter().any(|it| it.is(search, place)) {
-        return Some("imports it".to_owned());
+    if let Some(module) = modules.iter().find(|it| it.is(search, place)) {
+        return Some(format!("imports {}", module.written));
     }
     let is_around =
         |it: &&Module| path::ancestors(path::parent(file)).any(|folder| it.is(search, folder));
-    let mut names = modules.iter().filter(is_around).flat_map(|it| &it.names);
-    let name = names.find(|it| definitions.contains(&it.as_str()))?;
-    Some(format!("imports `{name}` from a package around it"))
+    modules.iter().filter(is_around).find_map(|module| {
+        let mut names = module.names.iter();
+        let name = names.find(|it| definitions.contains(&it.as_str()))?;
+        Some(format!("imports `{name}` from {}", module.written))
+    })
 }

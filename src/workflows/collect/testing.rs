@@ -1,12 +1,13 @@
 //! How the code near a task is tested: the framework, its habits, an example and the command.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use regex::Regex;
 
 use super::files::{self, Role};
-use super::found::{CodeFile, Excerpt, TestSetup};
+use super::found::{CodeFile, Excerpt, Sign, TestSetup};
 use super::test_commands::{Example, Runner};
 use super::test_files::may_hold_cases;
 use super::{Search, code, index, is_one_of, pattern, strings};
@@ -84,7 +85,7 @@ const FRAMEWORKS: &[Framework] = &[
 const MOCKS: &[(&str, &str)] = &[
     ("vi.mock(", "vi"), ("vi.fn", "vi"), ("vi.spyOn(", "vi"), ("jest.mock(", "jest"), ("jest.fn", "jest"),
     ("jest.spyOn(", "jest"), ("sinon", "sinon"), ("mock.module(", "bun:test"), ("nock(", "nock"),
-    ("mocker.", "pytest-mock"), ("unittest.mock", "unittest.mock"), ("import mock", "unittest.mock"),
+    ("mocker.", "pytest-mock"), ("unittest.mock", "unittest.mock"), ("unittest import mock", "unittest.mock"),
     ("monkeypatch", "monkeypatch"), ("mockall", "mockall"), ("wiremock", "wiremock"), ("gomock", "gomock"),
     ("testify/mock", "testify/mock"), ("httptest.", "httptest"), ("io.mockk", "MockK"), ("mockito", "Mockito"),
     ("instance_double", "rspec-mocks"), ("to receive(", "rspec-mocks"), (".stubs(", "Mocha"), (".expects(", "Mocha"),
@@ -100,7 +101,8 @@ const ASSERTIONS: &[(&str, &str)] = &[
 ];
 #[rustfmt::skip]
 const FIXTURES: &[(&str, &str)] = &[
-    ("@pytest.fixture", "pytest fixtures"), ("mark.parametrize", "parametrised cases"), ("[]struct", "tables of cases"),
+    ("@pytest.fixture", "pytest fixtures"), ("mark.parametrize", "parametrised cases"), ("tests := []struct", "tables of cases"),
+    ("cases := []struct", "tables of cases"), ("testCases := []struct", "tables of cases"), ("range []struct", "tables of cases"),
     ("FactoryBot", "factories"), (" create(:", "factories"), ("beforeEach(", "beforeEach"), ("@BeforeEach", "@BeforeEach"),
     ("def setUp", "setUp"), (" let(:", "let"), (" setup do", "setup blocks"), ("#[rstest]", "rstest"),
 ];
@@ -157,22 +159,21 @@ fn setup(
     let packages = search.packages_of(anchor, ecosystem);
     let &(_, framework, _, _, own_command) =
         framework(search, ecosystem, anchor, &samples, &packages)?;
-    let code = example.map(|(test, text)| {
-        let lines = text.split('\n').zip(strings::code(test, text));
-        let lines: Vec<&str> = lines.filter(|it| it.1).map(|it| it.0).collect();
-        lines.join("\n")
-    });
-    let seen = |table: &[(&str, &'static str)]| {
-        let shown = |text: &str| {
-            table
-                .iter()
-                .filter(|(_, name)| ecosystem == Ruby || !is_one_of(name, RUBY_ONLY))
-                .find(|(sign, _)| shows(text, sign))
-                .map(|(_, name)| *name)
-        };
-        // Another test may have other habits.
-        code.as_deref().and_then(shown)
+    let is_code = example.map_or_else(Vec::new, |(test, text)| strings::code(test, text));
+    let mut signs = BTreeMap::new();
+    // Another test may have other habits.
+    let mut seen = |field, table: &[(&str, &'static str)]| {
+        let (_, text) = example?;
+        let known = table.iter();
+        let mut known = known.filter(|(_, name)| ecosystem == Ruby || !is_one_of(name, RUBY_ONLY));
+        let (name, sign) =
+            known.find_map(|(mark, name)| Some((*name, shown(text, &is_code, mark)?)))?;
+        signs.insert(field, sign);
+        Some(name)
     };
+    let mock_library = seen("mock_library", MOCKS);
+    let assertion_style = seen("assertion_style", ASSERTIONS);
+    let fixtures = seen("fixtures", FIXTURES);
     let case = example.and_then(|(test, text)| nearest_case(search, test, text));
     let runner = Runner {
         search,
@@ -194,9 +195,10 @@ fn setup(
             .map(|(_, text)| import_style(text)),
         file_pattern: example.and_then(|(test, _)| files::test_pattern(test)),
         file_location: example.map(|(test, _)| location(search, test)),
-        mock_library: seen(MOCKS),
-        assertion_style: seen(ASSERTIONS),
-        fixtures: seen(FIXTURES),
+        mock_library,
+        assertion_style,
+        fixtures,
+        signs,
         run_command: commands.suite,
         example_command: commands.example,
         example_test_file: example.map(|(test, _)| (*test).to_owned()),
@@ -309,12 +311,17 @@ fn framework(
         .or_else(|| samples.iter().find_map(shown))
 }
 
-/// The sign must start a word. A method `expect` is no assertion.
-fn shows(code: &str, sign: &str) -> bool {
-    let is_part = |c: char| c.is_alphanumeric() || c == '_' || (c == '.' && sign == "expect(");
-    let is_word = sign.starts_with(char::is_alphabetic);
-    let mut places = code.match_indices(sign);
-    places.any(|(at, _)| !is_word || !code[..at].ends_with(is_part))
+/// The first line of code that has the mark at the start of a word. A method `expect` is no assertion.
+fn shown(text: &str, is_code: &[bool], mark: &str) -> Option<Sign> {
+    let is_part = |c: char| c.is_alphanumeric() || c == '_' || (c == '.' && mark == "expect(");
+    let is_word = mark.starts_with(char::is_alphabetic);
+    // The path of a package stands in a string.
+    let is_package = is_one_of(mark, "sinon gomock testify/mock");
+    memchr::memmem::find_iter(text.as_bytes(), mark)
+        .filter(|at| !is_word || !text[..*at].ends_with(is_part))
+        .filter(|at| is_package || !strings::is_aside(text, *at))
+        .map(|at| strings::sign(text, at))
+        .find(|sign| is_code[sign.line - 1])
 }
 
 /// How the file gets `test`, `it` or `describe`.

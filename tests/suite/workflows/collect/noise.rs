@@ -175,6 +175,11 @@ fn a_call_is_no_definition() {
             "card.go",
             "func charge() {\n\tvar card struct {\n\t\tmodule string\n\t}\n}\n",
         ),
+        ("Card.kt", "fun List<Card>?.charge() {\n}\n"),
+        (
+            "Card.java",
+            "void charge() {\n  synchronized(card) {\n  }\n}\n",
+        ),
         (
             "card.c",
             "int charge(void) {\n  struct card *it;\n}\nTEST(card, works) {\n}\n",
@@ -230,18 +235,24 @@ fn a_member_has_the_versions_of_its_workspace() {
 #[test]
 fn a_comment_shows_no_habit() {
     let repo = TestRepo::with(&[
-        ("card.py", "def charge():\n    # logger.info(1)\n    pass\n"),
+        (
+            "card.py",
+            "def charge():\n    # logger.info(1)\n    say(\"logger.info(1)\")  # logger.info(1)\n",
+        ),
         (
             "test_card.py",
-            "# No monkeypatch here.\ndef test_charge():\n    assert 1\n",
+            "# No monkeypatch here.\ndef test_charge():\n    assert 1\n    say('monkeypatch')\n",
         ),
     ]);
     let text = document(&repo, &["charge a card"]);
     assert_has(
         &text,
-        &["`test_card.py` (has a like path)", "Assertions: `assert`"],
+        &[
+            "`test_card.py` (has a like path)",
+            "Assertions: `assert` (line 3: `assert 1`)",
+        ],
     );
-    assert_lacks(&text, &["goes to `logger`", "Mocks:"]);
+    assert_lacks(&text, &["`logger` is called", "Mocks:"]);
 }
 
 #[test]
@@ -262,6 +273,24 @@ fn a_habit_is_told_only_of_a_listed_file_and_denies_nothing() {
         "export const a = 1;\nexport const b = 1;\nexport const c = 1;\nexport default charge;\n";
     let repo = TestRepo::with(&[("card.ts", card), ("tea_pot.ts", ""), ("tea_cup.ts", "")]);
     let text = document(&repo, &["charge a card"]);
-    assert_has(&text, &["There is a named export\n"]);
+    assert_has(&text, &["There is a named export: `export const a = 1;`\n"]);
     assert_lacks(&text, &["snake_case"]);
+}
+
+#[test]
+fn a_tests_import_is_told_as_written_and_a_samples_is_none() {
+    let ties = |test: &str| {
+        let repo = TestRepo::with(&[
+            ("shop/card.py", "def charge():\n    pass\n"),
+            ("tests/unit/test_card.py", test),
+        ]);
+        found(&repo, &["charge a card"])["code"][0]["test_ties"].to_string()
+    };
+    assert_eq!(
+        ties("from shop import card\n"),
+        r#"["imports `card` from `shop`"]"#
+    );
+    assert_eq!(ties("import shop.card\n"), r#"["imports `shop.card`"]"#);
+    assert_eq!(ties("from shop import fees as card\n"), "[]");
+    assert_eq!(ties("SAMPLE = '''\nimport shop.card\n'''\n"), "[]");
 }

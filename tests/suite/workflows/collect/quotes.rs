@@ -197,7 +197,7 @@ fn a_section_with_nothing_to_say_is_one_line() {
     let text = document(&shop(&[]), &[TASK]);
     assert_eq!(
         section(&text, "Libraries & APIs").trim(),
-        "Dependencies that the likeliest files seem to use, by their names: postbox (v2.4.1)."
+        "Dependencies that the likeliest files seem to use, by their names: postbox (v2.4.1) at `src/mail/invoiceMailer.ts:1`."
     );
     let bare = document(&TestRepo::with(&[("mail.c", "// invoice\n")]), &[TASK]);
     assert_has(

@@ -282,3 +282,18 @@ fn the_folders_of_a_reporters_machine_are_not_words_of_the_task() {
     assert_eq!(each(&found["code"], "path"), ["shop/mail.py"]);
     assert_lacks(each(&found["code"], "why")[0], &["home", "recent"]);
 }
+
+#[test]
+fn the_products_name_in_a_sentence_does_not_mean_its_class() {
+    let repo = TestRepo::with(&[
+        ("pyproject.toml", "[project]\nname = \"till\"\n"),
+        ("a.py", "class TILL:\n    pass\n# slip total\n"),
+        ("b.py", "class Till:\n    pass\n# slip total\n"),
+    ]);
+    let first = |name: &str| {
+        let task = format!("Wrong slip total\n\nSince Monday, {name} prints it twice for buyers.");
+        ranked(&repo, &[&task]).remove(0)
+    };
+    assert_eq!(first("Till"), "a.py");
+    assert_eq!(first("`Till`"), "b.py");
+}

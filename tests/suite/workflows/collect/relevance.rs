@@ -223,3 +223,46 @@ fn a_passage_that_only_names_the_code_is_left_out() {
         ["The MailRelay hands letters on."]
     );
 }
+
+#[test]
+fn a_guide_for_contributors_gives_what_a_change_is_held_to() {
+    let guide = "# Contributing\n\nThanks for your interest in the shop.\n\n\
+        ## Setup\n\n- Always use the pinned version of Node.\n\n\
+        ## Pull requests\n\n- One topic for each of them\n- Never use floating point for money.\n\n\
+        ### What not to do\n\n- Squash the commits yourself\n\n\
+        ## Releasing\n\nYou must tag the commit.\n\n\
+        ## Mail\n\nA failed invoice mail gets a retry with backoff.\n";
+    let repo = shop(&[
+        (".github/CONTRIBUTING.md", guide),
+        ("src/cart/CONTRIBUTING.md", "Always round a coupon down.\n"),
+    ]);
+    let found = found(&repo, &[TASK]);
+    assert_eq!(
+        each(&found["rules"], "text"),
+        [
+            "Never use floating point for money.",
+            "One topic for each of them",
+            "Squash the commits yourself",
+            "A failed invoice mail gets a retry with backoff.",
+        ]
+    );
+    assert_eq!(found["rules"][1]["applies_by"], "contributing");
+    assert_eq!(
+        found["rule_files"],
+        serde_json::json!([".github/CONTRIBUTING.md"])
+    );
+    assert_lacks(&found["docs"].to_string(), &["CONTRIBUTING"]);
+    assert_has(
+        found["document"].as_str().unwrap(),
+        &["Pull requests › What not to do:* Squash the commits"],
+    );
+}
+
+#[test]
+fn a_guide_that_the_instructions_import_is_quoted_once() {
+    let repo = shop(&[
+        ("CLAUDE.md", "# Shop\n\nSee @CONTRIBUTING.md\n"),
+        ("CONTRIBUTING.md", "- Always sign your commits.\n"),
+    ]);
+    assert_eq!(document(&repo, &[TASK]).matches("Always sign").count(), 1);
+}
