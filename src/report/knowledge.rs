@@ -151,7 +151,21 @@ fn describe(page: &mut Outline, source: &Checked, setting: Setting) {
         } else {
             "acs knowledge --approve"
         };
-        page.item(1, &format!("pending until `{command} {}`. That takes the page as read, and makes the edits shown under its changes", source.id));
+        let effect = match source
+            .changes
+            .iter()
+            .any(|it| it.risk == Risk::High && !it.edits.is_empty())
+        {
+            true => "makes the edits marked \"on approval\"",
+            false => "edits no line",
+        };
+        page.item(
+            1,
+            &format!(
+                "pending until `{command} {}`. That takes the page as read, and {effect}",
+                source.id
+            ),
+        );
     }
 }
 
@@ -175,10 +189,12 @@ fn describe_change(page: &mut Outline, change: &Change, setting: Setting) {
     let same = |one: &Edit, other: &Edit| {
         (&one.file, one.line, &one.summary) == (&other.file, other.line, &other.summary)
     };
+    let waits = change.risk == Risk::High && !change.applied && setting != Setting::Consumer;
+    let when = if waits { "on approval: " } else { "" };
     for edit in change.edits.chunk_by(same).map(|alike| &alike[0]) {
         page.item(
             2,
-            &format!("`{}:{}` {}", edit.file, edit.line, wording(edit)),
+            &format!("{when}`{}:{}` {}", edit.file, edit.line, wording(edit)),
         );
     }
 }
@@ -187,7 +203,12 @@ fn describe_change(page: &mut Outline, change: &Change, setting: Setting) {
 fn describe_lines(page: &mut Outline, lines: &[Touch]) {
     let mut left: Vec<&Touch> = lines.iter().take(MOST_LISTED).collect();
     while let Some(&first) = left.first() {
-        page.item(1, &format!("to read: {}", first.reason));
+        let verb = if first.is_hint() {
+            "to glance at"
+        } else {
+            "to read"
+        };
+        page.item(1, &format!("{verb}: {}", first.reason));
         for (verb, quote) in [("said", &first.was), ("says", &first.now)] {
             if let Some(quote) = quote {
                 page.quoting_item(2, &format!("the page {verb}"), quote);
@@ -298,9 +319,13 @@ fn tally(sources: &[Checked]) -> String {
         .filter(|(number, _)| *number > 0)
         .map(|(number, what)| format!(", {number} {what}"));
     let lines = sources.iter().flat_map(|source| &source.lines);
-    let lines: BTreeSet<_> = lines.map(|it| (&it.file, it.line)).collect();
-    let to_read = (!lines.is_empty()).then(|| format!(", {} to read", count(lines.len(), "line")));
-    let parts = parts.chain(to_read);
+    let all: BTreeSet<_> = lines.clone().map(|it| (&it.file, it.line)).collect();
+    let firm = lines.filter(|it| !it.is_hint());
+    let firm: BTreeSet<_> = firm.map(|it| (&it.file, it.line)).collect();
+    let tiers = [(firm.len(), "read"), (all.len() - firm.len(), "glance at")];
+    let tiers = tiers.into_iter().filter(|it| it.0 > 0);
+    let parts =
+        parts.chain(tiers.map(|(number, verb)| format!(", {} to {verb}", count(number, "line"))));
     format!(
         "{}{}.",
         count(sources.len(), "source"),

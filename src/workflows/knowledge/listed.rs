@@ -20,6 +20,9 @@ const LEAST_LIKENESS: f64 = 0.6;
 const MOST_LACKED: usize = 3;
 /// Opens the reason of a line that is listed for its likeness to a passage.
 pub(super) const RESEMBLES: &str = "it resembles a passage that";
+/// In the reasons of hints: for a line, and for a list as a whole.
+pub(super) const SAME_SUBJECT: &str = "a passage that may be on the same subject";
+pub(super) const PARALLEL: &str = "may go with a part of the page where";
 /// Opens the clause of a reason which says that a mention may be right as it is.
 pub(super) const DOUBT: &str = ", but this may be";
 
@@ -252,6 +255,11 @@ impl Touch {
         self.reason.contains(DOUBT)
     }
 
+    /// Whether no rule lists it, so that it is most likely right as it is.
+    pub(crate) fn is_hint(&self) -> bool {
+        self.reason.starts_with(SAME_SUBJECT) || self.reason.contains(PARALLEL)
+    }
+
     pub(crate) fn adds_a_line(&self) -> bool {
         matches!(self.mend, Some(Mend::Add { after: None, .. }))
     }
@@ -273,8 +281,8 @@ impl Touch {
         }
     }
 
-    /// If the line has the page's old passage word for word, and only a number in that has changed.
-    fn recount(&self, document: &Document, line: &Line) -> Option<Edit> {
+    /// The number of its evidence before and after, if nothing else has changed there.
+    pub(super) fn recounted(&self) -> Option<(&str, &str)> {
         let (was, now) = (self.was.as_ref()?, self.now.as_ref()?);
         let is_digit = |c: char| c.is_ascii_digit();
         let [before, after] =
@@ -282,15 +290,21 @@ impl Touch {
         let (old, new) = before.zip(after).find(|(one, other)| one != other)?;
         let start = old.as_ptr().addr() - was.as_ptr().addr();
         let is_all = *now == [&was[..start], new, &was[start + old.len()..]].concat();
+        (is_all && self.mend.is_none() && was.contains(char::is_alphabetic)).then_some((old, new))
+    }
+
+    /// If the line has the page's old passage word for word, and only a number in that has changed.
+    fn recount(&self, document: &Document, line: &Line) -> Option<Edit> {
+        let (was, (old, new)) = (self.was.as_ref()?, self.recounted()?);
+        let start = old.as_ptr().addr() - was.as_ptr().addr();
         let at = line.span.start + find_whole(document.line_text(line), was).next()? + start;
-        (is_all && was.contains(char::is_alphabetic)).then(|| {
-            Edit::within(
-                document,
-                at..at + old.len(),
-                new.to_owned(),
-                format!("{old} -> {new}"),
-            )
-        })
+        let summary = format!("{old} -> {new}");
+        Some(Edit::within(
+            document,
+            at..at + old.len(),
+            new.to_owned(),
+            summary,
+        ))
     }
 
     /// Whether both are the same value in one template, of which no half may be edited.
@@ -339,10 +353,10 @@ impl Touch {
             [_, self.now] = quotes(old, new);
             // What it quoted may no longer be what the passage says.
             if self.reason.starts_with(RESEMBLES) || self.reason.starts_with("the page now says") {
-                let fate = if new.is_some() {
-                    "has changed"
-                } else {
-                    "is gone"
+                let fate = match (self.recounted(), new) {
+                    (Some((old, new)), _) => format!("has {new} in place of {old}"),
+                    (_, Some(_)) => "has changed".to_owned(),
+                    (_, None) => "is gone".to_owned(),
                 };
                 self.reason = format!("{RESEMBLES} {fate}");
             }

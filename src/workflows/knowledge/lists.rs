@@ -43,7 +43,7 @@ pub(super) struct Lack<'a> {
     pub mend: Mend,
     /// Whether the list had exactly the names of the page's, and so is a copy of it.
     pub is_bound: bool,
-    /// Why it is not, if it has all of those names.
+    /// Why it is not, if it could have been edited.
     pub doubt: Option<String>,
 }
 
@@ -277,8 +277,11 @@ impl<'a> List<'a> {
         });
         let is_bound =
             is_copy && gain.is_placed && addition.is_some() && member.need.is_some() && !is_counted;
+        let lacked = expected.iter().find(|it| !self.has(&it.name));
+        let lacked = lacked.filter(|_| member.need.is_some());
         let doubt = match self.entries.iter().find(|it| !gain.names.contains(it.2)) {
-            _ if known < expected.len() || addition.is_none() => None,
+            _ if addition.is_none() => None,
+            _ if known < expected.len() => lacked.map(|it| format!("it also lacked `{}`", it.name)),
             Some((.., name)) => Some(format!("it had `{name}`, unlike the page's")),
             None if is_counted => Some("its lead-in may count its entries".to_owned()),
             None if !is_bound => Some("the field may belong in another one".to_owned()),

@@ -120,7 +120,15 @@ pub(crate) fn entries(
             for touch in &checked.accepted {
                 let what = touch.reason.split(", but ").next().unwrap_or_default();
                 let edited = path::relative(file.root(), &touch.file);
-                log(what, format!("accepted, and edited {edited}"), "review");
+                // A reason that speaks of "it" says nothing away from its line.
+                let what = match touch.recounted() {
+                    Some((old, new)) => format!(
+                        "a passage that {edited}:{} repeats has {new} in place of {old}",
+                        touch.line
+                    ),
+                    None => what.to_owned(),
+                };
+                log(&what, format!("accepted, and edited {edited}"), "review");
             }
         }
     }

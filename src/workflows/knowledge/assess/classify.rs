@@ -1,6 +1,6 @@
 //! Gives each difference its risk, its edits and the lines that it touches.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::super::compare::{Comparison, Difference, Gain, Ground, Revision, Swap, quotes};
 use super::super::listed::{DOUBT, Mend, Touch};
@@ -17,6 +17,9 @@ use crate::engine::text::is_one_of;
 
 /// So many are named in one reason.
 const MOST_FIELDS: usize = 6;
+
+/// By file, the words that name a line of it which has the old version.
+type Behind = BTreeMap<String, String>;
 
 pub(super) struct Classifier<'a> {
     subject: &'a Subject<'a>,
@@ -47,14 +50,23 @@ impl<'a> Classifier<'a> {
         let comparison = self.comparison;
         let mut changes: Vec<Change> = comparison.swaps().map(|it| self.swap(it)).collect();
         // A file that still speaks of the old version must not get the new one's fields.
-        let versions = changes.iter().filter(|it| it.kind == Category::Version);
-        let behind: BTreeSet<String> = versions
-            .flat_map(|change| {
-                let waiting = change.edits.iter().filter(|_| change.risk == Risk::High);
-                let listed = change.touches.iter().map(|it| it.file.clone());
-                listed.chain(waiting.map(|it| it.file.clone()))
-            })
-            .collect();
+        let versions = comparison.swaps().zip(&changes);
+        let versions = versions.filter(|it| it.1.kind == Category::Version);
+        let mut behind = Behind::new();
+        for (swap, change) in versions {
+            let waiting = change.edits.iter().filter(|_| change.risk == Risk::High);
+            let waiting = waiting.map(|it| (&it.file, it.line, &swap.old));
+            let listed = change.touches.iter().map(|it| match &it.mend {
+                Some(Mend::Swap { old, .. }) => (&it.file, it.line, old),
+                _ => (&it.file, it.line, &swap.old),
+            });
+            for (file, line, old) in listed.chain(waiting) {
+                let cause = || format!("line {line} of its file had the old version, {old}");
+                behind.entry(file.clone()).or_insert_with(cause);
+            }
+        }
+        // By the passage of a field that came or went, its change.
+        let mut fields = HashMap::new();
         let (mut in_code, mut in_prose) = (None, comparison.is_reordered.then(Vec::new));
         for difference in &comparison.differences {
             match difference {
@@ -63,8 +75,14 @@ impl<'a> Classifier<'a> {
                     let touches = self.gain(gain, &behind).touches;
                     in_prose.get_or_insert_default().extend(touches);
                 }
-                Difference::Gain(gain) => changes.push(self.gain(gain, &behind)),
-                Difference::RemovedField(passage) => changes.push(self.removed_field(passage)),
+                Difference::Gain(gain) => {
+                    fields.insert((&gain.passage.text, &gain.passage.under), changes.len());
+                    changes.push(self.gain(gain, &behind));
+                }
+                Difference::RemovedField(passage) => {
+                    fields.insert((&passage.text, &passage.under), changes.len());
+                    changes.push(self.removed_field(passage));
+                }
                 Difference::RemovedSection(title) => changes.push(self.section(title, None)),
                 Difference::RenamedSection { old, new } => {
                     changes.push(self.section(old, Some(new)))
@@ -83,7 +101,28 @@ impl<'a> Classifier<'a> {
         let told = told
             .map(|it| (it.file.clone(), it.line))
             .chain(edits.map(|it| (it.file.clone(), it.line)));
-        for (revision, found) in self.unexplained(told.collect(), is_back) {
+        let told = told.collect();
+        let change_of = |revision: Revision| {
+            let (old, new) = comparison.sides(revision);
+            let passage = new.or(old).filter(|_| revision.is_explained)?;
+            fields.get(&(&passage.text, &passage.under)).copied()
+        };
+        // A field whose change has found its lines needs no hint.
+        let is_unplaced = |it: &Revision| {
+            change_of(*it)
+                .is_some_and(|at| changes[at].edits.is_empty() && changes[at].touches.is_empty())
+        };
+        let unplaced = comparison
+            .revisions
+            .iter()
+            .copied()
+            .filter(is_unplaced)
+            .collect();
+        for (revision, found) in self.unexplained(told, unplaced, is_back) {
+            if let Some(at) = change_of(revision) {
+                changes[at].touches.extend(found);
+                continue;
+            }
             let (old, new) = comparison.sides(revision);
             let touches = match old.or(new) {
                 _ if comparison.is_release_note(revision) => in_notes.get_or_insert_with(Vec::new),
@@ -119,10 +158,12 @@ impl<'a> Classifier<'a> {
         changes
     }
 
-    /// The revisions that no difference stands for, with their lines. Those in `told` have a reason already.
+    /// The revisions that no difference stands for, with their lines, and hints for the `unplaced`
+    /// too. Those in `told` have a reason already.
     fn unexplained(
         &self,
         mut told: BTreeSet<(String, usize)>,
+        mut unplaced: Vec<Revision>,
         is_back: bool,
     ) -> Vec<(Revision, Vec<Touch>)> {
         let (comparison, mut all) = (self.comparison, Vec::new());
@@ -145,7 +186,8 @@ impl<'a> Classifier<'a> {
             all.push((revision, vec![touch]));
         }
         if !is_back {
-            let hints = nearest.hints(&told).into_iter();
+            unplaced.extend(revisions);
+            let hints = self.repeats.hints(&unplaced, &nearest, &told).into_iter();
             all.extend(hints.map(|(revision, touch)| (revision, vec![touch])));
         }
         all
@@ -298,7 +340,7 @@ impl<'a> Classifier<'a> {
         touches
     }
 
-    fn gain(&self, gain: &Gain, behind: &BTreeSet<String>) -> Change {
+    fn gain(&self, gain: &Gain, behind: &Behind) -> Change {
         let name = &gain.member.name;
         let (kind, risk) = match gain.member.need {
             Some(Need::Required | Need::Conditional) => (Category::RequiredField, Risk::High),
@@ -320,12 +362,13 @@ impl<'a> Classifier<'a> {
                 .filter(|it| it.lack(gain, false).is_some())
                 .count();
             for lack in lists.iter().filter_map(|it| it.lack(gain, lacks == 1)) {
-                if lack.is_bound && !behind.contains(&document.path) {
+                if lack.is_bound && !behind.contains_key(&document.path) {
                     change.edits.extend(lack.mend.edits(document, lack.line));
                 } else {
-                    let is_behind = lack
-                        .is_bound
-                        .then(|| "its file had the old version".to_owned());
+                    let is_behind = behind
+                        .get(&document.path)
+                        .filter(|_| lack.is_bound)
+                        .cloned();
                     let cause = is_behind.or(lack.doubt);
                     let held =
                         cause.map(|it| format!(", but this list was not edited, since {it}"));

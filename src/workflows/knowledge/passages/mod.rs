@@ -14,7 +14,7 @@ use fields::{Member, Need};
 /// In bytes. The time for a passage grows with the square of its length.
 const LONGEST_PASSAGE: usize = 4_000;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
     #[default]
     Prose,

@@ -1,10 +1,13 @@
 //! The lines of the affected files that may repeat what a page said. Nothing here edits.
 
+mod bonds;
 mod choices;
 pub(super) mod commands;
 mod demands;
 mod families;
 mod flags;
+mod hints;
+mod index;
 mod names;
 mod nearest;
 mod revisions;
@@ -43,8 +46,9 @@ pub(super) struct Repeats<'a> {
     /// The terms of the old page and of the new one.
     before: Terms,
     after: Terms,
-    /// The terms of each old passage.
+    /// The terms of each old passage, and of each new one.
     earlier: Vec<Terms>,
+    later: Vec<Terms>,
     spellings: Spellings<'a>,
     commands: Commands<'a>,
     subcommands: Subcommands<'a>,
@@ -66,6 +70,7 @@ impl<'a> Repeats<'a> {
             before: Terms::default(),
             after: Terms::default(),
             earlier: Vec::new(),
+            later: Vec::new(),
             spellings: Spellings::default(),
             commands: Commands::default(),
             subcommands: Subcommands::default(),
@@ -103,7 +108,8 @@ impl<'a> Repeats<'a> {
             let terms = Terms::of(&passage.text);
             let title = Terms::of(passage.under.last().map_or("", String::as_str));
             repeats.passages.push(&terms.all | &title.all);
-            repeats.after.absorb(terms);
+            repeats.after.absorb(terms.clone());
+            repeats.later.push(terms);
         }
         repeats
     }
@@ -113,14 +119,22 @@ impl<'a> Repeats<'a> {
         holders.map(|&index| &self.statements[index])
     }
 
+    /// The terms of a revision's passage, before and after.
+    fn terms_of(&self, revision: Revision) -> [&BTreeSet<String>; 2] {
+        static NONE: BTreeSet<String> = BTreeSet::new();
+        [
+            revision.old.map_or(&NONE, |it| &self.earlier[it].all),
+            revision.new.map_or(&NONE, |it| &self.later[it].all),
+        ]
+    }
+
     /// Whether a section of an affected file says already what a new passage does.
     fn is_old_news(&self, revision: Revision) -> bool {
-        let (None, Some(new)) = self.comparison.sides(revision) else {
+        let (None, [_, terms]) = (revision.old, self.terms_of(revision)) else {
             return false;
         };
-        let terms = Terms::of(&new.text).all;
         let mut sections: HashMap<_, BTreeSet<&String>> = HashMap::new();
-        for term in &terms {
+        for term in terms {
             for it in self.holding(term) {
                 let section = sections.entry((&it.document.path, it.line.heading));
                 section.or_default().insert(term);
@@ -129,7 +143,7 @@ impl<'a> Repeats<'a> {
         let is_value = |term: &&String| is_number(term) || is_code(term);
         let says_it = |own: &BTreeSet<&String>| {
             terms.iter().filter(is_value).all(|it| own.contains(it))
-                && self.sum(own.iter().copied()) >= self.sum(&terms) * LEAST_SAID
+                && self.sum(own.iter().copied()) >= self.sum(terms) * LEAST_SAID
         };
         terms.len() > 3 && sections.values().any(says_it)
     }

@@ -1,21 +1,16 @@
-//! The lines that are nearest to a change as a whole, where no rule says what became of them.
+//! The lines that are nearest to a change as a whole, which bears out a faint likeness.
 //!
 //! A behaviour often changes in a sentence that the line never repeated. What they share is its
 //! subject: words that are rare in the affected files, and that the page has mostly in the change.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use super::super::compare::{Revision, quotes};
+use super::super::compare::Revision;
 use super::super::listed::Touch;
 use super::super::terms::{Terms, pairs};
 use super::Repeats;
 use super::statements::Statement;
-use crate::engine::document::Zone;
 
-/// For one change of a page, with those that are listed for another reason.
-const MOST_NEAREST: usize = 7;
-/// To list more than one line in so many is to say no more than "read the file".
-const LINES_FOR_ONE: usize = 5;
 /// Only so many lines are compared with every passage of the old page.
 const SHORTLIST: usize = 40;
 /// A term in more of the changed passages points at none of them.
@@ -23,8 +18,7 @@ const MOST_HOLDERS: usize = 200;
 
 // A logistic regression on model-labelled lines gave these. Their sum is the log odds of being stale.
 const BASE: f64 = -6.5;
-const LEAST_ODDS: f64 = -5.0;
-/// The same for a line that also resembles a passage, if only faintly.
+/// Enough for a line that also resembles a passage, if only faintly.
 const FAINT_ODDS: f64 = -5.5;
 /// What it shares with one changed passage.
 const OVERLAP: f64 = 2.3;
@@ -39,13 +33,12 @@ const TITLE: f64 = 1.1;
 /// A large change shares words with any line.
 const SIZE: f64 = -0.7;
 
-#[derive(Default)]
 pub(crate) struct Nearest {
     /// How many lines have words.
-    lines: usize,
+    pub(super) lines: usize,
     near: BTreeSet<(String, usize)>,
-    /// The likeliest first, each with the revision that it is nearest to.
-    hints: Vec<(Revision, Touch)>,
+    /// By statement, how far the page has dropped two of its words in a row.
+    pub(super) dropped: HashMap<usize, f64>,
 }
 
 impl Nearest {
@@ -54,15 +47,6 @@ impl Nearest {
         !touch.is_faint
             || self.lines <= SHORTLIST
             || self.near.contains(&(touch.file.clone(), touch.line))
-    }
-
-    /// Those in `told` have a reason already.
-    pub(crate) fn hints(mut self, told: &BTreeSet<(String, usize)>) -> Vec<(Revision, Touch)> {
-        self.hints
-            .retain(|(_, it)| !told.contains(&(it.file.clone(), it.line)));
-        self.hints
-            .truncate((self.lines / LINES_FOR_ONE).saturating_sub(told.len()));
-        self.hints
     }
 }
 
@@ -95,6 +79,7 @@ struct Subjects {
 struct Rated<'r> {
     statement: &'r Statement<'r>,
     odds: f64,
+    dropped: f64,
     /// The side that best shows why.
     side: &'r Side,
     /// The old one that it shares most with.
@@ -162,6 +147,7 @@ impl Subjects {
         let mut odds = BASE + SIZE * (self.sides.len() as f64).ln();
         // By side, the weight of the words that both have, and how far those belong to the change.
         let mut shared: BTreeMap<usize, [f64; 2]> = BTreeMap::new();
+        let mut lost_shares = [0.0; 2];
         let both = [&statement.terms.all, &statement.pairs];
         for (length, terms) in both.into_iter().enumerate() {
             let (mut subject, mut dropped) = (0.0, 0.0);
@@ -175,6 +161,7 @@ impl Subjects {
                 }
             }
             odds += SUBJECT[length] * subject + DROPPED[length] * dropped;
+            lost_shares[length] = dropped;
         }
         let sides = || shared.iter().map(|(&at, sums)| (&self.sides[at], sums));
         let (side, _) = sides().max_by(|a, b| (a.1[0] + a.1[1]).total_cmp(&(b.1[0] + b.1[1])))?;
@@ -187,32 +174,24 @@ impl Subjects {
         Some(Rated {
             statement,
             odds: odds + OVERLAP * overlap.ln_1p() + TITLE * title.ln_1p(),
+            dropped: lost_shares[1],
             side,
             source: source.map(|it| it.0),
         })
     }
 }
 
-/// The reason for a line of which no more is known than that it is near.
-pub(super) fn hint(revision: Revision) -> String {
-    let fate = match (revision.old, revision.new) {
-        (None, _) => "is new",
-        (_, None) => "is gone",
-        _ => "has changed",
-    };
-    format!("a passage that may be on the same subject {fate}")
-}
-
 impl Repeats<'_> {
     pub(crate) fn nearest(&self, revisions: &[Revision]) -> Nearest {
-        if revisions.is_empty() {
-            return Nearest::default();
-        }
-        let place = |it: &Statement| (it.document.path.clone(), it.line.number);
-        let lines: HashSet<_> = self.statements.iter().map(place).collect();
+        let lines: HashSet<_> = self.statements.iter().map(Statement::place).collect();
         let subjects = Subjects::new(self, revisions);
-        let rated = self.statements.iter();
-        let mut rated: Vec<Rated> = rated.filter_map(|it| subjects.rate(self, it)).collect();
+        let (mut rated, mut dropped) = (Vec::new(), HashMap::new());
+        for (at, statement) in self.statements.iter().enumerate() {
+            if let Some(it) = subjects.rate(self, statement) {
+                dropped.insert(at, it.dropped);
+                rated.push(it);
+            }
+        }
         rated.sort_by(|one, other| other.odds.total_cmp(&one.odds));
         rated.truncate(SHORTLIST);
         rated.retain(|it| {
@@ -222,34 +201,11 @@ impl Repeats<'_> {
             let bond = it.source.map_or(0.0, |old| self.bond(it.statement, old));
             it.odds += BOND * bond;
         }
-        rated.sort_by(|one, other| other.odds.total_cmp(&one.odds));
-        let mut seen = HashSet::new();
-        rated.retain(|it| it.odds >= FAINT_ODDS && seen.insert(place(it.statement)));
-        let near = rated.iter().map(|it| place(it.statement)).collect();
-        rated.truncate(MOST_NEAREST);
-        // A title claims nothing, and a new passage leaves a sample as right as it was.
-        rated.retain(|it| {
-            let is_claim = match it.statement.line.zone {
-                Zone::Heading => false,
-                Zone::Code(_) => it.side.revision.old.is_some(),
-                _ => true,
-            };
-            is_claim && it.odds >= LEAST_ODDS
-        });
-        let touch = |it: &Rated| {
-            let (old, new) = self.comparison.sides(it.side.revision);
-            let reason = hint(it.side.revision);
-            let touch = Touch {
-                // Below every line that a rule lists.
-                rank: 0.1 / (1.0 + (-it.odds).exp()),
-                ..Touch::new(it.statement.document, it.statement.line, reason)
-            };
-            (it.side.revision, touch.quoting(quotes(old, new)))
-        };
+        rated.retain(|it| it.odds >= FAINT_ODDS);
         Nearest {
             lines: lines.len(),
-            near,
-            hints: rated.iter().map(touch).collect(),
+            near: rated.iter().map(|it| it.statement.place()).collect(),
+            dropped,
         }
     }
 
@@ -265,10 +221,8 @@ impl Repeats<'_> {
     }
 
     /// Whether it has all that the passage gained and nothing that it dropped.
-    fn is_in_step(&self, statement: &Statement, revision: Revision) -> bool {
-        let (old, new) = self.comparison.sides(revision);
-        let [was, now] = [old, new].map(|it| Terms::of(it.map_or("", |it| &it.text)).all);
-        let own = &statement.terms.all;
-        new.is_some() && (&now - &was).is_subset(own) && (&was - &now).is_disjoint(own)
+    pub(super) fn is_in_step(&self, statement: &Statement, revision: Revision) -> bool {
+        let ([was, now], own) = (self.terms_of(revision), &statement.terms.all);
+        revision.new.is_some() && (now - was).is_subset(own) && (was - now).is_disjoint(own)
     }
 }

@@ -7,7 +7,7 @@ use super::super::listed::{RESEMBLES, Touch};
 use super::super::passages::{Kind, Passage};
 use super::super::terms::{Terms, is_number};
 use super::super::tokens::words;
-use super::nearest::hint;
+use super::hints::hint;
 use super::statements::Statement;
 use super::{MOST_ALIKE, MOST_NAMED, Repeats};
 use crate::engine::document::Zone;
@@ -22,6 +22,8 @@ const ALTERED: &str = "now changed instead default defaults must required requir
 /// A reason quotes so many words of the page, each of at most so many bytes.
 const MOST_WORDS: usize = 3;
 const LONGEST_WORD: usize = 40;
+/// What is said of a passage where no word can be quoted.
+const CHANGED: &str = "has changed";
 /// With less, a line only shares some words with a passage that is gone.
 const LEAST_RESEMBLANCE: f64 = 0.35;
 
@@ -124,6 +126,12 @@ impl<'a> Repeats<'a> {
                 dropped = &dropped - &half;
             }
         }
+        // One sample does without a flag that the page keeps: that says nothing of its many uses.
+        for flag in was.names.iter().filter(|it| it.starts_with("--")) {
+            if self.after.written.contains(flag) && self.holding(flag).count() > MOST_NAMED {
+                dropped = &dropped - &Terms::of(flag).all;
+            }
+        }
         Delta {
             revision,
             old,
@@ -154,8 +162,14 @@ impl<'a> Repeats<'a> {
         };
         let mut gone = delta.was.names.difference(&self.after.written);
         // A file's title is its own name, and no claim about the page.
-        let is_title = |name: &str| statement.line.zone == Zone::Heading && name.ends_with(".md");
-        if let Some(name) = gone.find(|name| statement.names(name) && !is_title(name)) {
+        let text = statement.document.line_text(statement.line);
+        if statement.line.zone == Zone::Heading
+            && text.trim_end().ends_with(".md")
+            && statement.terms.written.len() == 1
+        {
+            return None;
+        }
+        if let Some(name) = gone.find(|name| statement.names(name)) {
             let written = as_written(&delta.old?.text, name);
             let reason = format!("the page no longer has `{written}`");
             return touch((3.0, false), reason, Some(name.clone()));
@@ -172,7 +186,13 @@ impl<'a> Repeats<'a> {
         let own = &statement.terms.all;
         if let Some(rank) = self.repeats(delta, statement) {
             let fate = match delta.new {
-                Some(_) => self.fate("dropped", delta.old?, &(&delta.dropped & own)),
+                Some(new) => {
+                    let dropped = self.fate("dropped", delta.old?, &(&delta.dropped & own));
+                    match self.fate("gained", new, &delta.gained) {
+                        gained if gained == CHANGED => dropped,
+                        gained => format!("{dropped}, and {gained}"),
+                    }
+                }
                 None if statement.is_about(delta)
                     || self.likeness(&statement.terms, &delta.was) >= LEAST_RESEMBLANCE =>
                 {
@@ -226,7 +246,7 @@ impl<'a> Repeats<'a> {
         };
         let words = rated.iter().take(MOST_WORDS).map(quoted);
         match words.collect::<Vec<_>>().join(", ") {
-            words if words.is_empty() => "has changed".to_owned(),
+            words if words.is_empty() => CHANGED.to_owned(),
             words => format!("{verb} {words}"),
         }
     }

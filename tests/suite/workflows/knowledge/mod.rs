@@ -2,6 +2,7 @@
 
 pub mod app;
 mod binding;
+mod bonds;
 mod consumer;
 mod fetching;
 mod gaps;

@@ -24,22 +24,25 @@ fn the_line_on_a_new_passages_subject_is_listed_with_it_until_the_page_goes_back
     let pinned = Pinned::seen(PAGE, GUIDE_TEXT);
     pinned.site.page("/manifest", &format!("{PAGE}{NEWS}"));
     let source = pinned.check(&[]);
-    assert_eq!(numbers(&source), [5]);
+    // Line 3 has one of its words, and so comes second if at all.
+    assert!(numbers(&source).iter().all(|it| [3, 5].contains(it)));
     let line = &source["lines"][0];
+    assert_eq!(line["line"], 5);
     assert_has(line["reason"].as_str().unwrap(), &["same subject is new"]);
     assert_has(line["now"].as_str().unwrap(), &["the labs switch"]);
     assert_eq!(
         (pinned.listed(), pinned.guide()),
-        (vec![5], GUIDE_TEXT.to_owned())
+        (numbers(&source), GUIDE_TEXT.to_owned())
     );
     pinned.site.page("/manifest", PAGE);
     assert!(numbers(&pinned.check(&[])).is_empty());
 }
 
 #[test]
-fn a_change_on_another_subject_lists_nothing() {
-    let pinned = Pinned::seen(PAGE, GUIDE_TEXT);
-    let page = format!("{PAGE}<p>Our server has a mascot, a walrus.</p>");
+fn a_change_that_shares_only_a_common_word_lists_nothing() {
+    let desks: String = (0..30).map(|n| format!("- Desk d{n} is free.\n")).collect();
+    let pinned = Pinned::seen(PAGE, &format!("{GUIDE_TEXT}{desks}"));
+    let page = format!("{PAGE}<p>Our desk has a mascot, a walrus.</p>");
     pinned.site.page("/manifest", &page);
     let source = pinned.check(&[]);
     assert_eq!(
@@ -58,19 +61,23 @@ fn a_line_that_already_says_the_news_is_not_listed() {
 
 #[test]
 fn the_list_stays_short_where_many_lines_are_on_the_subject() {
-    let on_it = (0..30).map(|n| format!("- Team t{n} likes its own sparse bundles small.\n"));
+    let on_it = (0..14).map(|n| format!("- Team t{n} likes to unmount its own sparse bundles.\n"));
     let others = (0..300).map(|n| format!("- Desk d{n} is reserved.\n"));
     let pinned = Pinned::seen(PAGE, &on_it.chain(others).collect::<String>());
     let page = format!("{PAGE}<p>Sparse bundles unmount lazily.</p>");
     pinned.site.page("/manifest", &page);
-    assert_eq!(numbers(&pinned.check(&[])), Vec::from_iter(1..=7));
+    assert_eq!(numbers(&pinned.check(&[])), Vec::from_iter(1..=10));
 }
 
 #[test]
-fn a_title_or_a_sample_is_no_hint_for_a_new_passage() {
+fn a_sample_can_be_a_hint_and_a_title_cannot() {
     let more = "\n## Sparse bundles\n\n```\ncarry sparse bundles\n```\n";
     let desks: String = (0..30).map(|n| format!("- Desk d{n} is free.\n")).collect();
     let pinned = Pinned::seen(PAGE, &format!("{GUIDE_TEXT}{desks}{more}"));
     pinned.site.page("/manifest", &format!("{PAGE}{NEWS}"));
-    assert_eq!(numbers(&pinned.check(&[])), [5]);
+    let lines = numbers(&pinned.check(&[]));
+    assert_eq!(
+        [5, 44, 47].map(|it| lines.contains(&it)),
+        [true, false, true]
+    );
 }
