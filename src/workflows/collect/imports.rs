@@ -19,6 +19,9 @@ const MODULES: [(&str, &str); 6] = [
     ("attr", "attrs"),
 ];
 
+/// Words of a JVM artifact's name that its packages need not have.
+const PLAIN_ARTIFACT_WORDS: &str = "api core jvm java lib library ktx";
+
 pub(crate) struct Import {
     pub module: String,
     pub names: Vec<String>,
@@ -198,7 +201,12 @@ pub(crate) fn fit(ecosystem: Ecosystem, module: &str, dependency: &str) -> Optio
             let family = group.rsplit_once('.').map_or("", |(above, _)| above);
             let is_kin = shared > 0 && family.contains('.') && is_within('.', family);
             let score = 100 + 10 * shared + usize::from(is_own) - (all - shared).min(9);
-            ((is_own || is_kin) && !artifact.ends_with("bom")).then_some(score)
+            // `kotlin.math` is not from `kotlin-compiler`, though that is of its group.
+            let known = plain_name(&format!("{module}{group}"));
+            let is_named = lowercase_words(artifact).iter().all(|word| {
+                known.contains(word.trim_end_matches('s')) || is_one_of(word, PLAIN_ARTIFACT_WORDS)
+            });
+            ((is_own || is_kin) && is_named && !artifact.ends_with("bom")).then_some(score)
         }
         Ecosystem::Php => {
             let (shared, all) = shared_words(dependency);
@@ -210,7 +218,7 @@ pub(crate) fn fit(ecosystem: Ecosystem, module: &str, dependency: &str) -> Optio
                 .iter()
                 .find(|(known, _)| *known == top)
                 .map(|(_, name)| *name);
-            let (top, whole) = (plain_name(top), plain_name(module));
+            let top = plain_name(top);
             let affixes: &[&str] = match ecosystem {
                 Ecosystem::Python => &["py", "python"],
                 Ecosystem::Swift => &["swift"],
@@ -219,8 +227,11 @@ pub(crate) fn fit(ecosystem: Ecosystem, module: &str, dependency: &str) -> Optio
             let is_affixed = affixes.iter().any(|affix| {
                 [name.strip_prefix(affix), name.strip_suffix(affix)].contains(&Some(&top))
             });
-            let is_namespaced =
-                module.contains(['.', '/']) && name.len() > top.len() && whole.starts_with(&name);
+            let mut ends = module
+                .match_indices(['.', '/'])
+                .map(|(at, _)| at)
+                .chain([module.len()]);
+            let is_namespaced = ends.any(|end| plain_name(&module[..end]) == name);
             (name == top || known == Some(&name) || is_affixed || is_namespaced)
                 .then_some(name.len())
         }

@@ -40,7 +40,7 @@ static IN_FORCE: LazyLock<Regex> = LazyLock::new(|| {
 /// An opening that makes no sense without what stands before it.
 static REFERS_BACK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?i)^[*_]*(?:(?:both|these|those|such|they|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:that|it) (?:is|was|means|also|applies|happens)\b|this (?:\w+s|also|will|can|may|must|should|would|way|approach)\b|(?:to \w+|in|for|because of) (?:this|that)(?: case| reason)?,|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
+        r"(?i)^[*_]*(?:(?:both|these|those|such|they|or|then|alternatively|otherwise|instead,|however|therefore|the (?:above|former|latter))\W|(?:that|it) (?:is|was|means|also|applies|happens)\b|this (?:\w+s|also|will|can|may|must|should|would|way|approach)\b|(?:to \w+|in|for|because of) (?:this|that)(?: case| reason)?,|(?:why|reason|rationale|exceptions?)[*_]*[:?])",
     )
 });
 static LABELLED: LazyLock<Regex> = LazyLock::new(|| pattern(r"^\*\*[^*]+(?::\*\*|\*\*:)"));

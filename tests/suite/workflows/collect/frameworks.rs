@@ -215,3 +215,30 @@ fn the_framework_is_told_even_with_no_test_and_no_matching_file() {
     let (setup, _) = described(&[("package.json", r#"{"devDependencies": {"mocha": "10"}}"#)]);
     assert_eq!(setup, "mocha | npx mocha | - | - | - | -");
 }
+
+#[test]
+fn a_dependency_whose_name_only_starts_like_a_module_is_not_used() {
+    let (_, libraries) = described(&[
+        (
+            "pyproject.toml",
+            "[project]\nname = \"shop\"\ndependencies = [\"shop-cli\", \"cloud-pay\"]\n",
+        ),
+        (
+            "card.py",
+            "from shop.client import a\nfrom cloud.pay.v1 import charge\n",
+        ),
+    ]);
+    assert_eq!(libraries, "[[cloud-pay,null,[charge]]]");
+    let (_, libraries) = described(&[
+        (
+            "build.gradle.kts",
+            "dependencies {\n  implementation(\"org.jetbrains.kotlin:kotlin-compiler:2.0.0\")\n  \
+             implementation(\"org.slf4j:slf4j-api:2.0.1\")\n}\n",
+        ),
+        (
+            "Card.kt",
+            "import kotlin.math.max\nimport org.slf4j.Logger\n",
+        ),
+    ]);
+    assert_eq!(libraries, "[[org.slf4j:slf4j-api,2.0.1,[Logger]]]");
+}
