@@ -92,6 +92,14 @@ impl World {
             world.repo.write(&format!("{root}/trim/notes.md"), &notes);
         }
         world.repo.commit("Start");
+        // Only folders that gained a skill together get the next one unasked.
+        let skill = world.skill("caption");
+        for root in &ROOTS[..copies] {
+            world
+                .repo
+                .write(&format!("{root}/caption/SKILL.md"), &skill);
+        }
+        world.repo.commit("Mirror a skill");
         world
     }
 
