@@ -44,6 +44,9 @@ enum Command {
         /// Where a taken file's edit cannot be carried by itself, replace its copy whole, own lines too
         #[arg(long, requires = "take")]
         overwrite: bool,
+        /// Where each copy added lines at one place, keep them all, those of the taken file first
+        #[arg(long, requires = "take", conflicts_with = "overwrite")]
+        both: bool,
         /// Also carry what lets a skill do more, such as another allowed tool or a hook
         #[arg(long)]
         allow_grants: bool,
@@ -92,12 +95,13 @@ pub(crate) fn run(Args { command, format }: Args) -> anyhow::Result<ExitCode> {
         Command::Sync {
             take,
             overwrite,
+            both,
             allow_grants,
             dry_run,
             ..
         } => {
             (options.take, options.allow_grants) = (places(&take)?, allow_grants);
-            options.overwrite = overwrite;
+            (options.overwrite, options.both) = (overwrite, both);
             let outcome = run::sync(&git, &git.work_tree()?, options, !dry_run)?;
             report::caveats(&outcome).for_each(|it| output::log(&format!("note: {it}")));
             match format {

@@ -117,15 +117,11 @@ impl<'a> Lone<'a> {
     ) -> BTreeSet<&'a str> {
         let skill = skill_of(past.repo, source).unwrap_or(source);
         let named = |from: &str, text: &str| {
-            let is_part = |c: char| c.is_alphanumeric() || "_-.".contains(c);
-            let imports = |line: &&str| {
-                is_code(from) && ["import", "require"].iter().any(|it| line.contains(it))
-            };
             let names = text.split(|c| !is_part(c));
             let names = names.map(|it| it.trim_end_matches('.'));
-            let modules = (text.lines().filter(imports))
-                .flat_map(|line| line.split(|c| c == '.' || !is_part(c)));
-            let names = names.filter(|it| it.contains('.')).chain(modules);
+            let names = names
+                .filter(|it| it.contains('.'))
+                .chain(imported(from, text));
             let files = names.filter_map(|it| self.by_name.get(it)).flatten();
             BTreeSet::from_iter(files.copied().filter(|file| {
                 path::below(skill, file).is_some() || !self.common.contains(path::file_name(file))
@@ -147,7 +143,19 @@ impl<'a> Lone<'a> {
     }
 }
 
+fn is_part(c: char) -> bool {
+    c.is_alphanumeric() || "_-.".contains(c)
+}
+
+/// The words of the lines with which this file loads others.
+pub(super) fn imported<'t>(file: &str, text: &'t str) -> impl Iterator<Item = &'t str> {
+    let lines = is_code(file).then(|| text.lines()).into_iter().flatten();
+    let lines = lines.filter(|line| ["import", "require"].iter().any(|it| line.contains(it)));
+    lines.flat_map(|line| line.split(|c| c == '.' || !is_part(c)))
+}
+
 /// If one edit of a skill may be meant, so may all that the same copy of it has for the other.
+/// A file that nothing leads to is no such edit.
 pub(super) fn hold_together(repo: &dyn Repo, lags: &mut [Lag]) {
     let way = |paths: &[String; 2], difference: &Difference| {
         let side = difference.leader?;
@@ -159,6 +167,7 @@ pub(super) fn hold_together(repo: &dyn Repo, lags: &mut [Lag]) {
     for lag in &*lags {
         for difference in &lag.differences {
             if let Some(Hold::Unsure(sign)) = &difference.hold
+                && *sign != Sign::Unneeded
                 && let Some(way) = way(&lag.paths, difference)
             {
                 let known = doubted.entry(way).or_insert(Sign::Attached);

@@ -81,8 +81,14 @@ pub(crate) enum Sign {
     Built,
     /// A new skill has the path of its own folder.
     Placed,
-    /// The copy that deleted a file has gained a backup.
-    BackedUp,
+    /// The copy that deleted a file has gained one that stays behind.
+    Renamed,
+    /// Nothing in the other copy of the skill leads to a new file.
+    Unneeded,
+    /// It is part of a paragraph that would still differ at this place.
+    InParagraph(String),
+    /// The habits of the folders lie before the change that is checked.
+    Unread,
     /// The edit holds a line that is addressed to a program.
     Marked,
     /// It came with a program's edit of its block, or may replace what the block does.
@@ -164,7 +170,12 @@ impl fmt::Display for Sign {
                 return write!(formatter, "line {line} of the other copy names this one beside or under a word such as \"read\", and no new line went to both between {at} and this edit");
             }
             Self::Placed => "it names its own folder, so a copy would lead back there",
-            Self::BackedUp => "the file may live on there as a backup",
+            Self::Renamed => "the file may live on there under another name",
+            Self::Unneeded => "neither the other copy's SKILL.md nor a file that it leads to names it",
+            Self::InParagraph(place) => {
+                return write!(formatter, "it is part of a paragraph that also differs at {place}");
+            }
+            Self::Unread => "the check of one change does not read whether every skill goes to both folders",
             Self::Marked => "it holds a comment, a tag or an import, which may be for one program",
             Self::WithGenerated => "it came with a change of generated text",
             Self::NeverKept(at) => {

@@ -146,7 +146,7 @@ pub(super) fn compare(
         differences: Vec::new(),
         spacing: Vec::new(),
     };
-    let mut add = |lines: [Vec<&str>; 2], leader, hold: Option<Hold>, excerpts, mends| {
+    let mut add = |lines: [Vec<&str>; 2], leader, hold: Option<Hold>, excerpts, mends, can_join| {
         let agreed = (agreement, lag.agreed.1.as_str());
         let finding = wording::lines(&sources, &lines, leader, agreed, hold.as_ref());
         if !sources.iter().any(|source| source.ignores(&finding)) {
@@ -156,6 +156,7 @@ pub(super) fn compare(
                 hold,
                 excerpts: Some(excerpts),
                 mends,
+                can_join,
                 successor: None,
                 needs: Vec::new(),
             });
@@ -178,7 +179,17 @@ pub(super) fn compare(
             (None, Some(place)) => place.sign.map(Hold::Unsure),
         };
         let excerpts = [0, 1].map(|side| replay.excerpt(hunk, side));
-        add(lines, hunk.leader, hold, excerpts, mends(hunk));
+        // Two values of a key, or two ends of a command, make no sense together.
+        let can_join = hold == Some(Hold::Conflict)
+            && hunk.is_new
+            && !(lines[0].iter())
+                .any(|it| has_words(it) && !it.starts_with("```") && lines[1].contains(it))
+            && (0..2).all(|side| {
+                let start = replay.span(hunk, side).start;
+                !sources[side].is_literal(&(start..start))
+                    && matches!(replay.mend(hunk, side), Mend::Splice(it) if it.len() == 1)
+            });
+        add(lines, hunk.leader, hold, excerpts, mends(hunk), can_join);
     }
     for edit in adapted {
         let spans = [0, 1].map(|side| span_of(texts[side].as_str(), edit.lines[side]));
@@ -202,6 +213,7 @@ pub(super) fn compare(
             Some(hold),
             excerpts,
             mends,
+            false,
         );
     }
     for items in amid {
@@ -224,7 +236,14 @@ pub(super) fn compare(
             lines: lines[it].iter().map(|line| (*line).to_owned()).collect(),
         });
         let hold = Some(Hold::Unsure(Sign::AmidOwn));
-        add(lines, Some(side), hold, excerpts, mends.map(Mend::Splice));
+        add(
+            lines,
+            Some(side),
+            hold,
+            excerpts,
+            mends.map(Mend::Splice),
+            false,
+        );
     }
     Some(lag)
 }

@@ -11,7 +11,7 @@ use super::wording::whole;
 use super::{Hold, Lag, Sign, intent};
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
-use crate::engine::repo::{Entry, EntryKind};
+use crate::engine::repo::{self, Entry, EntryKind};
 use crate::engine::text::is_one_of;
 
 /// A folder is a mirror once this much of the larger one is in both, and a partial one with this much of the smaller.
@@ -45,11 +45,18 @@ impl<'a> Mirror<'a> {
         let mut states = vec![(0, today.map(Skills::clone))];
         states.extend(earlier);
         let is_mirror = |(age, [one, other]): &State, is_partial: bool| {
+            // What the other folder's tool has as a command, that folder does not lack.
+            let size = |own: &Skills, theirs: &Skills, root: &str| {
+                let counts =
+                    |it: &&String| theirs.contains_key(*it) || !is_a_command(past, root, it);
+                own.keys().filter(counts).count()
+            };
+            let sizes = [size(one, other, roots[1]), size(other, one, roots[0])];
             let is_enough = |shared: usize| match is_partial {
                 true => {
-                    shared >= HABIT && shared * 100 >= one.len().min(other.len()) * MIRRORED_PERCENT
+                    shared >= HABIT && shared * 100 >= sizes[0].min(sizes[1]) * MIRRORED_PERCENT
                 }
-                false => shared * 100 >= one.len().max(other.len()) * MIRRORED_PERCENT,
+                false => shared > 0 && shared * 100 >= sizes[0].max(sizes[1]) * MIRRORED_PERCENT,
             };
             let in_both = || one.keys().filter(|name| other.contains_key(*name));
             let is_copy = |name: &&String| {
@@ -149,7 +156,10 @@ impl<'a> Mirror<'a> {
         let is_installed = owner(past, &manifest(&within(self.roots, name)[side])).is_some();
         let last = self.whole(past).iter().find(|&&index| index >= before);
         let Some(&last) = last.filter(|_| self.has_habit(past, is_installed)) else {
-            return Some(Sign::Selective);
+            return Some(match past.repo.past() {
+                repo::Past::Commits => Sign::Selective,
+                _ => Sign::Unread,
+            });
         };
         let (today, then) = (&self.states[0].1, &self.states[last].1);
         let alone = [side, 1 - side].map(|at| {

@@ -14,7 +14,9 @@ mod likeness;
 mod lines;
 mod losses;
 mod mirror;
+mod needs;
 mod own_lines;
+mod paragraphs;
 mod past;
 mod replay;
 mod reverts;
@@ -93,6 +95,8 @@ pub(crate) struct Difference {
     pub excerpts: Option<[Excerpt; 2]>,
     /// What makes each copy agree with the other.
     pub mends: [Mend; 2],
+    /// Whether it is a conflict in which each copy only added lines, so that both can be kept.
+    pub can_join: bool,
     /// For the old name of a renamed skill: the folder that must be there before it goes.
     pub successor: Option<String>,
     /// The files of the edited folder of skills that the edit names, and that the other has yet to get.
@@ -184,9 +188,9 @@ pub(crate) fn survey(
             })
         });
     }
-    skills::compare(&past, is_wanted, &mut survey);
+    let is_ignored = |it: &Difference| ignores.iter().any(|rule| rule.matches(&it.finding));
+    skills::compare(&past, is_wanted, &|it| !is_ignored(it), &mut survey);
     for lag in &mut survey.lags {
-        let is_ignored = |it: &Difference| ignores.iter().any(|rule| rule.matches(&it.finding));
         if lag.differences.extract_if(.., |it| is_ignored(it)).count() > 0 {
             lag.spacing.clear();
         }
@@ -194,7 +198,10 @@ pub(crate) fn survey(
     survey.lags.retain(|lag| !lag.differences.is_empty());
     upkeep::hold_for_the_given_up(&past, &mut survey.lags);
     evidence::hold_for_every_source(&mut survey.lags);
-    (survey.lags.iter_mut()).for_each(|lag| guard::protect(&past, lag));
+    for lag in &mut survey.lags {
+        guard::protect(&past, lag);
+        paragraphs::hold_parts(&past, lag);
+    }
     bundles::hold_together(repo, &mut survey.lags);
     survey.lags.iter_mut().for_each(bundles::point_to_causes);
     survey

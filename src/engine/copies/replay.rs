@@ -37,6 +37,8 @@ pub(super) struct Hunk {
     ranges: [Range<usize>; 2],
     /// Only blank lines differ.
     pub is_spacing: bool,
+    /// Whether the base is known to have no text here.
+    pub is_new: bool,
 }
 
 impl<'t> Replay<'t> {
@@ -106,6 +108,7 @@ impl<'t> Replay<'t> {
             leader,
             ranges: region.sides,
             is_spacing: filled(now[0]) == filled(now[1]),
+            is_new: filled(was).is_empty(),
         });
     }
 
@@ -163,6 +166,7 @@ impl<'t> Replay<'t> {
                 leader: None,
                 ranges,
                 is_spacing: false,
+                is_new: false,
             };
             let lines = text(&hunk);
             if lines[0] != lines[1] {
@@ -201,6 +205,7 @@ impl<'t> Replay<'t> {
                     leader: Some(side),
                     ranges,
                     is_spacing: false,
+                    is_new: false,
                 })
             };
             let before = part(0..first, other.start);

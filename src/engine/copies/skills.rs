@@ -7,12 +7,11 @@ use super::likeness::{has_lines, is_alike, is_same};
 use super::mirror::Mirror;
 use super::past::Past;
 use super::wording::{Source, whole};
-use super::{Hold, Kind, Lag, Sign, Survey, bundles, files, intent, pairs};
+use super::{Difference, Hold, Kind, Lag, Sign, Survey, bundles, files, intent, needs, pairs};
 use crate::engine::known::files::{is_foreign_folder, is_litter, may_be_built};
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
 use crate::engine::repo::{Entry, Repo};
-use crate::engine::text::is_one_of;
 
 const MANIFEST: &str = "SKILL.md";
 /// Only Codex reads it.
@@ -69,7 +68,13 @@ pub(super) fn listing(entries: &[Entry]) -> BTreeMap<&str, Skills> {
     roots
 }
 
-pub(super) fn compare(past: &Past, is_wanted: &dyn Fn(&str) -> bool, survey: &mut Survey) {
+/// A difference `counts` unless it was dismissed.
+pub(super) fn compare(
+    past: &Past,
+    is_wanted: &dyn Fn(&str) -> bool,
+    counts: &dyn Fn(&Difference) -> bool,
+    survey: &mut Survey,
+) {
     let mut by_home: BTreeMap<&str, Vec<(&str, Skills)>> = BTreeMap::new();
     for (root, skills) in listing(past.repo.tree().entries()) {
         if !home(root).split('/').any(is_foreign_folder) {
@@ -93,7 +98,7 @@ pub(super) fn compare(past: &Past, is_wanted: &dyn Fn(&str) -> bool, survey: &mu
                 continue;
             }
             if today.iter().all(|it| it.get(name) == Some(&false)) {
-                compare_skill(past, folders, survey);
+                compare_skill(past, folders, counts, survey);
             } else if let Some(lacking) = (0..2).find(|&side| has_room(past, folders[side])) {
                 survey.lags.extend(mirror.lack(past, name, 1 - lacking));
             }
@@ -115,7 +120,12 @@ pub(super) fn has_room(past: &Past, place: &str) -> bool {
         && !past.gitignores.covers(place)
 }
 
-fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
+fn compare_skill(
+    past: &Past,
+    folders: [&str; 2],
+    counts: &dyn Fn(&Difference) -> bool,
+    survey: &mut Survey,
+) {
     let (tree, first) = (past.repo.tree(), survey.lags.len());
     let manifests = within(folders, MANIFEST);
     if !files::compare(past, [&manifests[0], &manifests[1]], Kind::Skill, survey) {
@@ -126,36 +136,24 @@ fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
         let files = tree.under(folder).iter().filter(|entry| entry.is_file());
         files.filter_map(|entry| path::below(folder, &entry.path))
     });
-    let mut lone: Vec<(usize, Lag)> = Vec::new();
-    let mut has_new_backup = [false; 2];
-    for name in names.filter(|it| *it != MANIFEST).collect::<BTreeSet<_>>() {
+    for name in BTreeSet::from_iter(names.filter(|it| *it != MANIFEST && !is_litter(it))) {
         let paths = within(folders, name);
         let paths = [&*paths[0], &*paths[1]];
         if paths
             .iter()
             .all(|it| tree.get(it).is_some_and(Entry::is_file))
         {
-            if !is_litter(name) {
-                files::compare(past, paths, Kind::Skill, survey);
-            }
-        } else if let Some(lacking) = (0..2).find(|&side| has_room(past, paths[side])) {
-            let side = 1 - lacking;
-            let lag = lone_file(past, folders, paths, side);
-            if is_backup(past, folders[side], name) {
-                has_new_backup[side] |= lag.is_some();
-            } else if name != CODEX_SETTINGS && !is_litter(name) {
-                lone.extend(lag.map(|lag| (lacking, lag)));
-            }
+            files::compare(past, paths, Kind::Skill, survey);
+        } else if name != CODEX_SETTINGS
+            && let Some(lacking) = (0..2).find(|&side| has_room(past, paths[side]))
+        {
+            survey
+                .lags
+                .extend(lone_file(past, folders, paths, 1 - lacking));
         }
     }
-    for (lacking, mut lag) in lone {
-        for difference in &mut lag.differences {
-            if difference.leader == Some(lacking) && has_new_backup[lacking] {
-                difference.hold_for(Hold::Unsure(Sign::BackedUp));
-            }
-        }
-        survey.lags.push(lag);
-    }
+    needs::hold_unneeded(past, folders, &mut survey.lags[first..], counts);
+    // A skill also names the files that it writes.
     for lag in &mut survey.lags[first..] {
         let is_built = path::below(folders[0], &lag.paths[0]).is_some_and(may_be_built);
         let plain = lag.differences.iter_mut().filter(|it| it.hold.is_none());
@@ -173,27 +171,6 @@ fn compare_skill(past: &Past, folders: [&str; 2], survey: &mut Survey) {
             difference.hold_for(Hold::Generated(notice.clone()));
         }
     }
-}
-
-/// Whether this file of a skill is named like an old version of another, and the skill does not link to it.
-fn is_backup(past: &Past, skill: &str, name: &str) -> bool {
-    let (file, full) = (path::file_name(name), format!("{skill}/{name}"));
-    let (stem, extension) = file.rsplit_once('.').unwrap_or((file, ""));
-    let is_marked = |(rest, mark): (&str, &str)| {
-        let (mark, folder) = (mark.to_lowercase(), path::parent(&full));
-        let sibling = format!("{folder}/{rest}.{extension}");
-        is_one_of(&mark, "bak old orig original")
-            || (is_one_of(&mark, "backup copy") && past.has(0, &sibling))
-    };
-    let is_linked = || {
-        let text = past.text(0, &manifest(skill));
-        text.is_some_and(|it| it.as_str().replace(&full, "").contains(name))
-    };
-    (file.starts_with("OLD")
-        || file.ends_with('~')
-        || is_one_of(extension, "backup bak old orig rej swp")
-        || (stem.rsplit_once(['-', '_', '.', ' '])).is_some_and(is_marked))
-        && !is_linked()
 }
 
 pub(super) fn owner(past: &Past, manifest: &str) -> Option<String> {

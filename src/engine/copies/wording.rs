@@ -191,6 +191,7 @@ pub(super) fn whole(
         hold,
         excerpts: None,
         mends: [Mend::Whole, Mend::Whole],
+        can_join: false,
         successor: None,
         needs: Vec::new(),
     });

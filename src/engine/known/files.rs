@@ -59,7 +59,7 @@ const FOREIGN_ENDINGS: [&str; 4] = ["-fixtures", "_fixtures", "-template", "-tem
 pub(crate) const BUILT_FOLDERS: &str =
     "dist build _build .build out target obj node_modules vendor .venv venv .next";
 /// Files that a build or a run writes, and that may also be shipped on purpose.
-const BUILT_EXTENSIONS: &str = "a class dll dylib exe log o pdb pid pyd so tmp";
+const BUILT_EXTENSIONS: &str = "a class dll dylib exe log o out pdb pid pyd so tmp";
 /// Files and folders that programs write for themselves, in lower case.
 const LITTER: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv \
     .ipynb_checkpoints .coverage htmlcov lcov.info node_modules .eslintcache .nyc_output .parcel-cache .turbo \

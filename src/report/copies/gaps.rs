@@ -270,10 +270,15 @@ pub(super) fn choices(gap: &Gap) -> Vec<(String, String)> {
     let take = |purpose: &str, path: &str| (purpose.to_owned(), sync(&[path, "--take", path]));
     let (path, source) = (&gap.path, &gap.source);
     match gap.state {
-        State::Conflict => vec![
-            take("Make them agree here by hand, or keep the first", path),
-            take("Or keep the second", source),
-        ],
+        State::Conflict => {
+            let mut choices = vec![
+                take("Make them agree here by hand, or keep the first", path),
+                take("Or keep the second", source),
+            ];
+            let both = sync(&[path, "--take", path, "--both"]);
+            choices.extend(gap.can_join.then(|| ("Or keep both".to_owned(), both)));
+            choices
+        }
         State::Rewritten => vec![take("To carry that over", source), take("To undo it", path)],
         State::Unsure if !gap.is_entangled => {
             let purpose = match gap.to_take.iter().eq([source]) {
@@ -290,6 +295,10 @@ pub(super) fn choices(gap: &Gap) -> Vec<(String, String)> {
             take("To delete it too", source),
             take("To bring it back", path),
         ],
+        State::Grant if gap.is_taken && gap.can_join => vec![(
+            "To allow it".to_owned(),
+            sync(&[path, "--take", source, "--both", "--allow-grants"]),
+        )],
         State::Grant if gap.is_taken => vec![(
             "To allow it".to_owned(),
             sync(&[path, "--take", source, "--allow-grants"]),

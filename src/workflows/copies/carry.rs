@@ -87,14 +87,25 @@ impl<'a> Carrier<'a> {
             let is_ready = (it.successor.as_ref()).is_none_or(|new| state.tree().contains(new));
             match it.hold {
                 None => it.leader == Some(1 - side) && is_ready,
-                Some(_) => is_first && self.options.chosen(lag, it) == Some(1 - side),
+                Some(_) => {
+                    let chosen = self.options.chosen(lag, it).filter(|_| is_first);
+                    chosen.is_some_and(|it| it != side || self.options.both)
+                }
             }
         });
-        let mends = due.map(|it| match is_entangled(it) {
+        let (joins, due): (Vec<_>, Vec<_>) = due.partition(|it| self.options.both && it.can_join);
+        let joins = Vec::from_iter(joins.iter().filter_map(|it| {
+            Some(joined(
+                &it.mends[side],
+                &state.text(path).ok()?,
+                taken == Some(side),
+            ))
+        }));
+        let mends = due.into_iter().map(|it| match is_entangled(it) {
             true => &Mend::Whole,
             false => &it.mends[side],
         });
-        let mut mends: Vec<&Mend> = mends.collect();
+        let mut mends: Vec<&Mend> = mends.chain(&joins).collect();
         if mends.is_empty() || self.barred.has(path) || self.options.is_aside(lag) {
             return Ok(false);
         }
@@ -233,6 +244,27 @@ impl<'a> Carrier<'a> {
         }
         carried.into_values().collect()
     }
+}
+
+/// The lines of `mend` beside those of `text` that it would replace.
+fn joined(mend: &Mend, text: &Text, is_first: bool) -> Mend {
+    let Mend::Splice(splices) = mend else {
+        return Mend::Splice(Vec::new());
+    };
+    let join = |(span, new): &(Span, String)| {
+        let own = &text.as_str()[span.clone()];
+        let first = if is_first { own } else { new.as_str() };
+        let gap = if first.ends_with(['\n', '\r']) {
+            ""
+        } else {
+            text.newline()
+        };
+        match is_first {
+            true => (span.end..span.end, format!("{gap}{new}")),
+            false => (span.start..span.start, format!("{new}{gap}")),
+        }
+    };
+    Mend::Splice(splices.iter().map(join).collect())
 }
 
 /// An edit for each place, so that one that was turned down is known again beside new ones.

@@ -34,6 +34,9 @@ pub(crate) struct Gap {
     pub is_entangled: bool,
     #[serde(skip)]
     pub can_overwrite: bool,
+    /// Whether `--both` settles every place of a conflict, or has brought up a grant.
+    #[serde(skip)]
+    pub can_join: bool,
     /// For an edit that may be meant: what `--take` must name to carry it whole.
     #[serde(skip)]
     pub to_take: BTreeSet<String>,
@@ -116,6 +119,7 @@ pub(super) fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Opt
                     is_taken: taken.is_some(),
                     is_entangled,
                     can_overwrite: can_overwrite(lag),
+                    can_join: state == State::Conflict || options.both,
                     to_take: match state {
                         State::Unsure => to_take(repo, lags, lag, leader),
                         _ => BTreeSet::new(),
@@ -129,6 +133,7 @@ pub(super) fn gaps(repo: &dyn Repo, lags: &[Lag], barred: &Barred, options: &Opt
                     places: Vec::new(),
                     warnings: Vec::new(),
                 });
+            gap.can_join &= difference.can_join;
             (gap.warnings).push((difference.finding.file.clone(), difference.finding.line));
             let excerpts = difference.excerpts.as_ref();
             (gap.places).extend(excerpts.map(|it| [it[1 - leader].clone(), it[leader].clone()]));

@@ -30,6 +30,8 @@ pub(crate) struct Options {
     pub allow_grants: bool,
     /// A side that is taken replaces the other whole, where its edit cannot be carried by itself.
     pub overwrite: bool,
+    /// Where each copy added lines at one place, all are kept, those of the taken side first. Nothing else is settled.
+    pub both: bool,
     /// A link may give a tool the original's wording of a line that names another tool.
     pub reword: bool,
     pub ignores: Vec<IgnoreRule>,
@@ -46,6 +48,10 @@ pub(crate) enum Error {
         "{0} is no side of a conflict, a deletion or an edit that may be meant, so there is nothing to take"
     )]
     NothingToTake(String),
+    #[error(
+        "{0} and its copy have not each added lines at one place, so --both has nothing to keep"
+    )]
+    NothingToJoin(String),
     #[error("--take names both {0} and {1}, which differ")]
     BothTaken(String, String),
     #[error(
@@ -222,6 +228,7 @@ impl Options {
     /// Whether `--take` settles it.
     fn settles(&self, lag: &Lag, difference: &Difference) -> bool {
         match difference.hold {
+            _ if self.both => difference.can_join,
             Some(Hold::Unsure(Sign::Entangled)) => self.overwrite && can_overwrite(lag),
             Some(Hold::Conflict | Hold::Rewritten | Hold::Deleted | Hold::Unsure(_)) => true,
             _ => false,
@@ -247,6 +254,7 @@ impl Options {
             && !self.is_aside(lag)
             && match difference.hold {
                 Some(Hold::Conflict) => true,
+                Some(Hold::Unsure(Sign::Unneeded)) => false,
                 // Whoever takes one side leaves the other its own edits.
                 Some(Hold::Unsure(_))
                     if self
@@ -366,7 +374,10 @@ pub(crate) fn sync(repo: &dyn Repo, options: &Options) -> Result<Outcome, Error>
     };
     let is_a_side = |named: &&String| sides.iter().any(|it| holds(named, it));
     if let Some(named) = options.take.iter().find(|named| !is_a_side(named)) {
-        return Err(Error::NothingToTake(named.clone()));
+        return Err(match options.both {
+            true => Error::NothingToJoin(named.clone()),
+            false => Error::NothingToTake(named.clone()),
+        });
     }
     let unwritten = (changes.held.iter()).filter(|it| it.reason != plan::Hold::Refused);
     notes.extend(unwritten.map(|it| format!("{} is not written: {}", it.edit.file, it.reason)));

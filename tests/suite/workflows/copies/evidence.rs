@@ -653,6 +653,7 @@ fn edits_that_their_skill_holds_are_one_report_that_names_the_cause() {
     let repo = mirror();
     append(&repo, TRIM, "Ask a subagent.\n");
     append(&repo, ".agents/skills/trim/notes.md", DOOR);
+    append(&repo, TRIM, "See gates.md.\n");
     repo.commit_files(&[(".agents/skills/trim/gates.md", &laws(3))]);
     let cause = format!("the edit at {TRIM}:9 is held: it speaks of subagents");
     let shown = copies(&repo, "status", 1).stdout;
@@ -707,6 +708,9 @@ fn what_a_build_may_have_written_is_carried_only_when_asked() {
         ("scripts/build.sh", "behind"),
     ] {
         let repo = mirror();
+        for manifest in [TRIM, MIRRORED] {
+            append(&repo, manifest, &format!("See {file}.\n"));
+        }
         repo.commit_files(&[(&format!(".agents/skills/trim/{file}"), DOOR)]);
         let copy = format!(".claude/skills/trim/{file}");
         assert_eq!(differences(&repo), [format!("{state} {copy}")]);

@@ -337,7 +337,10 @@ fn a_heading_that_is_put_on_own_text_is_own() {
 #[test]
 fn a_shared_line_between_own_ones_is_reworded_and_not_deleted() {
     let line = "- Rule 5 keeps zone 5 cool.\n";
-    let claude = rules().replace(line, &format!("Ask the scout.\n{line}Tell the planner.\n"));
+    let claude = rules().replace(
+        line,
+        &format!("- Ask the scout.\n{line}- Tell the planner.\n"),
+    );
     let repo = TestRepo::with(&[(AGENTS, &rules()), (CLAUDE, &claude)]);
     replace(&repo, CLAUDE, "zone 5 cool", "zone 5 warm");
     copies(&repo, "sync", 0);

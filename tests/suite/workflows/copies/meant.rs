@@ -155,29 +155,16 @@ fn spacing_is_no_lag_outside_code() {
 }
 
 #[test]
-fn one_tools_keys_and_backups_are_no_lag() {
+fn one_tools_keys_are_no_lag() {
     let repo = mirror();
     let keys = "step.\neffort: high\nagents:\n  - scout\n";
     replace(&repo, MIRRORED, "step.\n", keys);
-    for name in [
-        "OLDSKILL.md",
-        "notes-original.md",
-        "notes copy.md",
-        "notes.md.bak",
-    ] {
-        repo.write(&format!(".claude/skills/trim/{name}"), rules());
-    }
     repo.write(".agents/skills/trim/agents/openai.yaml", "interface: {}\n");
     repo.commit("Tune it");
     copies(&repo, "status", 0);
     replace(&repo, MIRRORED, "step.\neffort: high", "cut.\neffort: low");
-    repo.write(".claude/skills/trim/disk-backup.md", "Copy the disk.\n");
     copies(&repo, "sync", 0);
     assert_eq!(repo.read(TRIM), skill("trim").replace("step.", "cut."));
-    assert_eq!(
-        repo.read(".agents/skills/trim/disk-backup.md"),
-        "Copy the disk.\n"
-    );
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod links;
 mod losses;
 mod meant;
 mod mirrors;
+mod parts;
 mod properties;
 mod skills;
 mod warnings;

@@ -200,6 +200,10 @@ impl World {
             Step::AddFile(number) => {
                 let (folder, text) = (folder(number)?, self.lines(3));
                 self.repo.write(&format!("{folder}/{name}.md"), text);
+                if number % 4 > 0 {
+                    let link = format!("- See {name}.md.\n");
+                    append(&self.repo, &format!("{folder}/SKILL.md"), &link);
+                }
             }
             Step::DeleteFile(number) => {
                 let is_bundled =

@@ -23,6 +23,7 @@ fn a_new_skill_is_mirrored_with_all_its_files() {
 
     repo.write(".agents/skills/grade/assets/look.png", [0x89, 0, 2]);
     repo.write(".agents/skills/caption/fonts.md", "Use a plain font.\n");
+    append(&repo, ".agents/skills/caption/SKILL.md", "See fonts.md.\n");
     repo.commit_removal(".claude/skills/trim/notes.md");
     copies(&repo, "sync", 0);
     repo.commit("Sync");

@@ -80,3 +80,22 @@ fn a_base_at_which_a_copy_lagged_is_not_called_an_agreement() {
     );
     assert_has(&warnings(&repo, &[])[0], &["last agreed"]);
 }
+
+#[test]
+fn the_check_of_a_change_warns_of_a_new_skill_and_says_what_it_has_not_read() {
+    let repo = TestRepo::with(&[
+        (TRIM, &skill("trim")),
+        (MIRRORED, &skill("trim")),
+        (".claude/commands/ship.md", "Ship it.\n"),
+        (
+            ".agents/skills/source-command-ship/SKILL.md",
+            &skill("ship"),
+        ),
+    ]);
+    repo.commit_files(&[(".agents/skills/grade/SKILL.md", &skill("grade"))]);
+    assert_has(
+        &warnings(&repo, &["--base", "HEAD^"]).concat(),
+        &["no .claude/skills/grade", "one change does not read"],
+    );
+    assert_has(&warnings(&repo, &[]).concat(), &["history does not show"]);
+}
