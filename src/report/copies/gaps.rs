@@ -275,7 +275,16 @@ pub(super) fn choices(gap: &Gap) -> Vec<(String, String)> {
                 take("Make them agree here by hand, or keep the first", path),
                 take("Or keep the second", source),
             ];
-            let both = sync(&[path, "--take", path, "--both"]);
+            // The other's lines must not end up under a new heading.
+            let opens_section = |[own, _]: &[Excerpt; 2]| {
+                let first = own.lines.iter().find(|it| !it.trim().is_empty());
+                first.is_some_and(|it| it.starts_with('#'))
+            };
+            let first = match gap.places.iter().any(opens_section) {
+                true => source,
+                false => path,
+            };
+            let both = sync(&[first, "--take", first, "--both"]);
             choices.extend(gap.can_join.then(|| ("Or keep both".to_owned(), both)));
             choices
         }

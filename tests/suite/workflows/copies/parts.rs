@@ -131,6 +131,12 @@ fn two_additions_at_one_place_can_both_be_kept() {
         let both = format!("{}- Shut the door.\n- Wear gloves.{end}", rules());
         assert_eq!([repo.read(AGENTS), repo.read(CLAUDE)], [&*both; 2]);
     }
+    let (repo, section) = (twins(), "\n## Doors\n\nShut them.\n");
+    append(&repo, AGENTS, section);
+    append(&repo, CLAUDE, "- Wear gloves.\n");
+    assert_eq!(paste(&repo, "keep both").code, 0);
+    assert_eq!(repo.read(AGENTS), rules() + "- Wear gloves.\n" + section);
+
     let repo = twins();
     replace(&repo, AGENTS, "2 cool", "2 warm");
     replace(&repo, CLAUDE, "2 cool", "2 dry");
