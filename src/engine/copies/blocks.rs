@@ -48,3 +48,12 @@ pub(super) fn is_marker(line: &str) -> bool {
         || (line.starts_with('@') && is_one_word && line.contains(['.', '/']))
         || (line.ends_with("===") && line.contains(char::is_alphabetic))
 }
+
+/// The name in a line such as `[memory-mcp]`, with which an installer finds its block again.
+/// A formatter may have escaped the brackets.
+pub(super) fn label(line: &str) -> Option<&str> {
+    let inner = line.trim().trim_start_matches('\\').strip_prefix('[')?;
+    let name = inner.strip_suffix(']')?.trim_end_matches('\\');
+    let is_part = |c: char| c.is_alphanumeric() || "-_./:@".contains(c);
+    (name.len() > 1 && name.chars().all(is_part)).then_some(name)
+}

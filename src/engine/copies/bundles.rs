@@ -9,7 +9,7 @@ use super::past::Past;
 use super::skills::{has_room, is_litter_in};
 use super::wording::whole;
 use super::{Agreement, Difference, Hold, Lag, Sign, skill_of};
-use crate::engine::known::files::is_code;
+use crate::engine::known::files::{is_code, may_be_built};
 use crate::engine::path;
 use crate::engine::repo::Repo;
 
@@ -35,7 +35,10 @@ pub(super) fn hold_dependent(past: &Past, roots: [&str; 2], lags: &mut [Lag]) ->
             .collect();
         let is_due = |file: &str| path::ancestors(file).any(|it| reported.get(it) == Some(&false));
         let lone = Lone::read(repo, [roots[side], roots[1 - side]], &is_due);
-        for lag in lags.iter_mut().filter(|_| !lone.by_name.is_empty()) {
+        for lag in lags
+            .iter_mut()
+            .filter(|_| !(lone.by_name.is_empty() && lone.by_folder.is_empty()))
+        {
             let (source, agreed) = (lag.paths[side].as_str(), lag.agreed.0);
             for difference in lag.differences.iter_mut().filter(|it| is_led(it)) {
                 for file in lone.named_by(past, source, difference, side) {
@@ -77,6 +80,8 @@ fn lone_file(past: &Past, roots: [&str; 2], side: usize, file: &str, agreed: usi
 struct Lone<'a> {
     /// Code is also listed without its extension, as an import names it.
     by_name: FxHashMap<&'a str, Vec<&'a str>>,
+    /// By the name of each folder of a skill that holds them, and that the other copy lacks.
+    by_folder: FxHashMap<&'a str, Vec<&'a str>>,
     /// The names of the other folder's files. From another skill, such a name may mean any of them.
     common: FxHashSet<&'a str>,
 }
@@ -84,6 +89,7 @@ struct Lone<'a> {
 impl<'a> Lone<'a> {
     fn read(repo: &'a dyn Repo, [own, other]: [&str; 2], is_due: &dyn Fn(&str) -> bool) -> Self {
         let (tree, mut by_name) = (repo.tree(), FxHashMap::<_, Vec<_>>::default());
+        let mut by_folder = FxHashMap::<_, Vec<_>>::default();
         for entry in tree.under(own) {
             let (file, name) = (entry.path.as_str(), path::file_name(&entry.path));
             let twin = format!("{other}{}", &file[own.len()..]);
@@ -98,11 +104,23 @@ impl<'a> Lone<'a> {
                 for name in names.chain(name.contains('.').then_some(name)) {
                     by_name.entry(name).or_default().push(file);
                 }
+                let is_lacking = |folder: &&str| {
+                    folder.len() > own.len()
+                        && !may_be_built(&file[own.len()..])
+                        && !tree.contains(&format!("{other}{}", &folder[own.len()..]))
+                };
+                for folder in path::ancestors(path::parent(file)).take_while(is_lacking) {
+                    by_folder
+                        .entry(path::file_name(folder))
+                        .or_default()
+                        .push(file);
+                }
             }
         }
         let common = tree.under(other).iter().map(|it| path::file_name(&it.path));
         Self {
             by_name,
+            by_folder,
             common: common.collect(),
         }
     }
@@ -123,9 +141,13 @@ impl<'a> Lone<'a> {
                 .filter(|it| it.contains('.'))
                 .chain(imported(from, text));
             let files = names.filter_map(|it| self.by_name.get(it)).flatten();
-            BTreeSet::from_iter(files.copied().filter(|file| {
-                path::below(skill, file).is_some() || !self.common.contains(path::file_name(file))
-            }))
+            let is_inside = |file: &str| path::below(skill, file).is_some();
+            let files =
+                files.filter(|it| is_inside(it) || !self.common.contains(path::file_name(it)));
+            let held = folders(text)
+                .filter_map(|it| self.by_folder.get(it))
+                .flatten();
+            BTreeSet::from_iter(files.chain(held.filter(|it| is_inside(it))).copied())
         };
         match &difference.excerpts {
             Some(both) => {
@@ -145,6 +167,18 @@ impl<'a> Lone<'a> {
 
 fn is_part(c: char) -> bool {
     c.is_alphanumeric() || "_-.".contains(c)
+}
+
+/// What may be a folder's name: the end of a path, a word in backticks, or one beside "folder" or "directory".
+fn folders(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = text.split(|c| c != '/' && !is_part(c));
+    let paths = tokens.filter(|it| it.contains('/'));
+    let ends = paths.map(|it| path::file_name(it.trim_end_matches(['.', '/'])));
+    let called = [" folder", " directory"].into_iter().flat_map(move |noun| {
+        let places = text.match_indices(noun);
+        places.filter_map(move |(at, _)| text[..at].rsplit(|c| !is_part(c)).next())
+    });
+    ends.chain(text.split('`')).chain(called)
 }
 
 /// The words of the lines with which this file loads others.

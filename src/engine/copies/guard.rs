@@ -7,6 +7,7 @@ use super::intent::Sign;
 use super::own_lines::BORROWED_WORDS;
 use super::past::Past;
 use super::{Difference, Hold, Lag, Mend};
+use crate::engine::known::files::is_code;
 use crate::engine::lints::subject::words;
 use crate::engine::text::{Span, Text};
 
@@ -37,7 +38,63 @@ pub(super) fn protect(past: &Past, lag: &mut Lag) {
                 difference.hold_for(Hold::Unsure(Sign::Attached));
             }
         }
+        if let Some(signs) = repeats(past, lag, leader, &is_plain) {
+            let plain = lag.differences.iter_mut().filter(|it| is_plain(it));
+            for (difference, sign) in plain.zip(signs) {
+                difference.hold_for(Hold::Unsure(sign));
+            }
+        }
     }
+}
+
+/// A sign for each carried difference, if one would have the copy say again what it says already.
+/// The edited copy may do so itself, as after an installer has run twice.
+fn repeats(
+    past: &Past,
+    lag: &Lag,
+    leader: usize,
+    is_carried: &dyn Fn(&Difference) -> bool,
+) -> Option<Vec<Sign>> {
+    let carried = Vec::from_iter(lag.differences.iter().filter(|it| is_carried(it)));
+    let splices = Vec::from_iter(carried.iter().flat_map(|it| splices_of(it, 1 - leader)));
+    let path = &lag.paths[1 - leader];
+    if splices.is_empty() || is_code(path) {
+        return None;
+    }
+    let copy = past.text(0, path)?;
+    let after = Text::decode(copy.splice(&splices));
+    let [before, after] = [&*copy, &after].map(|text| {
+        let mut counts: FxHashMap<Vec<String>, usize> = FxHashMap::default();
+        for line in text.as_str().lines() {
+            *counts.entry(folded(line)).or_default() += 1;
+        }
+        counts
+    });
+    let sign = |difference: &&Difference| {
+        let new = splices_of(difference, 1 - leader).flat_map(|(_, new)| new.lines());
+        let long = new.map(folded).filter(|it| it.len() >= PASSAGE);
+        let again = Vec::from_iter(
+            long.map(|line| before.contains_key(&line) && before.get(&line) < after.get(&line)),
+        );
+        // A new section may well share a line or two with an old one.
+        let number = again.iter().filter(|it| **it).count();
+        let is_repeated = (number > 0 && number * 2 >= again.len())
+            || again.windows(PASSAGE).any(|run| !run.contains(&false));
+        match is_repeated {
+            true => Sign::Repeated,
+            false => Sign::Attached,
+        }
+    };
+    let signs = Vec::from_iter(carried.iter().map(sign));
+    signs.contains(&Sign::Repeated).then_some(signs)
+}
+
+fn splices_of(difference: &Difference, side: usize) -> impl Iterator<Item = (Span, &str)> {
+    let splices = match &difference.mends[side] {
+        Mend::Splice(splices) => splices.as_slice(),
+        Mend::Whole => &[],
+    };
+    splices.iter().map(|(at, new)| (at.clone(), new.as_str()))
 }
 
 /// Only `fewest` words in a row count. `None` if no words are replaced or removed.
@@ -92,12 +149,8 @@ fn doubles_a_line(
     leader: usize,
     is_carried: &dyn Fn(&Difference) -> bool,
 ) -> Option<bool> {
-    let mut splices: Vec<(Span, &str)> = Vec::new();
-    for difference in lag.differences.iter().filter(|it| is_carried(it)) {
-        if let Mend::Splice(own) = &difference.mends[1 - leader] {
-            splices.extend(own.iter().map(|(at, new)| (at.clone(), new.as_str())));
-        }
-    }
+    let carried = lag.differences.iter().filter(|it| is_carried(it));
+    let splices = Vec::from_iter(carried.flat_map(|it| splices_of(it, 1 - leader)));
     splices.first()?;
     let source = past.text(0, &lag.paths[leader])?;
     let copy = past.text(0, &lag.paths[1 - leader])?;

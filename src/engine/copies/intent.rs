@@ -14,7 +14,7 @@ use crate::engine::known::files::is_code;
 use crate::engine::lints::subject::words;
 use crate::engine::path;
 use crate::engine::repo::Repo;
-use crate::engine::text::{Text, is_one_of};
+use crate::engine::text::{Text, is_one_of, span_of};
 
 struct Signs {
     id: &'static str,
@@ -53,6 +53,9 @@ const SET_UP: [(&str, &[&str]); 2] = [
     ("MCP servers", &["mcp"]),
     ("subagents", &["subagent", "sub-agent"]),
 ];
+/// Words beside "MCP" that are no server's name.
+const BESIDE_SERVERS: &str = "a all an and any as by called each for from in is its mcp named new no of on or \
+    our over server servers the these this through to tool tools use uses using via with your";
 const OF_READING: &str = "consult follow read reading refer see";
 
 /// Shorter lines are alike by chance, in bytes.
@@ -73,6 +76,10 @@ pub(crate) enum Sign {
     /// It speaks of something that each tool is given by itself.
     SetUp(&'static str),
     Retold,
+    /// The other copy would have these lines once more.
+    Repeated,
+    /// A new skill has this file and names it, though a build or a run may have written it.
+    HasBuilt(String),
     /// The edited line differed only in the tool that it names.
     Adapted,
     /// This line of the other copy may send its reader to the edited one. They were copies at that commit.
@@ -162,9 +169,13 @@ impl fmt::Display for Sign {
             }
             Self::Moved => "the text that it cuts is now in a file that only this copy's tool reads",
             Self::Parted => "the two are edited in their own ways in several places",
-            Self::Depends => "it names a file that the other folder lacks",
+            Self::Depends => "it names a file that the other folder lacks, or a folder of such files",
             Self::Needed => "only this folder has had the file, though an edit now names it",
             Self::Retold => "the other copy says some of it in its own words",
+            Self::Repeated => "it repeats lines that the other copy has already",
+            Self::HasBuilt(file) => {
+                return write!(formatter, "it names and holds {file}, which a build or a run may have written");
+            }
             Self::Adapted => "each copy words this line for its own tool",
             Self::Referred(line, at) => {
                 return write!(formatter, "line {line} of the other copy names this one beside or under a word such as \"read\", and no new line went to both between {at} and this edit");
@@ -176,7 +187,7 @@ impl fmt::Display for Sign {
                 return write!(formatter, "it is part of a paragraph that also differs at {place}");
             }
             Self::Unread => "the check of one change does not read whether every skill goes to both folders",
-            Self::Marked => "it holds a comment, a tag or an import, which may be for one program",
+            Self::Marked => "it holds a comment, a tag, a marker or an import, which may be for one program",
             Self::WithGenerated => "it came with a change of generated text",
             Self::NeverKept(at) => {
                 return write!(formatter, "the two were far from equal at {at}, and no new line went to both between that and this edit");
@@ -259,17 +270,51 @@ pub(super) fn signs<'t>(
 }
 
 /// What an edit brings in or takes out of [`SET_UP`], if no other line that both have speaks of it.
+/// Each MCP server is set up by itself, so such a line must name that very server.
 fn set_up(lines: &[Vec<&str>; 2], base: &[&str]) -> Option<&'static str> {
+    let is_elsewhere = |line: &&str| lines.iter().all(|it| !it.contains(line));
+    let has_a_new_server = |side: usize| {
+        let named = FxHashSet::from_iter(lines[side].iter().flat_map(|it| servers(it)));
+        named.iter().any(|server| {
+            let has = |line: &&str| {
+                let line = line.to_lowercase();
+                line.contains("mcp") && names(&line, server)
+            };
+            !lines[1 - side].iter().any(has) && !base.iter().any(|it| has(it) && is_elsewhere(it))
+        })
+    };
+    if (0..2).any(has_a_new_server) {
+        return Some(SET_UP[0].0);
+    }
     let is_new = |spellings: &[&str]| {
         let speaks = |line: &&str| {
             let line = line.to_lowercase();
             spellings.iter().any(|it| line.contains(it))
         };
-        let is_elsewhere = |line: &&str| lines.iter().all(|it| !it.contains(line));
         lines[0].iter().any(speaks) != lines[1].iter().any(speaks)
             && !base.iter().any(|it| speaks(it) && is_elsewhere(it))
     };
     SET_UP.iter().find(|it| is_new(it.1)).map(|it| it.0)
+}
+
+/// In lower case, as from "the Linear MCP", "an MCP server for Linear" and `mcp__linear__search`.
+fn servers(line: &str) -> Vec<String> {
+    let is_name = |word: &&str| !is_one_of(&word.to_lowercase(), BESIDE_SERVERS);
+    let mut found = Vec::new();
+    for word in words(line).filter(|it| it.eq_ignore_ascii_case("mcp")) {
+        let span = span_of(line, word);
+        let [before, after] = [&line[..span.start], &line[span.end..]];
+        let is_joined = after.starts_with(['-', '_']);
+        let next = words(after).find(is_name).filter(|it| {
+            let lead = &after[..span_of(after, it).start];
+            let is_set_off = it.starts_with(char::is_uppercase) || lead.ends_with('`');
+            !lead.contains(['.', ',']) && (is_set_off || (is_joined && !lead.contains(' ')))
+        });
+        let is_prefix = after.starts_with("__") || (is_joined && !before.ends_with(['-', '_']));
+        let last = words(before).last().filter(|it| !is_prefix && is_name(it));
+        found.extend(last.or(next).map(str::to_lowercase));
+    }
+    found
 }
 
 /// Whether a new line is like one of `own`, and like none of `common`, as the entries of a list would be.

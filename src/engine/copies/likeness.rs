@@ -139,3 +139,17 @@ pub(crate) fn differ_in_tool(one: &str, other: &str) -> bool {
     let both = without_tools(one).zip(without_tools(other));
     both.is_some_and(|(one, other)| one.0 == other.0 && one.1 != other.1)
 }
+
+/// Whether two headings are the same but for a tool's name, which one of them may do without.
+pub(super) fn are_one_title(one: &str, other: &str) -> bool {
+    let read = |line: &str| {
+        without_tools(line).unwrap_or_else(|| {
+            let all = line.to_lowercase();
+            let rest = words(&all).filter(|it| !OF_TOOLS.contains_key(*it));
+            (Vec::from_iter(rest).join(" "), String::new())
+        })
+    };
+    let are_headings = [one, other].iter().all(|it| it.starts_with("# "));
+    let (one, other) = (read(one), read(other));
+    are_headings && one.0 == other.0 && one.1 != other.1
+}

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::evidence::{self, Place, Role};
-use super::likeness::{is_adapted, is_respaced, is_same};
+use super::likeness::{are_one_title, is_adapted, is_respaced, is_same};
 use super::past::Past;
 use super::replay::{Hunk, Replay, filled};
 use super::versions::State;
@@ -73,7 +73,9 @@ pub(super) fn compare(
         };
         let is_marked = kind == Kind::Instructions
             && role == Role::Edit
-            && (new.iter()).any(|line| !old.contains(line) && sources[leader].is_marker(line));
+            && (new.iter()).any(|line| {
+                !old.contains(line) && sources[leader].is_marker(line, &sources[1 - leader])
+            });
         let sign = sign
             .or(is_by_block.then_some(Sign::WithGenerated))
             .or(is_marked.then_some(Sign::Marked))
@@ -174,6 +176,10 @@ pub(super) fn compare(
             (_, Some(place)) if place.role == Role::Passed => continue,
             (Some(notice), _) => Some(Hold::Generated(notice)),
             (None, None) if intent::is_for_each_tool(&lines) => continue,
+            (None, None) if matches!((&lines[0][..], &lines[1][..]), ([one], [other]) if are_one_title(one, other)) =>
+            {
+                continue;
+            }
             (None, None) => Some(Hold::Conflict),
             (None, Some(place)) if is_rewritten[place.leader] => Some(Hold::Rewritten),
             (None, Some(place)) => place.sign.map(Hold::Unsure),

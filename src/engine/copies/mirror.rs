@@ -8,7 +8,7 @@ use super::likeness::{is_alike, is_same};
 use super::past::Past;
 use super::skills::{Skills, home, is_litter_in, listing, manifest, owner, within};
 use super::wording::whole;
-use super::{Hold, Lag, Sign, intent};
+use super::{Hold, Lag, Sign, intent, needs};
 use crate::engine::known::tools::skill_readers;
 use crate::engine::path;
 use crate::engine::repo::{self, Entry, EntryKind};
@@ -194,6 +194,10 @@ impl<'a> Mirror<'a> {
                     named.or(text.as_str().contains(place).then_some(Sign::Placed))
                 });
                 let sign = sign.or_else(|| self.doubt(past, name, side, index));
+                let sign = sign.or_else(|| {
+                    let (named, _) = needs::built(past.repo, own);
+                    Some(Sign::HasBuilt((*named.first()?).to_owned()))
+                });
                 let hold = obstacle(past, own).or(sign.map(Hold::Unsure));
                 Some(whole(past, folders, *age, Some(side), hold))
             }

@@ -33,6 +33,7 @@ use serde::Serialize;
 pub(crate) use intent::Sign;
 pub(crate) use likeness::{differ_in_tool, is_same};
 pub use losses::Losses;
+pub(crate) use needs::built;
 pub(crate) use skills::{is_left_behind, is_litter_in};
 pub(crate) use wording::{CHECK, quote, quote_difference};
 

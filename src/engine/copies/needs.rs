@@ -6,7 +6,7 @@ use super::likeness::has_lines;
 use super::past::Past;
 use super::skills::{is_litter_in, manifest};
 use super::{Difference, Hold, Lag, Sign};
-use crate::engine::known::files::{is_code, stem};
+use crate::engine::known::files::{is_code, may_be_built, stem};
 use crate::engine::path;
 use crate::engine::repo::Repo;
 use crate::engine::text::is_one_of;
@@ -127,4 +127,26 @@ fn names(repo: &dyn Repo, skill: &str, from: &str, text: &str, file: &str) -> bo
     text.match_indices(name).any(is_path)
         || (module.contains(['-', '_']) && text.contains(&format!("`{module}`")))
         || (is_code(file) && !module.is_empty() && text.contains(module) && is_module())
+}
+
+/// The files of a skill that look built: those that its other files name, and the rest.
+/// Naming a folder such as `dist` names all in it, since built files load each other.
+pub(crate) fn built<'a>(repo: &'a dyn Repo, skill: &str) -> (Vec<&'a str>, Vec<&'a str>) {
+    let inner = |file: &'a str| path::below(skill, file).unwrap_or(file);
+    let files = repo.tree().under(skill).iter().map(|it| it.path.as_str());
+    let files = files.filter(|it| !is_litter_in(skill, it));
+    let (built, written): (Vec<&str>, Vec<&str>) = files.partition(|it| may_be_built(inner(it)));
+    // An ignore file lists what is not shipped.
+    let written = (written.iter()).filter(|it| !built.is_empty() && !it.ends_with("ignore"));
+    let texts = Vec::from_iter(written.filter_map(|it| repo.text(it).ok()));
+    let is_named = |word: &str| texts.iter().any(|it| it.as_str().contains(word));
+    built.into_iter().partition(|file| {
+        let (file, name) = (inner(file), path::file_name(file));
+        let mut folders = path::parent(file).split('/');
+        is_named(if name.contains('.') { name } else { file })
+            || folders.any(|it| {
+                let folder = format!("{it}/");
+                may_be_built(&folder) && (is_named(&folder) || is_named(&format!("./{it}")))
+            })
+    })
 }

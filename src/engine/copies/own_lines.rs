@@ -6,7 +6,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 use similar::DiffTag;
 
-use super::likeness::{is_blank, resembles, without_tools};
+use super::likeness::{are_one_title, is_blank, resembles, without_tools};
 use crate::engine::document::{Document, Zone};
 use crate::engine::finding::Pattern;
 use crate::engine::known::files::is_code;
@@ -308,7 +308,8 @@ fn reconcile([one, other]: &mut [Version; 2]) {
             let titles = [one.lines[ours.start], other.lines[theirs.start]];
             let are_titles = (ours.start, theirs.start) == (0, 0)
                 && titles.iter().all(|line| line.starts_with("# "))
-                && titles.iter().any(|line| line.contains(".md"));
+                && (titles.iter().any(|line| line.contains(".md"))
+                    || are_one_title(titles[0], titles[1]));
             let mut pairs = Vec::from_iter(are_titles.then_some((0, 0)));
             let mut named: FxHashMap<String, Vec<(usize, String)>> = FxHashMap::default();
             for b in theirs.rev() {

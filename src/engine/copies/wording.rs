@@ -55,8 +55,11 @@ impl<'t> Source<'t> {
     }
 
     /// The same for a line that is addressed to a program, and is no example of one.
-    pub(super) fn is_marker(&self, line: &str) -> bool {
-        blocks::is_marker(line) && !self.is_literal(&span_of(self.content, line))
+    /// A label that the other copy has too opens a shared block.
+    pub(super) fn is_marker(&self, line: &str, other: &Source) -> bool {
+        let is_own = |name| !(other.content.lines()).any(|it| blocks::label(it) == Some(name));
+        (blocks::is_marker(line) || blocks::label(line).is_some_and(is_own))
+            && !self.is_literal(&span_of(self.content, line))
     }
 
     /// Whether spacing has a meaning in some of this text.

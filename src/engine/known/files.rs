@@ -64,8 +64,8 @@ const BUILT_EXTENSIONS: &str = "a class dll dylib exe log o out pdb pid pyd so t
 const LITTER: &str = "__pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv \
     .ipynb_checkpoints .coverage htmlcov lcov.info node_modules .eslintcache .nyc_output .parcel-cache .turbo \
     .sass-cache .gradle .cache .idea .vs .ds_store __macosx thumbs.db ehthumbs.db desktop.ini nohup.out";
-const LITTER_ENDINGS: &str =
-    ".pyc .pyo .egg-info .tsbuildinfo .elc .swp .swo .swn .orig .rej ~ :zone.identifier .stackdump";
+const LITTER_ENDINGS: &str = ".pyc .pyo .egg-info .tsbuildinfo .elc .swp .swo .swn .orig .rej ~ \
+    .bak .backup .bkp .old :zone.identifier .stackdump";
 const LITTER_STARTS: &str = "._ .# ~$ .~lock. .fuse_hidden npm-debug.log yarn-error.log";
 
 fn look_up(file: &str) -> Option<(FileType, Option<Ecosystem>)> {

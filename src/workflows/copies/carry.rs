@@ -145,9 +145,11 @@ impl<'a> Carrier<'a> {
             }
             files.insert(entry.path.clone(), (None, source.to_owned()));
         }
+        let output = BTreeSet::from_iter(copies::built(state, source).1);
         for entry in state.tree().at_or_under(source) {
             let own = format!("{path}{}", &entry.path[source.len()..]);
-            if copies::is_left_behind(self.repo, path, &own) {
+            if copies::is_left_behind(self.repo, path, &own) || output.contains(entry.path.as_str())
+            {
                 continue;
             }
             let cause = match state.stored(&entry.path) {

@@ -140,7 +140,8 @@ fn each_held_edit_has_its_own_reason() {
         "- Rule 2 keeps zone 2 cool.",
         "@docs/zones.md",
     );
-    let again = "zone 6 cool.\n- Rule 9 keeps zone 9 cool.";
+    let again =
+        "zone 6 cool.\n- Rule 9 keeps zone 9 cool.\n- Shut the door now.\n- Oil the hinge too.";
     edit_all(&repo, &[CLAUDE], "zone 6 cool.", again);
     let status = copies(&repo, "status --format json", 1).json();
     let found = status["differences"].as_array().unwrap().iter();
@@ -562,7 +563,7 @@ fn what_each_tool_sets_up_is_shared_only_where_both_speak_of_it() {
         let repo = twins();
         repo.commit_files(&[(CLAUDE, &(rules() + line))]);
         assert_held(&repo, word);
-        let known = format!("We build {word}.\n{}", rules());
+        let known = format!("We build {word} for memory.\n{}", rules());
         let repo = TestRepo::with(&[(AGENTS, &known), (CLAUDE, &known)]);
         append(&repo, CLAUDE, line);
         assert_eq!(differences(&repo), ["behind AGENTS.md"]);
@@ -673,6 +674,7 @@ fn litter_is_no_part_of_a_skill_though_git_tracks_it() {
         ".SKILL.md.swp",
         "notes.md~",
         "SKILL.md.orig",
+        "SKILL.md.bak",
         "coverage/lcov.info",
         ".pytest_cache/README.md",
         "scripts/cut.egg-info/PKG-INFO",

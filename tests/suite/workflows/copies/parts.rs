@@ -69,7 +69,7 @@ fn a_file_is_missing_only_if_the_skill_leads_to_it() {
         ("See docs/fonts.md and old-fonts.md.", "fonts.md", "unsure"),
         ("Update README.md.", "README.md", "unsure"),
         ("Build it.", "a.out", "unsure"),
-        ("See notes.md.", "notes.md.bak", "unsure"),
+        ("See notes.md.", "notes.md.txt", "unsure"),
     ] {
         let repo = mirror();
         for root in [".agents", ".claude"] {
@@ -147,4 +147,107 @@ fn two_additions_at_one_place_can_both_be_kept() {
         &["nothing to keep"],
     );
     assert_untouched(&repo);
+}
+
+#[test]
+fn a_passage_that_the_copy_has_already_is_carried_only_when_asked() {
+    let old = "\n* Store what you learn here.\n* Recall it before each task.\n";
+    let fresh = "\n## Doors\n\n+ Shut the door each time.\n+ Oil the hinge once a year.\n+ Store what you learn here.\n";
+    for (new, state) in [(&*old.replace('*', "+"), "unsure"), (fresh, "behind")] {
+        let text = format!("{old}\n{}", rules());
+        let repo = TestRepo::with(&[(AGENTS, &text), (CLAUDE, &text)]);
+        repo.commit_files(&[(AGENTS, &format!("{text}{new}"))]);
+        assert_eq!(differences(&repo), [format!("{state} {CLAUDE}")]);
+        if state == "unsure" {
+            assert_has(&copies(&repo, "sync", 1).stdout, &["repeats lines"]);
+            assert_untouched(&repo);
+            assert_eq!(paste(&repo, "To carry").code, 0);
+            assert_eq!(repo.read(CLAUDE), repo.read(AGENTS));
+        }
+    }
+}
+
+#[test]
+fn a_server_or_a_marker_is_shared_only_if_both_copies_name_it() {
+    for (new, state) in [
+        ("Ask the Rover MCP server first.", "unsure"),
+        ("Ask the MCP server `rover` first.", "unsure"),
+        ("Install mcp-server-rover.", "unsure"),
+        ("Call `mcp__rover__ask`.", "unsure"),
+        ("[rover]\n\nAsk first.", "unsure"),
+        ("\\[rover\\]\n\nAsk first.", "unsure"),
+        ("Call `mcp__kiln__heat`.", "behind"),
+        ("Restart the MCP server after a change.", "behind"),
+        ("```toml\n[rover]\n```", "behind"),
+    ] {
+        let text = format!("We build the Kiln MCP server.\n\n{}", rules());
+        let repo = TestRepo::with(&[(AGENTS, &text), (CLAUDE, &text)]);
+        append(&repo, CLAUDE, &format!("\n{new}\n"));
+        assert_eq!(differences(&repo), [format!("{state} {AGENTS}")], "{new}");
+    }
+}
+
+#[test]
+fn an_edit_waits_with_the_folder_that_it_names() {
+    for name in ["`forms/`", "./forms", "forms/*.md", "the forms folder"] {
+        let repo = mirror();
+        append(&repo, TRIM, &format!("\nFill in one of {name}.\n"));
+        repo.commit_files(&[(".agents/skills/trim/forms/bug.md", "One\n")]);
+        copies(&repo, "sync", 1);
+        assert_untouched(&repo);
+        assert_eq!(paste(&repo, "To carry").code, 0);
+        assert_eq!(repo.read(MIRRORED), repo.read(TRIM));
+        assert_eq!(repo.read(".claude/skills/trim/forms/bug.md"), "One\n");
+    }
+}
+
+#[test]
+fn a_title_may_do_without_the_name_of_a_tool() {
+    let text = |title: &str| format!("# {title}\n\n{}", rules());
+    for start in ["CLAUDE Notes", "Notes", "Hints"] {
+        let repo = TestRepo::with(&[(AGENTS, &text(start)), (CLAUDE, &text(start))]);
+        repo.commit_files(&[(AGENTS, &text("Notes")), (CLAUDE, &text("CLAUDE Notes"))]);
+        copies(&repo, "status", 0);
+        replace(&repo, AGENTS, "2 cool", "2 warm");
+        copies(&repo, "sync", 0);
+        assert_eq!(
+            repo.read(CLAUDE),
+            text("CLAUDE Notes").replacen("2 cool", "2 warm", 1)
+        );
+    }
+}
+
+#[test]
+fn a_new_skill_takes_built_files_only_if_it_names_them_and_is_asked_to() {
+    for (line, code, expected) in [
+        ("", 0, &["SKILL.md"][..]),
+        (
+            "Run dist/cut.js.\n",
+            1,
+            &["SKILL.md", "dist/cut.js", "dist/part.js"],
+        ),
+    ] {
+        let repo = mirror();
+        repo.write(".agents/skills/grade/SKILL.md", skill("grade") + line);
+        for file in [
+            "SKILL.md.bak",
+            "target/debug/x",
+            "dist/cut.js",
+            "dist/part.js",
+            "run.log",
+        ] {
+            repo.write(&format!(".agents/skills/grade/{file}"), "1\n");
+        }
+        repo.commit("Add a skill");
+        copies(&repo, "sync", code);
+        if code == 1 {
+            assert_untouched(&repo);
+            assert_eq!(paste(&repo, "To carry").code, 0);
+        }
+        copies(&repo, "status", 0);
+        repo.commit("Sync");
+        copies(&repo, "status", 0);
+        let files = repo.git(&["-C", ".claude/skills/grade", "ls-files"]);
+        assert_eq!(Vec::from_iter(files.lines()), expected);
+    }
 }
