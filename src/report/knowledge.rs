@@ -151,13 +151,17 @@ fn describe(page: &mut Outline, source: &Checked, setting: Setting) {
         } else {
             "acs knowledge --approve"
         };
-        let effect = match source
+        let effect = if !is_risky {
+            // This run did not read the page, so it cannot tell.
+            "may edit lines: a check marks them \"on approval\""
+        } else if source
             .changes
             .iter()
             .any(|it| it.risk == Risk::High && !it.edits.is_empty())
         {
-            true => "makes the edits marked \"on approval\"",
-            false => "edits no line",
+            "makes the edits marked \"on approval\""
+        } else {
+            "edits no line as the files stand"
         };
         page.item(
             1,

@@ -6,6 +6,7 @@ use regex::Regex;
 
 use super::passages::fields::Need;
 use super::passages::{self, Kind, Passage, quoted, under};
+use super::tokens::words;
 use super::{Category, Change, Checked};
 use crate::engine::document::{Document, Line};
 use crate::engine::plan::Edit;
@@ -66,6 +67,11 @@ pub(super) fn outdated(log: &Document, checked: &Checked, today: &str) -> Vec<Ed
     log.lines.iter().filter_map(retire).collect()
 }
 
+/// A stored lesson may have a title without its punctuation.
+fn reads_as(text: &str, stored: &str) -> bool {
+    words(text).eq(words(stored))
+}
+
 /// `None` for a lesson in other words than ours.
 fn is_contradicted(
     kind: Category,
@@ -83,7 +89,7 @@ fn is_contradicted(
     if let Some(titles) = FORMS[0].captures(lesson) {
         let has = |title: &str| {
             page.iter()
-                .any(|it| it.kind == Kind::Heading && quoted(&it.text) == title)
+                .any(|it| it.kind == Kind::Heading && reads_as(&quoted(&it.text), title))
         };
         return Some(
             titles
@@ -95,7 +101,7 @@ fn is_contradicted(
     let (place, name) = (field.get(1).map_or("", |it| it.as_str()), &field[2]);
     let mut entries = page
         .iter()
-        .filter(|it| it.name() == Some(name) && under(it) == place)
+        .filter(|it| it.name() == Some(name) && reads_as(&under(it), place))
         .peekable();
     if kind == Category::RemovedField {
         return Some(entries.peek().is_some());
@@ -104,7 +110,7 @@ fn is_contradicted(
     Some(match entries.peek() {
         Some(_) => entries.all(|it| it.need() == Some(Need::Optional)),
         None => {
-            changes.iter().any(|it| it.summary == removal)
+            changes.iter().any(|it| reads_as(&it.summary, &removal))
                 || page
                     .iter()
                     .all(|it| find_whole(&it.text, name).next().is_none())

@@ -18,6 +18,8 @@ use crate::engine::text::{Span, find_whole, squeeze};
 const LEAST_LIKENESS: f64 = 0.6;
 /// So many of the names that a list lacks are enough to have it read, where none can be added for its owner.
 const MOST_LACKED: usize = 3;
+/// So many lines may be on the same subject as one change of a page, whatever found them.
+pub(super) const MOST_HINTS: usize = 10;
 /// Opens the reason of a line that is listed for its likeness to a passage.
 pub(super) const RESEMBLES: &str = "it resembles a passage that";
 /// In the reasons of hints: for a line, and for a list as a whole.
@@ -157,6 +159,17 @@ impl Mend {
                 place.map(edit).into_iter().collect()
             }
         }
+    }
+}
+
+/// Whether two edits are the same, or replace some of the same words.
+pub(super) fn collide(one: &Edit, other: &Edit) -> bool {
+    match (&one.action, &other.action) {
+        (Action::Replace { span: a, .. }, Action::Replace { span: b, .. }) => {
+            one.file == other.file
+                && (one.action == other.action || (a.start < b.end && b.start < a.end))
+        }
+        _ => false,
     }
 }
 
@@ -421,12 +434,9 @@ impl Touch {
     pub(super) fn settle(&mut self, affected: &Affected, planned: &[Edit]) -> Option<Self> {
         let (document, line) = self.place(affected)?;
         let edits = self.edits(affected);
-        let is_planned = |edit: &Edit| {
-            planned
-                .iter()
-                .any(|it| it.file == edit.file && it.action == edit.action)
-        };
-        if edits.iter().any(is_planned) {
+        // Once other words replace those that it was listed for, no later run would find it.
+        let is_overtaken = |edit: &Edit| planned.iter().any(|it| collide(it, edit));
+        if edits.iter().any(is_overtaken) {
             return None;
         }
         let added = planned
@@ -495,6 +505,7 @@ pub(super) fn merge(open: &mut Vec<Touch>, mut fresh: Vec<Touch>, step: &Compari
     open.retain(|it| !(is_date(it) && fresh.iter().any(|other| is_rival(it, other))));
     fresh.retain(|it| !open.iter().any(|other| is_rival(it, other)));
     fresh.sort_by(|one, other| other.rank.total_cmp(&one.rank));
+    let mut hints = 0;
     for touch in fresh {
         let is_lack = matches!(touch.mend, Some(Mend::Lack { .. }));
         // One reason to read a line is enough, but each way to mend it is kept.
@@ -514,7 +525,10 @@ pub(super) fn merge(open: &mut Vec<Touch>, mut fresh: Vec<Touch>, step: &Compari
         let is_beside =
             |it: &&Touch| is_hint(it) && (&it.file, it.line) == (&touch.file, touch.line);
         let is_one_more = is_hint(&touch) && open.iter().filter(is_beside).count() >= MOST_LACKED;
-        if !open.iter().any(covers) && !is_one_more {
+        let is_near = touch.reason.starts_with(SAME_SUBJECT);
+        let has_room = !is_near || hints < MOST_HINTS;
+        if !open.iter().any(covers) && !is_one_more && has_room {
+            hints += usize::from(is_near);
             open.push(touch);
         }
     }

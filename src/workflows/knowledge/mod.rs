@@ -34,7 +34,7 @@ pub(crate) use snapshot::snapshots_folder;
 use crate::engine::external::Fetcher;
 use crate::engine::external::sources::{Signal, Source, SourcesFile};
 use crate::engine::finding::fingerprint;
-use crate::engine::plan::{Action, Edit, Purpose, Rules, admit};
+use crate::engine::plan::{Edit, Purpose, Rules, admit};
 use crate::engine::repo::Repo;
 use affected::Affected;
 use assess::Assessment;
@@ -337,18 +337,8 @@ impl Run<'_> {
 
     /// Two sources may ask for the same edit. If they disagree about a place, the later one waits.
     fn is_new(&self, own: &[Edit], edit: &Edit) -> Result<bool, String> {
-        let mut planned = self
-            .edits
-            .iter()
-            .chain(own)
-            .filter(|other| other.file == edit.file);
-        let clashes = |other: &&Edit| match (&other.action, &edit.action) {
-            (Action::Replace { span: a, .. }, Action::Replace { span: b, .. }) => {
-                other.action == edit.action || (a.start < b.end && b.start < a.end)
-            }
-            _ => false,
-        };
-        match planned.find(clashes) {
+        let mut planned = self.edits.iter().chain(own);
+        match planned.find(|other| listed::collide(other, edit)) {
             None => Ok(true),
             Some(other) if other.action == edit.action => Ok(false),
             Some(_) => Err(format!(

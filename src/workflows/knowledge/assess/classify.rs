@@ -310,14 +310,20 @@ impl<'a> Classifier<'a> {
     /// Lines that claim to be current, and were behind even before this change.
     fn lagging(&self, swap: &Swap) -> Vec<Touch> {
         let (old, mut touches) = (numbers(&swap.old), Vec::new());
+        let bystander = self.binder.bystander(swap);
         for (document, line) in self.subject.affected.lines() {
             let text = document.line_text(line);
             let is_behind = |own: &[u64]| {
                 own.len() == old.len() && own.first() == old.first() && own < &old[..]
             };
+            // The page tells of that value in another change.
+            let is_of_another = |own: &str| {
+                let mut others = self.comparison.swaps();
+                others.any(|it| it.old == own && it.new != swap.new && it.new != swap.old)
+            };
             let mut all = tokens(text)
                 .into_iter()
-                .filter(|it| it.kind == Category::Version);
+                .filter(|it| it.kind == Category::Version && !is_of_another(it.text));
             let Some(token) = all.find(|it| is_behind(&numbers(it.text))) else {
                 continue;
             };
@@ -328,9 +334,16 @@ impl<'a> Classifier<'a> {
                     .reach_of_mark(document, line)
                     .is_some_and(|reach| reach <= 2);
             let has = |value: &String| !mentions::find(document, line, value).is_empty();
-            if is_current && !has(&swap.old) && !has(&swap.new) {
+            let names = |name: &String| {
+                let title = document.headings_above(line).next();
+                mentions::vocabulary(&[text, title.map_or("", |it| &it.title)]).contains(name)
+            };
+            if is_current && !has(&swap.old) && !has(&swap.new) && bystander.iter().all(names) {
                 let (old, new) = (token.text.to_owned(), swap.new.clone());
-                let reason = format!("it gives {old} as current, and the page has {new}");
+                let mut reason = format!("it gives {old} as current, and the page has {new}");
+                if self.binder.has_other_owner(&text[..token.span.start], swap) {
+                    reason = format!("{reason}{DOUBT} about something else");
+                }
                 touches.push(Touch {
                     mend: Some(Mend::Swap { old, new }),
                     ..Touch::new(document, line, reason).quoting([None, swap.quotes[1].clone()])

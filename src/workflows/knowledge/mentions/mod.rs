@@ -6,7 +6,7 @@ mod history;
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::affected::{addresses, is_template};
-use super::compare::Swap;
+use super::compare::{Ground, Swap};
 use super::terms::parts;
 use super::tokens::{is_bound_in_time, stands_alone, tokens, version_between, without_fragment};
 use super::{Category, Subject};
@@ -152,6 +152,26 @@ impl<'a> Binder<'a> {
         } else {
             None
         }
+    }
+
+    /// What a sentence of the page gives this version to, if that is not the page's own subject:
+    /// `python` in "requires Python 3.12".
+    pub(super) fn bystander(&self, swap: &Swap) -> Option<String> {
+        let quote = swap.quotes[1].as_ref()?;
+        let token = tokens(quote).into_iter().find(|it| it.text == swap.new)?;
+        let name = owner(&quote[..token.span.start])?;
+        let name = name.trim_end_matches('s');
+        (swap.ground == Ground::Text && !self.title.contains(name)).then(|| name.to_owned())
+    }
+
+    /// Whether a version after these words belongs to something that neither the page's title nor
+    /// the passage of this swap names.
+    pub(super) fn has_other_owner(&self, before: &str, swap: &Swap) -> bool {
+        let said = vocabulary(&[swap.quotes[1].as_deref().unwrap_or_default()]);
+        owner(before).is_some_and(|name| {
+            let name = name.trim_end_matches('s');
+            !said.contains(name) && !self.title.contains(name)
+        })
     }
 
     fn binding(&self, mention: &Mention, unit: &[Mention], swap: &Swap) -> Option<&'static str> {

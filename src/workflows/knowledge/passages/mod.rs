@@ -232,12 +232,15 @@ pub(super) fn under(passage: &Passage) -> String {
 
 /// A heading's first words without markup, since a summary goes into the changelog.
 pub(super) fn quoted(title: &str) -> String {
-    let kept = title.replace(|c: char| !c.is_alphanumeric() && !"_.-".contains(c), " ");
-    format!(
-        "\"{}\"",
-        kept.split_whitespace()
-            .take(8)
-            .collect::<Vec<_>>()
-            .join(" ")
-    )
+    const MOST_WORDS: usize = 8;
+    let is_of_word = |c: char| c.is_alphanumeric() || "_.-".contains(c);
+    // None of these marks makes a link, a mention or markup.
+    let is_kept = |c: char| is_of_word(c) || "&+#/:,'’?!()".contains(c);
+    let kept = title.replace("://", " ").replace(|c| !is_kept(c), " ");
+    let mut words = kept.split(|c| !is_of_word(c)).filter(|it| !it.is_empty());
+    let shown = words.nth(MOST_WORDS).map_or(kept.as_str(), |next| {
+        let end = next.as_ptr().addr() - kept.as_ptr().addr();
+        kept[..end].trim_end_matches(|c| !is_of_word(c))
+    });
+    format!("\"{}\"", squeeze(shown))
 }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::super::compare::{Revision, quotes};
-use super::super::listed::{PARALLEL, SAME_SUBJECT, Touch};
+use super::super::listed::{MOST_HINTS, PARALLEL, SAME_SUBJECT, Touch};
 use super::super::passages::{Kind, place};
 use super::Repeats;
 use super::bonds::Bonds;
@@ -16,7 +16,6 @@ use super::statements::Statement;
 use crate::engine::document::Zone;
 
 /// For one change of a page.
-const MOST_LINES: usize = 10;
 const MOST_LISTS: usize = 2;
 /// To list more than one line in so many is to say no more than "read the file".
 const LINES_FOR_ONE: usize = 5;
@@ -148,7 +147,7 @@ impl Repeats<'_> {
             let touch = Touch::new(it.document, it.line, hint(revision));
             self.weak(touch, revision, odds)
         };
-        open.take(MOST_LINES).map(touch).collect()
+        open.take(MOST_HINTS).map(touch).collect()
     }
 
     /// One line of each table, list or code block whose entries are bound to a part that changed.

@@ -1,11 +1,14 @@
 //! The lines that resemble a passage which changed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::super::compare::{Difference, Revision};
 use super::super::listed::{RESEMBLES, Touch};
 use super::super::passages::{Kind, Passage};
-use super::super::terms::{Terms, is_number};
+use super::super::terms::{Terms, is_code, is_number};
 use super::super::tokens::words;
 use super::hints::hint;
 use super::statements::Statement;
@@ -177,10 +180,16 @@ impl<'a> Repeats<'a> {
         let names = delta.now.names.iter().chain(&delta.subject);
         let names = names.filter(|it| statement.names(it) && !is_one_of(it, "true false null"));
         let uses = |name: &&String| self.holders.get(*name).map_or(0, Vec::len);
-        let name = names.min_by_key(uses);
-        if let Some(name) = name.filter(|it| delta.withdraws && uses(it) <= MOST_NAMED) {
+        let shares_a_name = names.clone().next().is_some();
+        let said = delta.new.map_or("", |it| &it.text);
+        let withdrawn = names.filter(|it| delta.withdraws && !is_successor(said, it));
+        if let Some(name) = withdrawn
+            .min_by_key(uses)
+            .filter(|it| uses(it) <= MOST_NAMED)
+        {
             let word = Some(name.clone()).filter(|it| statement.terms.written.contains(it));
-            let reason = format!("the page may withdraw something where it names `{name}`");
+            let written = as_written(said, name);
+            let reason = format!("the page may withdraw something where it names `{written}`");
             return touch((2.5, false), reason, word);
         }
         let own = &statement.terms.all;
@@ -204,7 +213,7 @@ impl<'a> Repeats<'a> {
             };
             return touch(rank, format!("{RESEMBLES} {fate}"), None);
         }
-        let rank = self.lacks(delta, statement, name.is_some())?;
+        let rank = self.lacks(delta, statement, shares_a_name)?;
         let reason = match delta.old {
             Some(_) => format!(
                 "{RESEMBLES} {}",
@@ -238,7 +247,8 @@ impl<'a> Repeats<'a> {
         rated.retain(|(weight, word)| *weight > 0.0 && word.len() <= LONGEST_WORD);
         rated.sort_by(|one, other| other.0.total_cmp(&one.0));
         let quoted = |&(_, word): &(f64, &str)| {
-            let is_kept = word.starts_with("--") && self.after.written.contains(word);
+            let is_kept = (word.starts_with("--") || is_code(word))
+                && self.after.written.contains(&word.to_lowercase());
             match verb {
                 "dropped" if is_kept => format!("\"{word}\" (still elsewhere on the page)"),
                 _ => format!("\"{word}\""),
@@ -383,6 +393,30 @@ impl Statement<'_> {
                 _ => false,
             })
     }
+}
+
+/// Whether a passage has this name only as what takes the place of something else.
+fn is_successor(text: &str, name: &str) -> bool {
+    // The last cue before a name decides.
+    static CUE: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(
+            r"(?x) (?<successor> \bin\ favou?r\ of\b | \balias\ (?:for|of)\b | \b(?:migrate|switch)\ to\b
+                | \b(?:replaced?|renamed?|superseded)\b [^;]*? \ (?:by|with|to|->|→)\x20
+                | (?:^|[;,:(—-])\ ?(?:please\ )?(?:use|prefer)\b )
+            | ; | \b(?:instead\ of|rather\ than|deprecated?|removed|replaces|no\ longer)\b",
+        )
+        .expect("a valid pattern")
+    });
+    // "Use of" is no advice.
+    let text = text.to_lowercase().replace("use of ", "");
+    let succeeds = |at: usize| {
+        let cue = CUE.captures_iter(&text[..at]).last();
+        let after = text[at + name.len()..].trim_start_matches(['`', ' ']);
+        cue.is_some_and(|it| it.name("successor").is_some())
+            || after.trim_start_matches("now ").starts_with("replaces")
+    };
+    let mut mentions = find_whole(&text, name).peekable();
+    mentions.peek().is_some() && mentions.all(succeeds)
 }
 
 /// A name in lower case, as this text has it.

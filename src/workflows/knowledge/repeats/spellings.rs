@@ -92,7 +92,11 @@ impl<'a> Spellings<'a> {
             }
             let last = pair.text.rsplit_once(' ').map_or("", |it| it.1);
             let has_last = |text: &str| find_whole(text, last).next().is_some();
-            let is_named = has_last(&self.spans) && new.is_none_or(|it| !has_last(&it.text));
+            let typed = pair.written.rsplit(' ').next().unwrap_or_default();
+            let is_placeholder = !typed.contains(char::is_lowercase);
+            let is_named = !is_placeholder
+                && has_last(&self.spans)
+                && new.is_none_or(|it| !has_last(&it.text));
             let reason = match after {
                 0 if pair.is_words && is_named => format!(
                     "the page no longer has `{}`, though it still names `{last}`",

@@ -89,6 +89,10 @@ fn an_edit_that_waits_is_marked_until_it_is_made() {
         "makes the edits marked",
     ];
     assert_has(&pinned.run(&[]).stdout, &shown);
+    assert_has(
+        &pinned.say(&["due"]).stdout,
+        &["as read, and may edit lines"],
+    );
     assert!(
         !pinned
             .run(&["--approve", "manifest"])
@@ -110,4 +114,20 @@ fn a_list_that_is_behind_says_which_name_kept_it_from_being_edited() {
         &pinned.run(&[]).stdout,
         &["not edited, since it also lacked `size`"],
     );
+}
+
+#[test]
+fn one_change_gives_ten_hints_at_most_whatever_finds_them() {
+    let each = |form: &str| -> String {
+        let name = |c| format!("{c}alpa {c}orn {c}ulp");
+        ('b'..='p')
+            .map(|c| form.replace("NAME", &name(c)))
+            .collect()
+    };
+    let old = "<p>Hello.</p>";
+    let pinned = Pinned::seen(old, &each("The NAME waits briefly.\n\n"));
+    let news = each("<p>The NAME now waits 77 ticks.</p>");
+    pinned.site.page("/manifest", &format!("{old}{news}"));
+    let source = pinned.check(&[]);
+    assert_eq!(listed_with(&source, "same subject").len(), 10, "{source:#}");
 }

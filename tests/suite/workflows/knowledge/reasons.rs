@@ -231,3 +231,111 @@ fn a_new_flag_is_told_without_a_samples_value_and_not_at_a_pipeline() {
         "{source:#}"
     );
 }
+
+#[test]
+fn a_version_of_one_thing_is_not_suggested_for_another() {
+    let page = |format: &str, python: &str| {
+        format!(
+            "<p>The current format version is {format}.</p><p>The packer requires Python {python}.</p>"
+        )
+    };
+    let guide = "We write format 3.2. <!-- acs-follow -->\n\nThe latest format is 3.1.\n\n\
+                 The latest Python is 3.9.\n";
+    for (format, written) in [("3.2", "format 3.2."), ("4.0", "format 4.0.")] {
+        let pinned = Pinned::seen(&page("3.2", "3.10"), guide);
+        pinned.site.page("/manifest", &page(format, "3.12"));
+        let source = pinned.check(&[]);
+        assert_eq!(listed_with(&source, "the page has 3.12"), [5], "{source:#}");
+        assert_eq!(numbers(&source), pinned.listed());
+        assert_has(&pinned.guide(), &[written]);
+    }
+    let guide = "The latest format is 3.1.\n\nThe latest Python is 3.0.\n";
+    let source = checked(
+        "/manifest",
+        &page("3.2", "3.10"),
+        &page("3.3", "3.10"),
+        guide,
+    );
+    assert_eq!(listed_with(&source, "the page has 3.3"), [1, 3]);
+    assert_eq!(listed_with(&source, "about something else"), [3]);
+}
+
+#[test]
+fn a_line_is_not_listed_for_a_value_that_the_same_run_replaces() {
+    let site = Site::start();
+    let sources = ["one", "two"].map(|id| source(id, &site.url(&format!("/{id}"))));
+    let guide = "Version 1.5 <!-- acs-follow one -->\n";
+    let repo = TestRepo::with(&[(SOURCES, &sources_file(&sources)), (GUIDE, guide)]);
+    let pinned = Pinned { site, repo };
+    let check = |one: &str, two: &str| {
+        pinned.site.page("/one", &manifest(one, ""));
+        pinned.site.page("/two", &manifest(two, ""));
+        pinned.run(&[]).stdout
+    };
+    check("1.5", "1.5");
+    let report = check("1.6", "1.7");
+    assert_has(&pinned.guide(), &["Version 1.6"]);
+    assert!(!report.contains("to read"), "{report}");
+}
+
+#[test]
+fn a_replacement_is_not_called_withdrawn() {
+    for news in [
+        "Removed the `OLD_KEY` agent in favor of using `worker`.",
+        "`OLD_KEY` is deprecated; use `worker`.",
+        "Use `worker` instead of the deprecated `OLD_KEY`.",
+        "Use of `OLD_KEY` is deprecated, prefer `worker`.",
+        "Renamed `OLD_KEY` to `worker`.",
+        "`OLD_KEY` was replaced by `worker`.",
+        "`worker` replaces `OLD_KEY`.",
+        "`OLD_KEY` is a deprecated alias for `worker`.",
+    ] {
+        let (old, guide) = ("Be brief.\n", "Set `OLD_KEY`.\n\nAsk `worker`.\n");
+        let source = checked("/log.md", old, &format!("{old}\n{news}\n"), guide);
+        assert_eq!(listed_with(&source, "withdraw"), [1], "{news}");
+        assert_eq!(listed_with(&source, "names `OLD_KEY`"), [1], "{news}");
+    }
+}
+
+#[test]
+fn a_dropped_name_that_the_page_keeps_is_said_to_be_there() {
+    let page = |name: &str| {
+        format!(
+            "Global settings are read from {name} at startup.\n\n## Old\n\nIt migrates box.yaml 2 times.\n"
+        )
+    };
+    let guide = "Global settings are read from box.yaml at startup, always.\n";
+    let source = checked("/a.md", &page("box.yaml"), &page("box.json"), guide);
+    let reason = "\"box.yaml\" (still elsewhere on the page)";
+    assert_eq!(listed_with(&source, reason), [1], "{source:#}");
+}
+
+#[test]
+fn a_title_keeps_its_punctuation_and_a_lesson_without_it_still_holds() {
+    const LESSONS: &str = "references/lessons.md";
+    let page = |title: &str, more: &str| {
+        format!("<h2>Start</h2><p>Hello{more}.</p><h2>{title}</h2><p>Ten a day.</p>")
+    };
+    let title = "Size & limits (C++, I/O)";
+    let pinned = Pinned::seen(&page("Quotas", ""), "");
+    let approve = |more: &str| {
+        pinned.site.page("/manifest", &page(title, more));
+        pinned.run(&[]);
+        pinned.run(&["--approve", "manifest"]);
+        pinned.repo.read(LESSONS)
+    };
+    let lessons = approve("");
+    assert_has(&lessons, &[&format!("is now \"{title}\"")]);
+    let stored = lessons.replace(title, "Size limits C I O");
+    pinned.repo.write(LESSONS, stored.clone());
+    assert_eq!(approve(" again"), stored);
+}
+
+#[test]
+fn a_placeholder_is_not_a_name_that_the_page_still_has() {
+    let page = |verb: &str| format!("Run `{verb} CHAT` daily.\n\nEach `chat` has a name.\n");
+    let guide = "Try `analyze CHAT`.\n";
+    let source = checked("/a.md", &page("analyze"), &page("digest"), guide);
+    assert_eq!(listed_with(&source, "no longer has"), [1], "{source:#}");
+    assert!(listed_with(&source, "still names").is_empty(), "{source:#}");
+}
