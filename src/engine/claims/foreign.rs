@@ -4,7 +4,7 @@
 use rustc_hash::FxHashSet;
 
 use super::paths::{shape, skills};
-use super::{Claim, FileContext, Verdict};
+use super::{Claim, FileContext, Verdict, is_any_folder};
 use crate::engine::discovery::FileKind;
 use crate::engine::document::Zone;
 use crate::engine::finding::Pattern;
@@ -73,10 +73,14 @@ pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
         false => folder.split('/').any(is_shelf) || all.is_plainly_foreign(),
     };
     for claim in claims {
-        if let (Some(grade), Some(falsehood)) = (&mut claim.grade, claim.verdict.falsehood())
-            && falsehood.binding != Binding::Address
-        {
-            if is_foreign {
+        if let (Some(grade), Some(falsehood)) = (&mut claim.grade, claim.verdict.falsehood()) {
+            if falsehood.binding == Binding::Address {
+                // A command includes what an earlier command of its workflow wrote.
+                let is_included = claim.pattern == Pattern::Import && falsehood.fix.is_none();
+                if is_included && grade.is_certain() && is_worked_on(cx, &claim.span, falsehood) {
+                    grade.set_rule("worked-on");
+                }
+            } else if is_foreign {
                 grade.set_rule("foreign-file");
             } else if grade.is_certain() && claim.pattern == Pattern::Path {
                 if is_shown(cx, &claim.span) || is_in_form(cx, &claim.span) {
@@ -90,16 +94,17 @@ pub(super) fn lower(cx: &FileContext, claims: &mut [Claim]) {
 }
 
 /// Outside a guide, a block shows sample input and output as often as real paths. A diagram's entry
-/// and a script in a command are exempt.
+/// and a script in a command are exempt, but for a folder that any project has.
 fn is_shown(cx: &FileContext, span: &Span) -> bool {
     let (document, line) = (cx.document, cx.document.line_at(span.start));
     let lead = document.slice(&(line.span.start..span.start)).trim_start();
+    let text = document.slice(span).trim_start_matches('/');
     let is_command =
         lead.is_empty() || lead.starts_with(|c: char| c.is_ascii_lowercase() || "./$".contains(c));
     !cx.file.is_guide()
         && matches!(line.zone, Zone::Code(_))
-        && cx.node_at(span.start).is_none()
-        && !(is_command && is_source(document.slice(span)))
+        && (cx.node_at(span.start).is_none() || (lead.is_empty() && is_any_folder(text)))
+        && !(is_command && is_source(text))
 }
 
 /// The form of an answer fills in one field as a sample, among others that are `[left blank]`.

@@ -54,6 +54,8 @@ pub(crate) fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {
 fn is_comment(line: &[u8], is_styles: bool) -> bool {
     match line.trim_ascii_start() {
         [b'/', b'/' | b'*', ..] | [b'<', b'!', b'-', ..] | [b'-', b'-', b' ', ..] => true,
+        // C indents a nested directive after its `#`.
+        [b'#', b' ', rest @ ..] if rest.trim_ascii_start().starts_with(b"define ") => false,
         [b'#' | b'*', b' ', ..] | [b'#', b'#', ..] => !is_styles,
         _ => false,
     }

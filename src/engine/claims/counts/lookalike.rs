@@ -54,3 +54,18 @@ pub(crate) fn counts_list_below(document: &Document, mention: &Mention) -> bool 
         });
     mention.precision == Precision::Exact && length == Some(mention.number)
 }
+
+/// The numbers in the brackets after it, if they add up to it, as in "9 agents (7 files + 2 roles)".
+pub(super) fn parts(mention: &Mention) -> Vec<usize> {
+    let rest = mention.after.trim_start_matches([' ', '*']);
+    let inside = rest.strip_prefix(['(', '（']).unwrap_or_default();
+    let inside = inside.split([')', '）']).next().unwrap_or_default();
+    let numbers = inside.split(|c: char| !c.is_ascii_digit());
+    let mut parts: Vec<usize> = (numbers.filter_map(|it| it.parse::<u16>().ok()))
+        .map(usize::from)
+        .collect();
+    if parts.len() < 2 || parts.iter().sum::<usize>() != mention.number {
+        parts.clear();
+    }
+    parts
+}

@@ -82,6 +82,23 @@ impl Measure {
         )
     }
 
+    /// Whether it counts a helper, or a file that breaks the numbering of all the others.
+    pub(crate) fn has_odd_ones(self, place: &str, entries: &[Entry]) -> bool {
+        let inner = entries.iter().filter_map(|it| path::below(place, &it.path));
+        let files = inner.filter(|file| !file.contains('/') && !file.starts_with('.'));
+        let files = Vec::from_iter(files.filter(|file| !is_guide(file)));
+        let is_numbered = |file: &&&str| stem(file).contains(|c: char| c.is_ascii_digit());
+        let numbered = files.iter().filter(is_numbered).count();
+        let breaks_numbering = numbered < files.len() && numbered * 5 >= files.len() * 4;
+        match self {
+            Self::Files(_) | Self::Contents(_) | Self::Children => {
+                breaks_numbering || members(&files) < files.len()
+            }
+            Self::Members(_) => breaks_numbering && members(&files) > numbered,
+            _ => false,
+        }
+    }
+
     /// `entries` is all that lies at or below `place`. `None` if it holds none, or cannot be read.
     pub(crate) fn apply(self, repo: &dyn Repo, place: &str, entries: &[Entry]) -> Option<usize> {
         let inner = entries

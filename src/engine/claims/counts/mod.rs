@@ -198,6 +198,10 @@ impl Counter<'_> {
         else {
             return Verdict::Unverifiable("no listing holds what it counts".into());
         };
+        let parts = lookalike::parts(mention);
+        if let Some(part) = listings.iter().find(|it| parts.contains(&it.today)) {
+            return Verdict::Unverifiable(format!("{}, which is one of its parts", state(part)));
+        }
         if let Some(verdict) = self.by_history(mention, listings) {
             return verdict;
         }
@@ -263,8 +267,9 @@ impl Counter<'_> {
                             .count_at(since, listing)
                             .is_some_and(|count| allows(mention, count))
                 });
-                let has_no_helpers =
-                    listing.measure.is_declared() || self.only_members_changed(age, listing);
+                let has_no_helpers = listing.measure.is_declared()
+                    || (self.only_members_changed(age, listing)
+                        && !self.counts_others(mention, listing));
                 let is_sure = listing.measure.is_declared()
                     || (is_clear && has_no_helpers && mention.number >= TELLING);
                 // Tests often come one to a file, so a count of them also matches a listing without them.
@@ -304,6 +309,12 @@ impl Counter<'_> {
         then.is_some_and(|then| measure::are_alike(&listing.place, then, today))
     }
 
+    /// Whether the listing has files that are none of the things that the noun names.
+    fn counts_others(&self, mention: &Mention, listing: &Listing) -> bool {
+        let entries = self.cx.tree.at_or_under(&listing.place);
+        mention.noun.kind != Kind::Files && listing.measure.has_odd_ones(&listing.place, entries)
+    }
+
     fn count_at(&mut self, age: usize, listing: &Listing) -> Option<usize> {
         let repo = self.cx.repo;
         let entries = self
@@ -330,6 +341,10 @@ fn corrected(document: &Document, mention: &Mention, truth: usize) -> Option<Str
     let is_inflected = rest.ends_with(|c: char| c.is_alphabetic() && !nouns::is_unspaced(c));
     // The author chooses a new minimum, and one thing needs another sentence than many.
     if mention.precision == Precision::AtLeast || (truth == 1 && is_inflected) {
+        return None;
+    }
+    // Its parts would no longer add up.
+    if !lookalike::parts(mention).is_empty() {
         return None;
     }
     let spelled = SPELLED

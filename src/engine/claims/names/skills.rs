@@ -6,7 +6,7 @@ use crate::engine::finding::Pattern;
 use crate::engine::grading::{Binding, Falsehood};
 use crate::engine::history::{Fate, definition_name};
 use crate::engine::known::files::{has_file_extension, is_code};
-use crate::engine::path;
+use crate::engine::{path, source};
 
 /// In the order of the document.
 pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
@@ -52,13 +52,12 @@ pub(super) fn check(cx: &FileContext) -> Vec<Claim> {
             true => is_slashed || is_set_off || is_called_one(),
             false => is_slashed || (is_set_off && is_called_one()),
         };
-        // The product may have a command of the same name.
+        // The product may have a command of the same name, and a plugin may supply one.
         let is_in_source = || {
-            let holders = cx
-                .source
-                .holders_anywhere(name)
-                .into_iter()
-                .filter(|it| is_code(it));
+            let word = source::words(name).max_by_key(|it| it.len());
+            let holders = cx.source.holders_anywhere(word.unwrap_or_default());
+            let holders = (holders.into_iter())
+                .filter(|it| is_code(it) || path::file_name(it) == "marketplace.json");
             let mut texts = holders.filter_map(|file| cx.source.text(0, file));
             let spelt = ["\"", "'", "\"/", "'/"].map(|open| format!("{open}{name}{}", &open[..1]));
             is_slashed && texts.any(|text| spelt.iter().any(|it| text.contains(it)))

@@ -5,9 +5,9 @@ use crate::engine::grading::{self, Binding, Falsehood};
 use crate::engine::history::{Fate, Removal};
 use crate::engine::known::files::is_markdown;
 use crate::engine::path;
-use crate::engine::repo::{Change, ChangeKind, sorted_under};
+use crate::engine::repo::{ChangeKind, sorted_under};
 use crate::engine::repo_context::RepoContext;
-use crate::engine::text::find_whole;
+use crate::engine::text::{find_whole, is_one_of};
 
 pub(crate) const SCRATCH: &str = "it is a scratch file or folder that comes and goes";
 /// What was removed this often is a scratch file or area.
@@ -30,6 +30,8 @@ pub(crate) struct RemovedPath {
     /// It was deleted, and nothing like it took its place.
     pub left_no_trace: bool,
     comes_and_goes: bool,
+    /// A folder that was left over, with nothing but its guide.
+    was_empty: bool,
 }
 
 impl RemovedPath {
@@ -87,6 +89,9 @@ impl RemovedPath {
                     || is_emptied_tray(cx, &removal)
                     || is_awaited(cx, old)
                     || cx.history.times_removed(&removal, 2) > 1),
+            was_empty: held_only(cx, &removal, |file| {
+                is_one_of(path::file_name(file), "CLAUDE.md AGENTS.md") && !old.starts_with('.')
+            }),
             successor,
             like,
             removal,
@@ -99,9 +104,14 @@ impl RemovedPath {
         binding: Binding,
         write: impl Fn(&str) -> Option<String>,
     ) -> Falsehood {
-        let is_kind = self.comes_and_goes && binding != Binding::Address;
+        let binding = match binding {
+            Binding::Address => binding,
+            _ if self.comes_and_goes => Binding::Kind,
+            _ if self.was_empty => Binding::Loose,
+            _ => binding,
+        };
         Falsehood::since(self.removal.age, &self.removal.path, self.evidence.clone())
-            .bound(if is_kind { Binding::Kind } else { binding })
+            .bound(binding)
             .fixed(self.successor.as_deref().and_then(&write))
             .guessing(self.like.as_deref().and_then(&write))
     }
@@ -178,10 +188,15 @@ fn is_emptied_tray(cx: &RepoContext, removal: &Removal) -> bool {
 }
 
 pub(super) fn held_only_documents(cx: &RepoContext, removal: &Removal) -> bool {
+    held_only(cx, removal, |it| {
+        it.ends_with(".md") || it.ends_with("keep")
+    })
+}
+
+fn held_only(cx: &RepoContext, removal: &Removal, is_such: impl Fn(&str) -> bool) -> bool {
     let changes = cx.repo.changes(removal.age).unwrap_or_default();
     let files = sorted_under(changes, &removal.path, |change| &change.path);
-    let is_report = |file: &Change| file.path.ends_with(".md") || file.path.ends_with("keep");
-    removal.was_folder && files.iter().all(is_report)
+    removal.was_folder && files.iter().all(|file| is_such(&file.path))
 }
 
 /// Whether it keeps coming and going.

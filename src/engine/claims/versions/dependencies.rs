@@ -107,7 +107,13 @@ fn judge_label(context: &Context, label: &str) -> Option<Judged> {
         declared.retain(|found| found.package.folder == *home);
     }
     let holding = |declared: &[Declared]| declared.iter().find_map(|found| support(context, found));
+    // A Gradle plugin goes by the end of its id, which another group's library may have for a name.
+    let is_plugin = |package: &Package, dependency: &Dependency| {
+        let end = dependency.name.rsplit('.').next().unwrap_or_default();
+        package.ecosystem == Ecosystem::Jvm && super::own::is_same_name(end, label)
+    };
     let verdict = match holding(&declared)
+        .or_else(|| holding(&declarations(context.near_packages(), &is_plugin)))
         .or_else(|| holding(&if is_local { Vec::new() } else { everywhere() }))
     {
         Some(evidence) => Verdict::Holds(evidence),

@@ -5,13 +5,23 @@ use super::removed::{MAX_NAMESAKES, Meant};
 use crate::engine::claims::paths::mentions::{Setting, Source};
 use crate::engine::claims::paths::{lookup, shape};
 use crate::engine::document::shell::Invocation;
-use crate::engine::grading::{self, Binding, Cue};
+use crate::engine::grading::{self, Binding, Cue, Words};
 use crate::engine::history::{Fate, Removal};
 use crate::engine::known::files;
 use crate::engine::path;
 use crate::engine::text::is_one_of;
 
+/// After so many words of its sentence, a name is no entry and has no mere label.
+const RUNNING_PROSE: usize = 4;
+
 impl PathCheck<'_> {
+    fn words_before(&self) -> usize {
+        let (before, _) = self.cx.document.sentence(&self.mention.span);
+        let is_prose = matches!(self.mention.source, Source::Code | Source::Prose);
+        let outside_code = before.split('`').step_by(2).filter(|_| is_prose);
+        outside_code.map(|text| Words::of(text).len()).sum()
+    }
+
     /// How many words its name has.
     pub(super) fn words(&self) -> usize {
         shape::name_words(files::stem(self.suffix)).count()
@@ -121,6 +131,12 @@ impl PathCheck<'_> {
             _ if has_namesake || self.has_others(meant) => Binding::Kind,
             // A folder's name alone shows a habit of naming as often as one folder.
             _ if self.is_one_word() && meant.removal.was_folder && is_deleted() => Binding::Loose,
+            // Deep in a sentence, the end of a path is as often a convention that one file followed.
+            _ if self.words_before() >= RUNNING_PROSE
+                && cx.history.fate(&meant.removal) == Fate::Deleted =>
+            {
+                Binding::Loose
+            }
             _ if is_particular && !is_passing() => Binding::Unique,
             _ => Binding::Loose,
         }

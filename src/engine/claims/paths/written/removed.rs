@@ -284,7 +284,8 @@ impl PathCheck<'_> {
         claim
     }
 
-    /// Whether it moved whole into a package, and the file's writer has named that since.
+    /// Whether it moved whole into a package, and the file's writer has named that since. Any folder
+    /// will do for a sentence that was recast meanwhile.
     fn may_start_in_package(&self, new: &str, age: usize) -> bool {
         let cx = self.cx;
         let Some(package) = new
@@ -296,7 +297,9 @@ impl PathCheck<'_> {
         let names_it = |text: &str| {
             text.contains(&format!("{package}/")) || text.contains(&format!("cd {package}"))
         };
-        !cx.facts.manifests_in(package).is_empty()
+        let is_recast =
+            || !self.is_one_word() && cx.standing(&self.mention.span, age) <= Standing::Recast;
+        (!cx.facts.manifests_in(package).is_empty() || is_recast())
             && names_it(cx.document.content())
             && (cx.history.text_at(age + 1, cx.file.path())).is_none_or(|then| !names_it(&then))
     }
