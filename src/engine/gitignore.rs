@@ -27,6 +27,20 @@ impl<'a> Gitignores<'a> {
         path::ancestors(path).any(|place| !place.is_empty() && self.names(place))
     }
 
+    /// Whether a rule names something inside `folder` by its path, so that the folder comes with that.
+    pub(crate) fn reaches_into(&self, folder: &str) -> bool {
+        path::ancestors(path::parent(folder)).any(|above| {
+            let file = path::join(above, ".gitignore").filter(|it| self.repo.tree().contains(it));
+            let text = file.and_then(|it| self.repo.text(&it).ok());
+            let rest = path::below(above, folder).unwrap_or(folder);
+            let is_inside = |rule: &str| {
+                let inner = rule.trim_start_matches('/').strip_prefix(rest);
+                inner.is_some_and(|it| it.starts_with('/'))
+            };
+            text.is_some_and(|text| text.as_str().lines().any(is_inside))
+        })
+    }
+
     fn names(&self, place: &str) -> bool {
         for folder in path::ancestors(path::parent(place)) {
             let (Some(rules), Some(rest)) = (self.rules(folder), path::below(folder, place)) else {

@@ -35,6 +35,7 @@ pub(crate) fn set_aside(cx: &RepoContext, checked: &mut CheckedFile) {
         };
         if grading::is_faint(grade, claim.pattern, document, file.is_guide())
             && !(falsehood.step)
+                .filter(|_| grading::can_be_borne_out(grade, document))
                 .is_some_and(|it| proven.contains(&it) || was_proven(it) == Some(true))
         {
             claim.verdict = Verdict::Unverifiable(format!(

@@ -266,9 +266,26 @@ pub(crate) fn claims(
     not_unicode::keep_to_ascii(&file.document, &mut claims);
     drop_covered_names(&mut claims);
     foreign::lower(&cx, &mut claims);
+    lower_from_package(&file.document, &mut claims);
     grade_together(&cx, &mut claims);
     repeats::fold(&file.document, &mut claims);
     claims
+}
+
+/// Where a file's paths may start in the package that they moved into, so may a diagram's root.
+fn lower_from_package(document: &Document, claims: &mut [Claim]) {
+    let falsehoods = claims.iter().filter_map(|it| it.verdict.falsehood());
+    let relative = falsehoods.filter(|it| it.binding == Binding::Relative);
+    let steps: FxHashSet<usize> = relative.filter_map(|it| it.step).collect();
+    for claim in claims.iter_mut().filter(|it| it.is_certain()) {
+        if let (Some(grade), Some(falsehood)) = (&mut claim.grade, claim.verdict.falsehood())
+            && claim.pattern == Pattern::Path
+            && falsehood.step.is_some_and(|it| steps.contains(&it))
+            && (falsehood.fix.as_ref()).is_some_and(|it| it.ends_with(document.slice(&claim.span)))
+        {
+            grade.set_rule("from-its-package");
+        }
+    }
 }
 
 fn grade_together(cx: &FileContext, claims: &mut [Claim]) {

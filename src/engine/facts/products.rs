@@ -19,7 +19,7 @@ const TABLE: [(Ecosystem, &str); 10] = [
          Babel=@babel/core;Turborepo=turbo;Nx;Lerna;Jest;Vitest;Mocha;Cypress;Playwright=playwright @playwright/test;\
          Puppeteer=puppeteer puppeteer-core;Storybook=storybook;ESLint;Prettier;Biome=@biomejs/biome;Oxlint|oxlint=oxlint;\
          Husky;Tailwind|Tailwind CSS|TailwindCSS=tailwindcss;Bootstrap?=bootstrap;styled-components;\
-         Material UI|MUI=@mui/material;Chakra UI=@chakra-ui/react;Ant Design=antd;Mantine=@mantine/core;Vuetify;DaisyUI|daisyUI=daisyui;\
+         Material UI|MUI=@mui/material;Chakra UI=@chakra-ui/react;Ant Design=antd ant-design-vue;Mantine=@mantine/core;Vuetify;DaisyUI|daisyUI=daisyui;\
          Redux=redux @reduxjs/toolkit;Zustand;Jotai;MobX;Pinia;Vuex;RxJS;SWR;Axios;Lodash=lodash lodash-es;jQuery;\
          React Query|TanStack Query=@tanstack/*-query react-query;React Router=react-router react-router-dom;\
          React Hook Form=react-hook-form;Vue Router=vue-router;Framer Motion=framer-motion motion;Zod;Yup;Valibot;\

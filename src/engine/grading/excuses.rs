@@ -70,6 +70,7 @@ const CUES: &[(Cue, &[Pattern], Effect, &str)] = &[
     (Cue::Illustration, REFERENCES, Illustrates, EXAMPLE),
     (Cue::Plan, NAMES_AND_COMMANDS, Doubts, PLAN),
     (Cue::Plan, VERSIONS, Illustrates, PLAN),
+    (Cue::Empty, &[Path], DoubtsIfChanged, "it is called empty, and git keeps no empty folder"),
     (Cue::Example, NAMES, Doubts, EXAMPLE),
     (Cue::Planned, NAMES, Doubts, "it is yet to be made"),
     (Cue::Produced, NAMES, Doubts, "it is made by a build or at run time"),
@@ -98,6 +99,7 @@ fn said<'a>(
         // A pattern is a kind of file in any case, and history has shown that there were such files.
         Cue::Naming if was_true && name.contains('*') => false,
         Cue::Naming => !name.trim_end_matches('/').contains('/'),
+        Cue::Empty => name.ends_with('/'),
         Cue::Placing => {
             name.ends_with('/') || name.contains('*') || (!was_true && !name.contains('.'))
         }
@@ -123,6 +125,8 @@ pub(crate) fn excuse(wording: &Wording, pattern: Pattern, was_true: bool) -> Opt
         Some(OUTPUT)
     } else if !was_true && ADDRESSES.contains(&pattern) && signs::is_quoted(document, span) {
         Some("it stands in a quoted sample of prose")
+    } else if pattern == Stack && signs::is_called_planned(document, span) {
+        Some(PLAN)
     } else if signs::is_crossed_out(document, span) {
         Some("it is struck out, or marked as wrong")
     } else if (VERSIONS.contains(&pattern) && signs::is_beside_arrow(document, span))

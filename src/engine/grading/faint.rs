@@ -27,8 +27,19 @@ pub(crate) fn is_faint(
         "unknown-language" => matches!(grade.standing, Standing::Recast | Standing::Reworded),
         // An older version that was written on purpose mostly says which release brought something.
         "written-afterwards" if pattern == Pattern::Version => true,
-        "dated" => !is_guide || is_name || signs::is_archived(document),
+        "dated" => !is_guide || is_name || pattern == Pattern::Version || is_retired(document),
+        "unbound" if pattern == Pattern::Count => !is_guide,
         "doubtful-wording" | "sample" => !is_guide,
         _ => !is_guide && (is_name || pattern == Pattern::List),
     }
+}
+
+/// Whether a certain claim from the same commit answers its doubt. That shows that the file is about this
+/// repository, but neither where its paths start nor that it is kept up.
+pub(crate) fn can_be_borne_out(grade: &Grade, document: &Document) -> bool {
+    grade.rule.id != "from-its-package" && !is_retired(document)
+}
+
+fn is_retired(document: &Document) -> bool {
+    signs::is_archived(document) || signs::may_be_retired(document)
 }

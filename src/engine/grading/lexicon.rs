@@ -29,6 +29,8 @@ pub enum Cue {
     Forbidden,
     /// It is not always there, or git does not have it.
     Optional,
+    /// A folder is said to hold nothing.
+    Empty,
     /// It is made for one task and then thrown away.
     Scratch,
     /// The section is a log of changes.

@@ -18,7 +18,7 @@ mod words;
 pub(crate) use among::lower_among;
 pub(crate) use binding::{Binding, Falsehood};
 pub(crate) use excuses::{excuse, is_output};
-pub(crate) use faint::is_faint;
+pub(crate) use faint::{can_be_borne_out, is_faint};
 pub use lexicon::{Cue, Position, phrases};
 pub use rules::RULES;
 pub(crate) use rules::{

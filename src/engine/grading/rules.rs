@@ -102,7 +102,9 @@ impl Case<'_> {
         let is_comment = document
             .slice(&(line.span.start..self.span.start))
             .contains(['#', '←']);
-        self.is(Binding::Address) || (self.is(Binding::Exact) && !line.is_text() && !is_comment)
+        // A rule may be for files that are yet to come.
+        let is_open = is_comment || self.pattern == Pattern::Glob;
+        self.is(Binding::Address) || (self.is(Binding::Exact) && !line.is_text() && !is_open)
     }
 
     /// Whether a word that is not known could have changed the meaning.

@@ -181,8 +181,8 @@ pub(super) fn is_beside_arrow(document: &Document, span: &Span) -> bool {
         .any(|text| text.contains('→') || text.contains("->"))
 }
 
-/// Whether its line of code ends in a comment with an aside or a condition, or its paragraph has
-/// just pointed out of the repository.
+/// Whether its line of code ends in a comment with an aside or a condition, or is called planned, or its
+/// paragraph has just pointed out of the repository.
 pub(super) fn has_remark(document: &Document, span: &Span) -> bool {
     let line = document.line_at(span.start);
     if line.zone == Zone::Prose {
@@ -196,17 +196,29 @@ pub(super) fn has_remark(document: &Document, span: &Span) -> bool {
     }
     let rest = document.slice(&(span.end.min(line.span.end)..line.span.end));
     let comment = rest.split_once(" #").filter(|_| !line.is_text());
-    comment.is_some_and(|(_, comment)| {
-        comment.contains(['(', '（', '?']) || mentions(comment, Cue::Condition)
-    })
+    is_planned_above(document, line)
+        || comment.is_some_and(|(_, comment)| {
+            comment.contains(['(', '（', '?']) || mentions(comment, Cue::Condition)
+        })
 }
 
-/// Whether the aside that ends its line says that it is yet to come.
+/// Whether the comment over its line of code has an aside which says that it is yet to come.
+fn is_planned_above(document: &Document, line: &Line) -> bool {
+    let index = document.line_index(line.span.start).wrapping_sub(1);
+    let above = document.lines.get(index).filter(|it| !it.is_text());
+    let comment = above.and_then(|it| document.line_text(it).trim_start().strip_prefix('#'));
+    comment.is_some_and(has_planned_aside)
+}
+
+/// Whether the aside that ends its line, or the comment over it, says that it is yet to come.
 pub(super) fn is_called_planned(document: &Document, span: &Span) -> bool {
-    let end = document.line_at(span.start).span.end;
-    let aside = document
-        .slice(&(span.end.min(end)..end))
-        .rsplit_once(['(', '（']);
+    let line = document.line_at(span.start);
+    let rest = document.slice(&(span.end.min(line.span.end)..line.span.end));
+    has_planned_aside(rest) || is_planned_above(document, line)
+}
+
+fn has_planned_aside(text: &str) -> bool {
+    let aside = text.rsplit_once(['(', '（']);
     aside.is_some_and(|(_, aside)| mentions(aside, Cue::Planned))
 }
 

@@ -26,7 +26,7 @@ pub(crate) const SPELLED: [&str; 19] = [
     "nineteen",
     "twenty",
 ];
-const COUNTERS: [char; 9] = ['个', '個', '개', '件', 'つ', '本', '张', '種', '种'];
+pub(crate) const COUNTERS: [char; 9] = ['个', '個', '개', '件', 'つ', '本', '张', '種', '种'];
 const MAX_MODIFIERS: usize = 3;
 /// A noun phrase ends before these.
 const LINKING_WORDS: &str = "a an the of in on at to for from by with and or as is are was were has \

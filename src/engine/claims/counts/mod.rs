@@ -14,6 +14,8 @@ mod things;
 
 use std::collections::BTreeMap;
 
+pub(super) use mention::COUNTERS;
+
 use listing::{Fit, Listing};
 use measure::Measure;
 use mention::{Mention, Noun, Precision, SPELLED, words};

@@ -328,10 +328,11 @@ impl<'a> Placed<'a> {
                     .and_then(|inner| cx.history.removal(&path::join(&removal.path, inner)?))
                     .is_some()
             };
-            // Beside entries that never existed, it may be a layout to follow.
+            // Beside entries that never existed, it may be a layout to follow. A change alone
+            // cannot tell those from earlier drift, which is the likelier only in a guide.
             let never_was = |other: &Node| {
                 let place = path::join(&parent.now, document.slice(&other.name));
-                cx.repo.past() == Past::Commits
+                (cx.repo.past() == Past::Commits || !cx.file.is_guide())
                     && other.parent == node.parent
                     && is_checkable(cx, other)
                     && place
@@ -427,6 +428,8 @@ impl<'a> Placed<'a> {
             return Verdict::NotAClaim("it is a label or a made-up name");
         } else if shape::is_shorthand(name) {
             return Verdict::NotAClaim(lookup::SHORTHAND);
+        } else if cx.gitignores.reaches_into(place) {
+            return Verdict::NotAClaim(lookup::SUPPLIED_LOCALLY);
         }
         // What a folder that is planned or optional holds is planned or optional too.
         let above = |node: &&Node| self.nodes.get(node.parent?.checked_sub(self.start)?);

@@ -180,6 +180,7 @@ pub(crate) fn in_imports(cx: &FileContext) -> Vec<Claim> {
                     && text.split('/').count() <= 2
                     && falsehood.replacements().next().is_none()
                     && !bases.iter().any(is_here);
+                let is_pointer = || cx.wording(&target.span).says(Cue::Pointing);
                 match falsehood.binding {
                     _ if is_package => Verdict::NotAClaim(MENTION),
                     _ if is_loose || file.may_describe_other_projects() => {
@@ -187,6 +188,10 @@ pub(crate) fn in_imports(cx: &FileContext) -> Vec<Claim> {
                     }
                     // Where no tool expands it, an `@` may mark a package.
                     Binding::Address if !is_expanded => falsehood.bound(Binding::Unbound).into(),
+                    // It does not load, but a reader that is sent to it finds it from the root.
+                    Binding::Address if cx.repo.exists(text) && is_pointer() => {
+                        falsehood.bound(Binding::Unbound).into()
+                    }
                     _ => Verdict::False(falsehood),
                 }
             }

@@ -1,5 +1,6 @@
 //! Finds the numbers in prose that may be versions, with the words that label them.
 
+use crate::engine::claims::counts::COUNTERS;
 use crate::engine::document::{Document, Line, Zone};
 use crate::engine::facts::Number;
 use crate::engine::text::Span;
@@ -119,7 +120,11 @@ fn read<'d>(document: &'d Document, line: &'d Line, digits: Span) -> Option<Ment
     let is_compound = after
         .strip_prefix('-')
         .is_some_and(|word| word.starts_with(|c: char| c.is_ascii_alphabetic()));
-    if is_compound || after.starts_with(|c: char| c.is_ascii_alphanumeric() || "%_".contains(c)) {
+    let is_count = number.0.len() == 1 && after.starts_with(COUNTERS);
+    if is_compound
+        || is_count
+        || after.starts_with(|c: char| c.is_ascii_alphanumeric() || "%_".contains(c))
+    {
         return None;
     }
     let span = line.span.start + before.len()..line.span.start + digits.end + suffix;

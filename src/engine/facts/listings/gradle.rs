@@ -2,6 +2,7 @@
 
 use super::Listing;
 use crate::engine::facts::{jvm, scan};
+use crate::engine::text::is_one_of;
 
 /// A word of a plugin's id, and the tasks that it brings.
 const PLUGIN_TASKS: [(&str, &str); 6] = [
@@ -49,18 +50,17 @@ pub(crate) static GRADLE_TASKS: Listing = Listing {
                 .split([' ', '(', '{', '<', '"', '\''])
                 .filter(|word| !word.is_empty())
                 .collect();
+            let calls = |names: &str| {
+                let mut methods = words.iter().filter_map(|it| it.rsplit('.').next());
+                methods.any(|it| is_one_of(it, names))
+            };
             match words[..] {
-                ["tasks.register" | "tasks.create", ..] => {
+                ["task", name, ..] => names.add(name, ""),
+                ["val", name, "by", ..] if calls("registering creating") => names.add(name, ""),
+                // Each test suite that is registered brings a task of its name.
+                _ if calls("register") || words.contains(&"tasks.create") => {
                     names.add(scan::quoted(line).next().unwrap_or_default(), "")
                 }
-                ["task", name, ..]
-                | [
-                    "val",
-                    name,
-                    "by",
-                    "tasks.registering" | "tasks.creating",
-                    ..,
-                ] => names.add(name, ""),
                 ["id" | "alias" | "apply", ..] => {
                     let brought = PLUGIN_TASKS
                         .iter()

@@ -127,16 +127,19 @@ impl PathCheck<'_> {
             {
                 Binding::Loose
             }
-            _ if meant.is_exact && !has_namesake && !is_passing() => Binding::Unique,
-            _ if has_namesake || self.has_others(meant) => Binding::Kind,
-            // A folder's name alone shows a habit of naming as often as one folder.
-            _ if self.is_one_word() && meant.removal.was_folder && is_deleted() => Binding::Loose,
-            // Deep in a sentence, the end of a path is as often a convention that one file followed.
-            _ if self.words_before() >= RUNNING_PROSE
+            // Deep in a sentence, a short name is as often a convention that one thing followed.
+            _ if (!meant.is_exact || meant.removal.was_folder)
+                && !has_namesake
+                && !self.has_others(meant)
+                && self.words_before() >= RUNNING_PROSE
                 && cx.history.fate(&meant.removal) == Fate::Deleted =>
             {
                 Binding::Loose
             }
+            _ if meant.is_exact && !has_namesake && !is_passing() => Binding::Unique,
+            _ if has_namesake || self.has_others(meant) => Binding::Kind,
+            // A folder's name alone shows a habit of naming as often as one folder.
+            _ if self.is_one_word() && meant.removal.was_folder && is_deleted() => Binding::Loose,
             _ if is_particular && !is_passing() => Binding::Unique,
             _ => Binding::Loose,
         }
