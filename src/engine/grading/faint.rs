@@ -27,7 +27,7 @@ pub(crate) fn is_faint(
         "unknown-language" => matches!(grade.standing, Standing::Recast | Standing::Reworded),
         // An older version that was written on purpose mostly says which release brought something.
         "written-afterwards" if pattern == Pattern::Version => true,
-        "dated" => !is_guide || is_name || pattern == Pattern::Version || is_retired(document),
+        "dated" => !is_guide || is_name || is_retired(document),
         "unbound" if pattern == Pattern::Count => !is_guide,
         "doubtful-wording" | "sample" => !is_guide,
         _ => !is_guide && (is_name || pattern == Pattern::List),

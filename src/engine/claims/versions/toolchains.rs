@@ -187,9 +187,7 @@ fn compare(context: &Context, toolchain: Toolchain, demands: &[Demand]) -> Verdi
         if is_guess {
             falsehood.withdraw_fix();
         }
-        // A library builds with a newer toolchain than it runs on.
-        let states_minimum = mention.is_minimum && !deciding[0].range.is_exact;
-        if falsehood.binding == Binding::Unbound && !states_minimum {
+        if falsehood.binding == Binding::Unbound && !mention.is_minimum {
             falsehood.binding = Binding::Toolchain;
         }
     }

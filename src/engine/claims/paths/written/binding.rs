@@ -15,11 +15,17 @@ use crate::engine::text::is_one_of;
 const RUNNING_PROSE: usize = 4;
 
 impl PathCheck<'_> {
-    fn words_before(&self) -> usize {
+    /// Whether it is a bare name in running prose, which neither places anything nor sends the reader there.
+    fn is_named_in_passing(&self) -> bool {
         let (before, _) = self.cx.document.sentence(&self.mention.span);
-        let is_prose = matches!(self.mention.source, Source::Code | Source::Prose);
-        let outside_code = before.split('`').step_by(2).filter(|_| is_prose);
-        outside_code.map(|text| Words::of(text).len()).sum()
+        let outside_code = before.split('`').step_by(2);
+        let words: usize = outside_code.map(|text| Words::of(text).len()).sum();
+        self.is_one_word() && words >= RUNNING_PROSE && self.is_only_mentioned()
+    }
+
+    fn is_only_mentioned(&self) -> bool {
+        let wording = self.cx.wording(&self.mention.span);
+        self.is_in_sentence() && !wording.says(Cue::Location) && !wording.says(Cue::Pointing)
     }
 
     /// How many words its name has.
@@ -131,7 +137,7 @@ impl PathCheck<'_> {
             _ if (!meant.is_exact || meant.removal.was_folder)
                 && !has_namesake
                 && !self.has_others(meant)
-                && self.words_before() >= RUNNING_PROSE
+                && self.is_named_in_passing()
                 && cx.history.fate(&meant.removal) == Fate::Deleted =>
             {
                 Binding::Loose
@@ -148,12 +154,8 @@ impl PathCheck<'_> {
     /// A sentence names a marker or a note by what it is called whenever it is there,
     /// unless it sends the reader to it.
     fn may_come_and_go(&self) -> bool {
-        let wording = self.cx.wording(&self.mention.span);
         let is_marker = self.suffix.starts_with('.') && path::extension(self.suffix).is_none();
-        (is_marker || shape::is_kind_of_document(self.suffix))
-            && self.is_in_sentence()
-            && !wording.says(Cue::Location)
-            && !wording.says(Cue::Pointing)
+        (is_marker || shape::is_kind_of_document(self.suffix)) && self.is_only_mentioned()
     }
 
     /// Whether only a heading or a lead-in suggested its folder, and that still has such a path further down.
