@@ -21,6 +21,7 @@ pub(crate) fn is_faint(
         "names-successor" | "rewritten" | "from-its-package" | "written-again" | "foreign-file" => {
             true
         }
+        "loose-binding" if pattern == Pattern::List => true,
         "shown-in-a-block" | "other-toolchain" => true,
         "unknown-language" if pattern == Pattern::Version => grade.standing != Standing::Unchanged,
         // Words that nobody here can read may have been changed to say that it is gone.

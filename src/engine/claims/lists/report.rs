@@ -150,6 +150,12 @@ impl Mirror<'_> {
                 )
             };
             let mut grown = falsehood(&evidence, &|then| !then.added.is_empty());
+            // Plain words in a row say what a folder is for as often as what it holds.
+            let is_gloss = self.list.layout == Layout::Inline
+                && !cx.document.slice(&self.list.span).contains('`');
+            if run.form == Form::Folder && is_gloss && difference.lost.is_empty() {
+                grown.binding = Binding::Loose;
+            }
             let mut placings = Vec::new();
             match run.form {
                 Form::Folder => {
