@@ -150,9 +150,11 @@ impl Mirror<'_> {
                 )
             };
             let mut grown = falsehood(&evidence, &|then| !then.added.is_empty());
-            // Plain words in a row say what a folder is for as often as what it holds.
+            // Plain words in a row, on a line that does not name the folder, may list something else.
+            let line = cx.document.line_text(cx.document.line_at(span.start));
             let is_gloss = self.list.layout == Layout::Inline
-                && !cx.document.slice(&self.list.span).contains('`');
+                && !cx.document.slice(&self.list.span).contains('`')
+                && !line.contains(&format!("{}/", path::file_name(place)));
             if run.form == Form::Folder && is_gloss && difference.lost.is_empty() {
                 grown.binding = Binding::Loose;
             }

@@ -83,12 +83,16 @@ impl RemovedPath {
         Self {
             evidence: format!("{old} {what}"),
             left_no_trace: fate == Fate::Deleted && successor.is_none() && !has_heir(cx, &removal),
-            comes_and_goes: successor.is_none()
-                && (is_note
-                    || is_state
-                    || is_emptied_tray(cx, &removal)
-                    || is_awaited(cx, old)
-                    || cx.history.times_removed(&removal, 2) > 1),
+            comes_and_goes: match &successor {
+                Some(new) => is_emptied_tray(cx, &removal) && is_another_tray(cx, &removal, new),
+                None => {
+                    is_note
+                        || is_state
+                        || is_emptied_tray(cx, &removal)
+                        || is_awaited(cx, old)
+                        || cx.history.times_removed(&removal, 2) > 1
+                }
+            },
             was_empty: held_only(cx, &removal, |file| {
                 is_one_of(path::file_name(file), "CLAUDE.md AGENTS.md") && !old.starts_with('.')
             }),
@@ -185,6 +189,14 @@ fn is_emptied_tray(cx: &RepoContext, removal: &Removal) -> bool {
     removal.path.contains('/')
         && cx.tree.is_folder(path::parent(&removal.path))
         && held_only_documents(cx, removal)
+}
+
+/// Whether its documents were filed elsewhere, as from `todo/` to `done/`, and the folder was not renamed.
+fn is_another_tray(cx: &RepoContext, removal: &Removal, new: &str) -> bool {
+    let beside = path::parent(&removal.path);
+    let sibling = path::ancestors(new).find(|it| path::parent(it) == beside);
+    let files = sibling.and_then(|it| cx.repo.entries_at(removal.age + 1, it));
+    path::file_name(new) != path::file_name(&removal.path) && files.is_some_and(|it| !it.is_empty())
 }
 
 pub(super) fn held_only_documents(cx: &RepoContext, removal: &Removal) -> bool {

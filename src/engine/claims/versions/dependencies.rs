@@ -6,7 +6,7 @@ use crate::engine::document::Zone;
 use crate::engine::facts::Facts;
 use crate::engine::facts::{Dependency, Ecosystem, Number, Package, Product, Range};
 use crate::engine::grading::Binding;
-use crate::engine::path;
+use crate::engine::{path, source};
 
 /// Libraries that are named after a service or a standard, which has versions of its own.
 pub(super) const NAMESAKES: [&str; 22] = [
@@ -206,6 +206,14 @@ fn support(context: &Context, found: &Declared) -> Option<String> {
         version.agrees(number) || (mention.is_minimum && version.compare(number).is_gt())
     };
     let cited = || context.cite(&package.manifest, &dependency.name, &dependency.requirement);
+    // A generation of a product may be a package of its own, with numbers of its own.
+    let generation = format!("v{number}");
+    if source::words(&dependency.name).any(|word| word == generation) {
+        return Some(format!(
+            "{} depends on {}",
+            package.manifest, dependency.name
+        ));
+    }
     if ranges.iter().any(|range| fits(&range.floor)) {
         return Some(cited());
     }

@@ -56,7 +56,7 @@ impl Hints<'_> {
                 let words = first_words(path::file_name(file));
                 let has_all = own.iter().all(|it| words.contains(it))
                     && words.len() <= own.len() + MORE_WORDS;
-                has_all.then(|| (file, words.len() == own.len()))
+                has_all.then_some((file, words.len() == own.len()))
             }));
         }
         let is_new = |file: &str| added.contains(&file);
