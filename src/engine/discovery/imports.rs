@@ -28,7 +28,7 @@ pub(crate) fn imports(document: &Document) -> Vec<&str> {
         })
         .filter_map(|start| {
             content[start..]
-                .split(|c: char| c.is_whitespace() || "()]`<|@，。）、".contains(c))
+                .split(|c: char| c.is_whitespace() || "()]`<|@，。（）、".contains(c))
                 .next()
         })
         .map(|target| target.trim_end_matches(['.', ',', ';', ':', '!', '?', '*', '"', '\'']))
