@@ -42,7 +42,9 @@ fn no_text_panics_and_a_fix_changes_only_its_span_and_padding() {
                 expected.replace_range(span, replacement);
             }
             // Columns are kept aligned, so a run of spaces or of a table's dashes may change its length.
+            // The entry that becomes a tree's last gets its corner.
             let lines = |text: &str| {
+                let text = text.replace("`--", "|--");
                 let mut chars: Vec<char> = text.replace('\r', "\n").chars().collect();
                 chars.dedup_by(|a, b| a == b && matches!(a, ' ' | '-'));
                 String::from_iter(chars)
